@@ -1,0 +1,1 @@
+"""Real parts on loopback, shared by the tests and the demo."""
