@@ -9,6 +9,7 @@ import time
 from typing import Self
 
 LOOPBACK = "127.0.0.1"
+ROOT = Path(__file__).parents[1]
 
 _POLL_SECONDS = 0.02
 _START_SECONDS = 120

@@ -1,0 +1,61 @@
+"""A real Home Assistant process."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+import secrets
+import sys
+from typing import override
+from uuid import uuid4
+
+import aiohttp
+
+from .hass_client import HassClient
+from .hass_config import write_config
+from .hass_login import log_in
+from .process import ROOT, ServerProcess
+
+_READY_SECONDS = 120
+
+
+class Hass(ServerProcess):
+    """Home Assistant on loopback, with demo devices and the integration."""
+
+    username = "demo"
+
+    def __init__(self, config_dir: Path, extra_yaml: str = "") -> None:
+        """Write the configuration, ending it with `extra_yaml`."""
+        super().__init__(config_dir / "hass.log")
+        self.config_dir = config_dir.absolute()
+        self.password = secrets.token_hex(6)
+        write_config(self.config_dir, self.port, extra_yaml)
+
+    @override
+    def command(self) -> list[str]:
+        options = ["--config", str(self.config_dir), "--skip-pip", "--log-no-color"]
+        return [sys.executable, "-m", "testbed.hass_main", *options]
+
+    @override
+    def environment(self) -> dict[str, str]:
+        return {"PYTHONPATH": str(ROOT)}
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[HassClient]:
+        """Log in as the owner and wait for start-up to finish.
+
+        The client lasts as long as the process: connect again after a restart.
+        """
+        async with aiohttp.ClientSession(self.url) as session:
+            try:
+                async with asyncio.timeout(_READY_SECONDS):
+                    token = await log_in(session, self.username, self.password)
+                    client = HassClient(session, token)
+                    await client.wait_until_running()
+            except (TimeoutError, aiohttp.ClientError) as err:
+                raise self.failure(f"did not finish starting ({err!r})") from err
+            # A login's token expires after half an hour.
+            client.token = await client.command(
+                "auth/long_lived_access_token", client_name=uuid4().hex, lifespan=1
+            )
+            yield client

@@ -1,0 +1,63 @@
+"""The configuration folder of a small home with demo devices."""
+
+import json
+from pathlib import Path
+
+from .process import LOOPBACK, ROOT
+
+DOMAIN = "caesar_proactive"
+LEAK_SENSOR = "binary_sensor.basement_floor_wet"
+
+_CONFIGURATION = """\
+homeassistant:
+  name: Demo home
+  time_zone: UTC
+  country: GB
+  latitude: 51.48
+  longitude: -0.01
+
+config:
+demo:
+frontend:
+history:
+logbook:
+recorder:
+repairs:
+
+# The demo camera misses ffmpeg and libturbojpeg, which nothing here needs.
+logger:
+  default: warning
+  logs:
+    haffmpeg: critical
+    homeassistant.components.camera.img_util: critical
+
+person:
+  - id: ada
+    name: Ada
+    device_trackers: [device_tracker.demo_home_boy]
+  - id: ben
+    name: Ben
+    device_trackers: [device_tracker.demo_paulus]
+
+"""
+
+
+def write_config(folder: Path, port: int, extra_yaml: str) -> None:
+    """Make `folder` a home that listens on loopback and has the integration."""
+    link = folder / "custom_components" / DOMAIN
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(ROOT / "custom_components" / DOMAIN)
+    (folder / "configuration.yaml").write_text(_CONFIGURATION + extra_yaml)
+
+    storage = folder / ".storage"
+    storage.mkdir(exist_ok=True)
+    # `http:` in YAML is only a trial, after which every interface is listened on.
+    _store(storage / "http", 1, {"server_host": [LOOPBACK], "server_port": port})
+    # Only the user step is left to do: `core_config` sets up cloud integrations.
+    skipped = ["core_config", "analytics", "integration"]
+    _store(storage / "onboarding", 4, {"done": skipped})
+
+
+def _store(path: Path, version: int, data: dict[str, object]) -> None:
+    path.write_text(json.dumps({"version": version, "key": path.name, "data": data}))
