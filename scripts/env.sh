@@ -21,7 +21,7 @@ conda_install() {
   say "Installing $2 into .tools/$1"
   rm -rf "${tools:?}/$1"
   MAMBA_ROOT_PREFIX="$tools/cache/mamba" CONDA_PKGS_DIRS="$tools/cache/conda" \
-    MAMBA_REGISTER_ENVS=false CONDA_REGISTER_ENVS=false \
+    CONDA_REGISTER_ENVS=false \
     "$conda" create --yes --quiet --prefix "$tools/$1" \
     --override-channels --channel conda-forge "$2" >&2
 }

@@ -1,0 +1,138 @@
+"""What happens in the demo, and how it is told."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from datetime import datetime
+from http import HTTPStatus
+import json
+import secrets
+from textwrap import indent, shorten
+
+from .hass import Hass
+from .hass_client import HassClient, Json
+from .hass_config import DOMAIN, LEAK_SENSOR
+from .ntfy import Ntfy
+
+TOPIC = "demo"
+
+SCRIPTED_REPLIES = (
+    {
+        "tool": "notify",
+        "input": {"title": "Leak", "message": "The basement is wet.", "priority": 5},
+    },
+    {
+        "tool": "notify",
+        "input": {"title": "Parcel", "message": "Your boots are by the back door."},
+    },
+)
+
+_MAX_RUNTIME_SECONDS = 900
+_RUN_ENDS = ("trigger.completed", "trigger.error", "trigger.timeout", "trigger.skipped")
+_PARCEL = {"item": "hiking boots", "status": "delivered", "left_at": "the back door"}
+_TRIGGERS = f"""\
+triggers:
+  - id: water_leak
+    entity_id: {LEAK_SENSOR}
+    to: "on"
+    max_runtime_seconds: {_MAX_RUNTIME_SECONDS}
+    prompt: Water is leaking. Notify me at priority 5, and say where it is.
+  - id: parcel
+    bearer_token: {{token}}
+    max_runtime_seconds: {_MAX_RUNTIME_SECONDS}
+    prompt: A parcel has come. Notify me of what it is and where it was left.
+"""
+
+
+class Story:
+    """Sets the integration up as a user would, then gives it two things to report."""
+
+    def __init__(self, hass: Hass, client: HassClient, ntfy: Ntfy) -> None:
+        """Take the running parts."""
+        self.triggers_file = hass.config_dir / DOMAIN / "triggers.yaml"
+        self._hass = hass
+        self._client = client
+        self._ntfy = ntfy
+        self._token = secrets.token_hex(24)
+        self._messages_shown = 0
+        self._trail: list[Json] = []
+
+    async def play(self, brain_url: str, model: str | None) -> bool:
+        """Tell the story, and return whether both notifications arrived."""
+        async with self._client.subscribe(f"{DOMAIN}_audit") as audit:
+            await self._set_up(brain_url, model)
+
+            print(f"\n1. The basement floor gets wet: {LEAK_SENSOR} turns on")
+            await self._client.set_state(LEAK_SENSOR, "on")
+            leak = await self._follow_run(audit, "water_leak")
+
+            print(f"\n2. A courier posts to a webhook: {json.dumps(_PARCEL)}")
+            status = await self._client.post_webhook("parcel", self._token, _PARCEL)
+            if status != HTTPStatus.ACCEPTED:
+                raise self._hass.failure(f"answered the webhook with {status}")
+            parcel = await self._follow_run(audit, "parcel")
+
+        print("\nAudit trail")
+        for event in self._trail:
+            print(f"   {_describe_event(event)}")
+        if not (leak and parcel):
+            print("\nA notification did not arrive; the audit trail shows why.")
+        return leak and parcel
+
+    async def _set_up(self, brain_url: str, model: str | None) -> None:
+        kind = "openai" if brain_url.endswith("/v1") else "caesar"
+        print(f"Going through the config flow: the {kind} brain at {brain_url}")
+        self.triggers_file.parent.mkdir()
+        self.triggers_file.write_text(_TRIGGERS.format(token=self._token))
+        await self._client.add_integration(
+            {"next_step_id": kind},
+            {"brain_url": brain_url} | ({"model": model} if model else {}),
+            {"ntfy_url": self._ntfy.url, "ntfy_topic": TOPIC},
+        )
+
+    async def _follow_run(self, audit: AsyncIterator[Json], trigger_id: str) -> bool:
+        """Wait for the trigger's run, print it, and return whether ntfy heard."""
+        try:
+            async with asyncio.timeout(_MAX_RUNTIME_SECONDS + 30):
+                end = await self._wait_for_end(audit, trigger_id)
+        except TimeoutError:
+            raise self._hass.failure(f"never finished a run of {trigger_id}") from None
+        print(f"   {_describe_end(end)}")
+        messages = (await self._ntfy.messages(TOPIC))[self._messages_shown :]
+        self._messages_shown += len(messages)
+        for message in messages:
+            print(indent(_describe_message(message), "   "))
+        return bool(messages)
+
+    async def _wait_for_end(self, audit: AsyncIterator[Json], trigger_id: str) -> Json:
+        async for event in audit:
+            self._trail.append(event)
+            data: Json = event["data"]
+            if data.get("trigger_id") != trigger_id:
+                continue
+            if data["type"] == "trigger.fired":
+                print("   Waiting for the brain")
+            elif data["type"] in _RUN_ENDS:
+                return data
+        raise self._hass.failure("closed the connection")
+
+
+def _describe_end(data: Json) -> str:
+    payload = data["payload"]
+    outcome = payload.get("outcome") or payload.get("error") or payload.get("reason")
+    return f"The run took {payload.get('duration_seconds', 0):.1f} s: {outcome}"
+
+
+def _describe_message(message: Json) -> str:
+    text = f"{message.get('title', '')}\n{message['message']}"
+    priority = message.get("priority", 3)
+    return f"ntfy received, at priority {priority}:\n{indent(text, '  | ')}"
+
+
+def _describe_event(event: Json) -> str:
+    data = event["data"]
+    details = {k: v for k, v in data["payload"].items() if k != "trigger_id"}
+    return (
+        f"{datetime.fromisoformat(event['time_fired']):%H:%M:%S}"
+        f"  {data.get('trigger_id') or '':<10}  {data['type']:<22}"
+        f"  {shorten(json.dumps(details, ensure_ascii=False), 300)}"
+    )
