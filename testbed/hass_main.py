@@ -2,7 +2,7 @@
 
 import sys
 from typing import Any
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import aiohttp
 
@@ -30,6 +30,8 @@ async def _set_up_or_exit(
 
 
 if __name__ == "__main__":
+    # Voice assistants import these, and installing them takes a C++ compiler.
+    sys.modules.update(pymicro_vad=Mock(), pyspeex_noise=Mock())
     with (
         patch.object(bootstrap, "async_from_config_dict", _set_up_or_exit),
         patch(
