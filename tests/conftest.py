@@ -1,0 +1,104 @@
+"""Fixtures: a real Home Assistant, disk and ntfy. Only the brain is scripted."""
+
+from contextlib import suppress
+from importlib import import_module
+from uuid import uuid4
+
+from freezegun import freeze_time
+import pytest
+import pytest_socket
+
+from homeassistant.setup import async_setup_component
+from testbed.brain import ScriptedBrain
+from testbed.ntfy import Ntfy
+from testbed.process import LOOPBACK
+
+pytest.register_assert_rewrite("tests.home")
+
+from tests.home import START, Home  # noqa: E402
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup():
+    """Allow loopback, which HA's plugin forbids anew before each test."""
+    pytest_socket.enable_socket()
+    pytest_socket.socket_allow_hosts([LOOPBACK])
+    return (yield)
+
+
+@pytest.fixture
+def socket_enabled():
+    """Keep the plugin's HTTP clients from lifting the limit to loopback."""
+
+
+@pytest.fixture
+def hass_storage():
+    """Replace the plugin's in-memory storage with nothing, so Stores really write."""
+
+
+@pytest.fixture
+def hass_config_dir(tmp_path):
+    return str(tmp_path)
+
+
+@pytest.fixture
+def mock_recorder_before_hass(request):
+    """Prepare what must be older than `hass`, for the tests that want it."""
+    if "recorder_mock" in request.fixturenames:
+        request.getfixturevalue("async_test_recorder")
+    if "clock" in request.fixturenames:
+        request.getfixturevalue("clock")
+
+
+@pytest.fixture
+def hass(hass, enable_custom_integrations):
+    return hass
+
+
+@pytest.fixture
+def clock():
+    """Start at START and keep running, since real sockets need time to pass."""
+    with freeze_time(START, tick=True) as running:
+        yield running
+
+
+@pytest.fixture
+async def logbook(recorder_mock, hass):
+    """Run the recorder and the logbook."""
+    assert await async_setup_component(hass, "logbook", {})
+
+
+@pytest.fixture(scope="session")
+def ntfy(tmp_path_factory):
+    with Ntfy(tmp_path_factory.mktemp("ntfy")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def private_ntfy(tmp_path_factory):
+    """An ntfy that refuses everyone without its `token`."""
+    with Ntfy(tmp_path_factory.mktemp("ntfy"), auth=True) as server:
+        yield server
+
+
+@pytest.fixture
+def topic():
+    return f"test-{uuid4().hex}"
+
+
+@pytest.fixture
+async def brain(hass):
+    async with ScriptedBrain() as scripted:
+        yield scripted
+
+
+@pytest.fixture
+async def home(hass, clock, brain, ntfy, topic, hass_client_no_auth, monkeypatch):
+    with suppress(ModuleNotFoundError):
+        asking = import_module("custom_components.caesar_proactive.run.asking")
+        monkeypatch.setattr(
+            asking, "BACKOFF_SECONDS", (0,) * len(asking.BACKOFF_SECONDS)
+        )
+    home = Home(hass, clock, brain, ntfy, topic, hass_client_no_auth)
+    yield home
+    await home.stop()
