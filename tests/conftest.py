@@ -18,17 +18,16 @@ pytest.register_assert_rewrite("tests.home")
 from tests.home import START, Home  # noqa: E402
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_fixture_setup():
+def allow_loopback():
     """Allow loopback, which HA's plugin forbids anew before each test."""
     pytest_socket.enable_socket()
     pytest_socket.socket_allow_hosts([LOOPBACK])
-    return (yield)
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def socket_enabled():
-    """Keep the plugin's HTTP clients from lifting the limit to loopback."""
+    """Replace the plugin's fixture, which would allow every address."""
+    allow_loopback()
 
 
 @pytest.fixture
@@ -70,6 +69,7 @@ async def logbook(recorder_mock, hass):
 
 @pytest.fixture(scope="session")
 def ntfy(tmp_path_factory):
+    allow_loopback()
     with Ntfy(tmp_path_factory.mktemp("ntfy")) as server:
         yield server
 
@@ -77,6 +77,7 @@ def ntfy(tmp_path_factory):
 @pytest.fixture(scope="session")
 def private_ntfy(tmp_path_factory):
     """An ntfy that refuses everyone without its `token`."""
+    allow_loopback()
     with Ntfy(tmp_path_factory.mktemp("ntfy"), auth=True) as server:
         yield server
 
