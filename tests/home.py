@@ -166,7 +166,7 @@ class Home:
 
     async def advance(self, seconds, *, settle=True):
         """Jump ahead in one step: every timer on the way fires once, late."""
-        self._clock.tick(timedelta(seconds=seconds))
+        self._clock.move_to(dt_util.utcnow() + timedelta(seconds=seconds))
         # One turn of the loop finds the timers due, and the next has run them.
         for _ in range(2):
             await asyncio.sleep(0)
