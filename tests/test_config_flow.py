@@ -1,0 +1,239 @@
+"""The forms, against a real ntfy and the scripted brain."""
+
+import pytest
+
+from custom_components.caesar_proactive.config_flow import RESERVED_TOPICS
+from homeassistant.config_entries import ConfigEntryState
+from homeassistant.data_entry_flow import InvalidData
+from homeassistant.helpers.aiohttp_client import async_get_clientsession
+from testbed.process import LOOPBACK, free_port
+from tests.home import DOMAIN, hook, notify
+
+
+async def answer(hass, step, **answers):
+    return await hass.config_entries.flow.async_configure(step["flow_id"], answers)
+
+
+async def brain_form(hass, kind="caesar"):
+    menu = await hass.config_entries.flow.async_init(DOMAIN, context={"source": "user"})
+    return await answer(hass, menu, next_step_id=kind)
+
+
+async def ntfy_form(hass, brain):
+    return await answer(hass, await brain_form(hass), brain_url=brain.url)
+
+
+async def set_options(home, **options):
+    flows = home.hass.config_entries.options
+    step = await flows.async_init(home.entry.entry_id)
+    step = await flows.async_configure(step["flow_id"], shown(step) | options)
+    await home.settle()
+    return step
+
+
+def shown(step):
+    """Return what the form's fields are filled in with."""
+    fields = step["data_schema"].schema
+    return {str(f): f.description["suggested_value"] for f in fields if f.description}
+
+
+@pytest.mark.parametrize(("kind", "path"), [("caesar", ""), ("openai", "/v1")])
+async def test_set_up_tidies_the_answers_and_sends_nothing(
+    hass, home, brain, ntfy, topic, kind, path
+):
+    step = await brain_form(hass, kind)
+    step = await answer(hass, step, brain_url=f" {brain.url}{path}/\n", model=" ")
+    step = await answer(
+        hass,
+        step,
+        ntfy_url=f"{ntfy.url}//",
+        ntfy_topic=f" {topic} ",
+        ntfy_token="",
+        default_priority=4.0,
+    )
+    home.entry = step["result"]
+
+    assert home.entry.state is ConfigEntryState.LOADED
+    assert home.entry.data == {
+        "brain": kind,
+        "brain_url": brain.url + path,
+        "verify_ssl": True,
+        "ntfy_url": ntfy.url,
+        "ntfy_topic": topic,
+        "default_priority": 4,
+    }
+    assert type(home.entry.data["default_priority"]) is int
+    assert brain.requests == []
+    assert await home.phone() == []
+
+
+async def test_there_is_only_one_entry(hass, home):
+    await home.start()
+    step = await hass.config_entries.flow.async_init(DOMAIN, context={"source": "user"})
+    assert step["reason"] == "single_instance_allowed"
+
+
+async def test_the_suggested_topic_is_random(hass, brain):
+    first, second = [shown(await ntfy_form(hass, brain)) for _ in range(2)]
+    assert first["ntfy_topic"] != second["ntfy_topic"]
+    assert len(first["ntfy_topic"]) >= 24
+
+
+async def test_a_malformed_address_or_token_is_marked(hass, brain):
+    step = await brain_form(hass)
+    for url in (
+        " ",
+        f"{LOOPBACK}:{brain.port}",
+        f"ftp://{LOOPBACK}",
+        "http://",
+        "http://:80",
+        "http://[",
+        "http://a..b",
+        f"http://{LOOPBACK}:99999",
+        f"http://me:secret@{LOOPBACK}",
+        f"{brain.url}/a b",
+        f"{brain.url}?key=1",
+        f"{brain.url}\u200b",
+    ):
+        step = await answer(hass, step, brain_url=url)
+        assert step["errors"] == {"brain_url": "invalid_url"}, url
+    for token in ("Bearer abc", "a\r\nb", "schlüssel"):
+        step = await answer(hass, step, brain_url=brain.url, brain_token=token)
+        assert step["errors"] == {"brain_token": "invalid_token"}, token
+
+
+async def test_a_failed_brain_test_is_named_and_can_be_corrected(hass, brain, ntfy):
+    brain.token = "right"
+    step = await brain_form(hass)
+    for url, error in (
+        (f"http://{LOOPBACK}:{free_port()}", "cannot_connect"),
+        (ntfy.url.replace("http", "https"), "ssl"),
+        (ntfy.url, "wrong_server"),
+        (brain.url, "invalid_auth"),
+    ):
+        step = await answer(hass, step, brain_url=url, brain_token="wrong")
+        assert step["errors"] == {"base": error}
+        assert step["description_placeholders"]["reason"].startswith("The brain")
+        assert shown(step)["brain_url"] == url
+
+    step = await answer(hass, step, brain_url=brain.url, brain_token=" right\n")
+    assert (step["step_id"], step["errors"]) == ("ntfy", {})
+
+
+async def test_openai_needs_v1_and_a_clear_choice_of_model(hass, brain):
+    brain.models = ["small", "large"]
+    step = await answer(hass, await brain_form(hass, "openai"), brain_url=brain.url)
+    assert step["errors"] == {"brain_url": "missing_v1"}
+    step = await answer(hass, step, brain_url=f"{brain.url}/v1")
+    assert step["errors"] == {"base": "model_required"}
+    step = await answer(hass, step, brain_url=f"{brain.url}/v1", model="large")
+    assert step["step_id"] == "ntfy"
+
+
+async def test_bad_ntfy_answers_are_named(hass, brain, ntfy, private_ntfy):
+    step = await ntfy_form(hass, brain)
+    private = {"ntfy_url": private_ntfy.url}
+    for answers, errors in (
+        ({"ntfy_topic": " "}, {"ntfy_topic": "invalid_topic"}),
+        ({"ntfy_topic": "my/topic"}, {"ntfy_topic": "invalid_topic"}),
+        ({"ntfy_topic": "x" * 65}, {"ntfy_topic": "invalid_topic"}),
+        ({"ntfy_topic": "docs"}, {"ntfy_topic": "reserved_topic"}),
+        ({"ntfy_token": "tk_ a"}, {"ntfy_token": "invalid_token"}),
+        ({"ntfy_url": LOOPBACK}, {"ntfy_url": "invalid_url"}),
+        ({"ntfy_url": brain.url}, {"base": "http"}),
+        (private, {"base": "invalid_auth"}),
+        (private | {"ntfy_token": "tk_" + "a" * 29}, {"base": "invalid_auth"}),
+    ):
+        good = {"ntfy_url": ntfy.url, "ntfy_topic": "home"}
+        step = await answer(hass, step, **good | answers)
+        assert step["errors"] == errors, answers
+    with pytest.raises(InvalidData):
+        await answer(hass, step, **good, default_priority=6)
+
+
+async def test_ntfy_really_refuses_the_reserved_topics(hass, ntfy):
+    session = async_get_clientsession(hass)
+    for topic in RESERVED_TOPICS:
+        async with session.post(ntfy.url, json={"topic": topic}) as response:
+            assert response.status == 400, topic
+
+
+async def test_reconfigure_starts_from_the_present_answers(hass, home, brain):
+    await home.start(data={"model": "old"})
+    menu = await home.entry.start_reconfigure_flow(hass)
+    step = await answer(hass, menu, next_step_id="caesar")
+    assert shown(step) == {"brain_url": brain.url, "model": "old"}
+
+    step = await answer(hass, step, brain_url=brain.url)
+    step = await answer(hass, step, **shown(step))
+    await home.settle()
+
+    assert step["reason"] == "reconfigure_successful"
+    assert "model" not in home.entry.data
+    assert home.entry.data["ntfy_topic"] == home.topic
+
+
+async def test_reconfigure_can_change_the_brain(hass, home, brain):
+    await home.start([hook()], data={"brain_token": "for-caesar"})
+    menu = await home.entry.start_reconfigure_flow(hass)
+    step = await answer(hass, menu, next_step_id="openai")
+    assert shown(step) == {}
+
+    step = await answer(hass, step, brain_url=f"{brain.url}/v1", model="new")
+    await answer(hass, step, **shown(step))
+    await home.settle()
+    await home.post()
+
+    assert "brain_token" not in home.entry.data
+    assert home.outcomes() == ["quiet"]
+    assert brain.requests[0]["model"] == "new"
+
+
+async def test_reauth_tests_both_tokens(hass, home, brain, private_ntfy):
+    tokens = {"brain_token": "old", "ntfy_token": "tk_" + "a" * 29}
+    await home.start([hook()], data={"ntfy_url": private_ntfy.url, **tokens})
+    brain.token = "new"
+    await home.post()
+    [flow] = hass.config_entries.flow.async_progress()
+
+    step = await answer(hass, flow, **tokens)
+    assert step["description_placeholders"]["reason"] == "The brain returned HTTP 401"
+    step = await answer(hass, step, **tokens | {"brain_token": "new"})
+    assert step["description_placeholders"]["reason"] == "ntfy returned HTTP 401"
+    assert home.entry.data["brain_token"] == "old"
+    step = await answer(hass, step, brain_token="new", ntfy_token=private_ntfy.token)
+    assert step["reason"] == "reauth_successful"
+
+    await home.settle()
+    brain.say(notify("Back"))
+    await home.post()
+    assert [m["message"] for m in await private_ntfy.messages(home.topic)] == ["Back"]
+
+
+async def test_reauth_can_remove_a_token(hass, home):
+    await home.start(data={"brain_token": "old"})
+    step = await home.entry.start_reauth_flow(hass)
+    assert shown(step) == {"brain_token": "old"}
+    await answer(hass, step)
+    await home.settle()
+    assert "brain_token" not in home.entry.data
+
+
+async def test_options_take_effect_at_once(hass, home):
+    await home.start([])
+    home.write("../mine/ai/triggers.yaml", [hook()])
+    folder = hass.config.path("mine/ai/")
+    await set_options(home, folder=f" {folder}", max_concurrent_runs=1.0)
+
+    assert home.entry.options == {"folder": "mine/ai", "max_concurrent_runs": 1}
+    assert type(home.entry.options["max_concurrent_runs"]) is int
+    assert (await home.post()).status == 202
+
+
+async def test_the_folder_must_be_private_and_inside_the_configuration(home, tmp_path):
+    await home.start()
+    outside = str(tmp_path.parent / "other")
+    for folder in ("", ".", "..", "a/../../b", outside, ".storage", "www/a", "a\0"):
+        step = await set_options(home, folder=folder)
+        assert step["errors"] == {"folder": "invalid_folder"}, folder
+    assert home.entry.options == {}

@@ -1,0 +1,102 @@
+"""Every key that the source can show has its English text."""
+
+import ast
+import json
+from pathlib import Path
+import re
+
+import yaml
+
+from custom_components.caesar_proactive import config_flow
+from custom_components.caesar_proactive.brains import BRAINS
+
+PACKAGE = Path(config_flow.__file__).parent
+TEXT = (PACKAGE / "translations/en.json").read_text()
+EN = json.loads(TEXT)
+NODES = [n for p in PACKAGE.rglob("*.py") for n in ast.walk(ast.parse(p.read_text()))]
+
+
+def calls(*names):
+    return [
+        node
+        for node in NODES
+        if isinstance(node, ast.Call)
+        and ast.unparse(node.func).rpartition(".")[2] in names
+    ]
+
+
+def strings(nodes):
+    return {
+        part.value
+        for node in nodes
+        for part in ast.walk(node)
+        if isinstance(part, ast.Constant) and isinstance(part.value, str)
+    }
+
+
+def placeholders(text):
+    return set(re.findall(r"{(\w+)}", str(text)))
+
+
+def test_every_repair_has_text():
+    kinds = strings(call.args[1] for call in calls("async_report", "async_sync"))
+    assert kinds == EN["issues"].keys()
+    for kind, texts in EN["issues"].items():
+        assert texts.keys() == {"title", "description"}, kind
+
+
+def test_repairs_are_given_what_their_text_shows():
+    for call in calls("async_report", "async_sync"):
+        given = {keyword.arg for keyword in call.keywords}
+        if ast.unparse(call.func).endswith("async_sync"):
+            given = {"subject", "detail"}
+        elif len(call.args) > 2:
+            given.add("subject")
+        for kind in strings([call.args[1]]):
+            assert placeholders(EN["issues"][kind]) <= given, kind
+
+
+def test_every_exception_has_text():
+    errors = calls("HomeAssistantError", "ServiceValidationError")
+    keys = [k for call in errors for k in call.keywords if k.arg == "translation_key"]
+    assert len(keys) == len(errors)
+    assert strings(keys) == EN["exceptions"].keys()
+
+
+def test_every_flow_error_has_text():
+    rules = sum(config_flow.BRAIN_RULES.values(), config_flow.RULES)
+    endpoint_errors = strings(call.args[1] for call in calls("EndpointError"))
+    assert endpoint_errors | {rule[2] for rule in rules} == EN["config"]["error"].keys()
+
+    option_errors = strings(
+        node.value
+        for node in NODES
+        if isinstance(node, ast.Assign)
+        and isinstance(node.value, ast.Dict)
+        and ast.unparse(node.targets[0]) == "errors"
+    )
+    assert option_errors == EN["options"]["error"].keys()
+
+
+def test_every_brain_and_field_has_a_label():
+    steps = EN["config"]["step"] | EN["options"]["step"]
+    brains = config_flow.BRAIN_FORMS
+    assert steps["user"]["menu_options"].keys() == brains.keys() == BRAINS.keys()
+    forms = brains | {"ntfy": config_flow.NTFY_FORM, "init": config_flow.OPTIONS_FORM}
+    for step, form in forms.items():
+        fields = {str(field) for field in form}
+        assert fields == steps[step]["data"].keys(), step
+        assert fields == steps[step]["data_description"].keys(), step
+
+
+async def test_every_action_has_text_and_an_icon(hass, home):
+    await home.start()
+    actions = hass.services.async_services_for_domain(home.entry.domain).keys()
+    assert actions == EN["services"].keys()
+    assert actions == yaml.safe_load((PACKAGE / "services.yaml").read_text()).keys()
+    icons = json.loads((PACKAGE / "icons.json").read_text())
+    assert actions == icons["services"].keys()
+
+
+def test_the_text_holds_nothing_that_hassfest_refuses():
+    assert not re.findall(r"\w://|<[a-z/]|'{\w+}'", TEXT)
