@@ -1,0 +1,20 @@
+"""Names that users and their scripts rely on."""
+
+from typing import Final
+
+DOMAIN: Final = "caesar_proactive"
+TITLE: Final = "CAESAR Proactive"
+EVENT_AUDIT: Final = f"{DOMAIN}_audit"
+
+CONF_BRAIN: Final = "brain"
+CONF_BRAIN_URL: Final = "brain_url"
+CONF_BRAIN_TOKEN: Final = "brain_token"
+CONF_NTFY_URL: Final = "ntfy_url"
+CONF_NTFY_TOPIC: Final = "ntfy_topic"
+CONF_NTFY_TOKEN: Final = "ntfy_token"
+CONF_DEFAULT_PRIORITY: Final = "default_priority"
+
+CONF_FOLDER: Final = "folder"
+CONF_MAX_CONCURRENT_RUNS: Final = "max_concurrent_runs"
+
+DEFAULT_OPTIONS: Final = {CONF_FOLDER: DOMAIN, CONF_MAX_CONCURRENT_RUNS: 2}

@@ -1,0 +1,56 @@
+"""Failures that cross a layer. Their text is shown to users, so it holds no secret."""
+
+from dataclasses import dataclass
+from http import HTTPStatus
+
+
+class RunError(Exception):
+    """The run cannot go on; it ends as `trigger.error` with this text."""
+
+
+class ToolError(Exception):
+    """A call could not be carried out; the brain is told why and may correct it."""
+
+
+class EndpointError(RunError):
+    """The brain or ntfy did not give a usable answer."""
+
+    def __init__(self, message: str, key: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.key = key
+        """The config flow's name for this failure."""
+        self.status = status
+
+    @property
+    def refused_credential(self) -> bool:
+        """Whether a new token is the cure."""
+        return self.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+
+    @property
+    def transient(self) -> bool:
+        """Whether the same request may succeed later."""
+        if self.status is None:
+            return self.key == "cannot_connect"
+        return self.status == HTTPStatus.TOO_MANY_REQUESTS or self.status >= 500
+
+
+class FileError(Exception):
+    """Something at one line of a user's file is wrong."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A mistake in a user's file: where it is and what to do."""
+
+    file: str
+    line: int
+    message: str
+    subject: str | None = None
+
+    def __str__(self) -> str:
+        place = (self.file, self.line and f"line {self.line}", self.subject)
+        return f"{', '.join(part for part in place if part)}: {self.message}"

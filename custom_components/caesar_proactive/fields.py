@@ -1,0 +1,152 @@
+"""Validators for values as people type them.
+
+A message completes the sentence "<key> ...". It never quotes the value, which may be
+a secret on the wrong line.
+"""
+
+from collections.abc import Callable, Mapping
+import math
+import re
+from typing import Any
+
+import voluptuous as vol
+
+from homeassistant.helpers import config_validation as cv
+
+from .errors import FileError
+from .text import did_you_mean
+from .yaml_files import Fault, Section
+
+type Validator = Callable[[Any], Any]
+
+# Shorter than any bearer token, and with no colon that a secret could follow.
+_QUOTABLE_KEY = re.compile(r"[\w -]{1,24}")
+
+
+def read(
+    section: Any, known: Mapping[str, Validator], *required: str
+) -> dict[str, Any]:
+    """Validate a section, or raise `FileError` at the line of its first mistake."""
+    if not isinstance(section, Section):
+        raise vol.Invalid(f"must hold keys with values, such as {next(iter(known))}:.")
+    values = {}
+    for key, value in section.items():
+        line = section.lines[key]
+        if key not in known:
+            name = f"key {key}" if _QUOTABLE_KEY.fullmatch(key) else "key"
+            fix = did_you_mean(key, known) or f" Use one of: {', '.join(known)}."
+            raise FileError(line, f"Unknown {name}.{fix}")
+        try:
+            if value is not None:
+                values[key] = known[key](_sound(value))
+        except vol.Invalid as err:
+            raise FileError(line, f"{key} {err.msg}") from None
+    for key in required:
+        if key not in values:
+            raise FileError(section.line, f"{key} is missing. Add it.")
+    return values
+
+
+def _sound(value: Any) -> Any:
+    if isinstance(value, Fault):
+        raise vol.Invalid(value.message)
+    return value
+
+
+def text(value: Any) -> str:
+    """Accept one piece of text that is not blank."""
+    if not isinstance(_sound(value), str):
+        raise vol.Invalid("must be one piece of text. Put it in quotes.")
+    if not value.strip():
+        raise vol.Invalid("is empty. Give it a value or remove the line.")
+    return "\n".join(line.rstrip() for line in value.strip().split("\n"))
+
+
+def sized(limit: int) -> Validator:
+    """Accept text of at most `limit` bytes."""
+
+    def validate(value: Any) -> str:
+        if len((found := text(value)).encode()) > limit:
+            raise vol.Invalid(f"is over the limit of {limit:,} bytes. Shorten it.")
+        return found
+
+    return validate
+
+
+def pattern(regex: str, expected: str, *, lower: bool = False) -> Validator:
+    """Accept text of one shape."""
+    shape = re.compile(regex)
+
+    def validate(value: Any) -> str:
+        found = text(value).lower() if lower else text(value)
+        if not shape.fullmatch(found):
+            raise vol.Invalid(f"must be {expected}.")
+        return found
+
+    return validate
+
+
+def choice(*options: str) -> Validator:
+    """Accept one of a few words, in any letter case."""
+    return pattern("|".join(options), " or ".join(options), lower=True)
+
+
+def boolean(value: Any) -> bool:
+    """Accept true, false and their usual synonyms."""
+    try:
+        return cv.boolean(text(value))
+    except vol.Invalid:
+        raise vol.Invalid("must be true or false.") from None
+
+
+def number(value: Any) -> float:
+    """Accept a finite number."""
+    try:
+        if math.isfinite(found := float(text(value))):
+            return found
+    except ValueError:
+        pass
+    raise vol.Invalid("must be a number such as -12.5, with no unit or comma.")
+
+
+def whole(low: int, high: int) -> Validator:
+    """Accept a whole number in a range."""
+
+    def validate(value: Any) -> int:
+        # "1.000" is a thousand to many people, so it is refused rather than read as 1.
+        digits = re.fullmatch(r"([0-9]{1,9})(\.00?)?", text(value))
+        if not digits or not low <= int(digits[1]) <= high:
+            raise vol.Invalid(f"must be a whole number from {low} to {high}.")
+        return int(digits[1])
+
+    return validate
+
+
+def entries(value: Any) -> list[Any]:
+    """Accept a list, which may be left blank."""
+    if value == "":
+        return []
+    if not isinstance(value, list):
+        raise vol.Invalid("must be a list. Start each entry with a dash.")
+    return value
+
+
+def many(item: Validator, *, empty: bool = False) -> Validator:
+    """Accept one value or a list of them."""
+
+    def validate(value: Any) -> tuple[Any, ...]:
+        if value in ("", []):
+            if empty:
+                return ()
+            raise vol.Invalid("is empty. Give it a value or remove the line.")
+        return tuple(item(_sound(one)) for one in cv.ensure_list(value))
+
+    return validate
+
+
+version = pattern(r"1(\.0)?", "1, the only version that this release reads")
+entity_glob = pattern(
+    r"\*|[a-z0-9_*?]+\.[a-z0-9_*?]+",
+    "an entity id such as light.hall, a glob such as light.*, or a [list] of them",
+    lower=True,
+)

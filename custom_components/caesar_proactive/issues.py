@@ -1,0 +1,69 @@
+"""Repairs that clear themselves when their cause is gone."""
+
+from collections.abc import Mapping
+from itertools import islice
+import re
+
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import issue_registry as ir
+
+from .const import DOMAIN
+
+MAX_PER_KIND = 25
+_MARKDOWN = re.compile(r"[\\`*\[\]<>&~|]|(?<!\w)_|_(?!\w)")
+_ERRORS = {"invalid_trigger", "invalid_triggers_file", "invalid_policy"}
+
+
+@callback
+def async_report(
+    hass: HomeAssistant, kind: str, subject: str = "", **placeholders: str
+) -> None:
+    """Raise the Repair of this kind about `subject`."""
+    ir.async_create_issue(
+        hass,
+        DOMAIN,
+        _issue_id(kind, subject),
+        is_fixable=False,
+        severity=(
+            ir.IssueSeverity.ERROR if kind in _ERRORS else ir.IssueSeverity.WARNING
+        ),
+        translation_key=kind,
+        # Titles are plain text; the detail is rendered as Markdown.
+        translation_placeholders={
+            key: _MARKDOWN.sub(r"\\\g<0>", value) if key == "detail" else value
+            for key, value in {"subject": subject, **placeholders}.items()
+        },
+    )
+
+
+@callback
+def async_clear(hass: HomeAssistant, kind: str, subject: str = "") -> None:
+    """Withdraw the Repair of this kind about `subject`."""
+    ir.async_delete_issue(hass, DOMAIN, _issue_id(kind, subject))
+
+
+@callback
+def async_sync(hass: HomeAssistant, kind: str, details: Mapping[str, str]) -> None:
+    """Make the Repairs of this kind exactly one for each subject in `details`."""
+    shown = dict(islice(details.items(), MAX_PER_KIND))
+    wanted = {_issue_id(kind, subject) for subject in shown}
+    for issue_id in _ours(hass):
+        if issue_id.partition(":")[0] == kind and issue_id not in wanted:
+            ir.async_delete_issue(hass, DOMAIN, issue_id)
+    for subject, detail in shown.items():
+        async_report(hass, kind, subject, detail=detail)
+
+
+@callback
+def async_clear_all(hass: HomeAssistant) -> None:
+    """Withdraw every Repair."""
+    for issue_id in _ours(hass):
+        ir.async_delete_issue(hass, DOMAIN, issue_id)
+
+
+def _issue_id(kind: str, subject: str) -> str:
+    return f"{kind}:{subject}" if subject else kind
+
+
+def _ours(hass: HomeAssistant) -> list[str]:
+    return [key for domain, key in ir.async_get(hass).issues if domain == DOMAIN]

@@ -1,0 +1,68 @@
+"""Bounds on text and JSON from outside, and matching of names."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from itertools import islice
+from typing import Any
+
+MAX_DEPTH = 64
+_INT64 = range(-(2**63), 2**63)
+
+
+def clamp(text: str, limit: int) -> str:
+    """Return valid UTF-8 of at most `limit` bytes, ending in … if it was cut."""
+    raw = text.encode(errors="replace")
+    if len(raw) <= limit:
+        return raw.decode()
+    return raw[: max(limit - 3, 0)].decode(errors="ignore") + "…"
+
+
+def plain(value: Any, limit: int = 2**20, depth: int = MAX_DEPTH) -> Any:
+    """Return `value` as storable JSON; `limit` bounds each string and collection."""
+    match value:
+        case str():
+            return clamp(value, limit)
+        case None | bool() | float():
+            return value
+        case int() if int(value) in _INT64:
+            return int(value)
+        case date():
+            return value.isoformat()
+        case _ if not depth:
+            return "…"
+        case Mapping():
+            return {
+                clamp(str(key), limit): plain(item, limit, depth - 1)
+                for key, item in islice(value.items(), limit)
+            }
+        case list() | tuple() | set() | frozenset():
+            return [plain(item, limit, depth - 1) for item in islice(value, limit)]
+        case _ if hasattr(value, "as_dict"):
+            return plain(value.as_dict(), limit, depth - 1)
+    return clamp(str(value), limit)
+
+
+def too_deep(value: Any, depth: int = MAX_DEPTH) -> bool:
+    """Whether JSON nests deeper than `depth`."""
+    if not isinstance(value, dict | list):
+        return False
+    items = value.values() if isinstance(value, dict) else value
+    return not depth or any(too_deep(item, depth - 1) for item in items)
+
+
+def is_glob(pattern: str) -> bool:
+    """Whether a name has wildcards."""
+    return "*" in pattern or "?" in pattern
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Whether any of the names or globs covers `name`."""
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def did_you_mean(word: str, known: Iterable[str], count: int = 1) -> str:
+    """Return a sentence that offers the nearest known names, if any is near."""
+    near = get_close_matches(word.lower()[:255], list(known), count)
+    return f" Did you mean {' or '.join(near)}?" if near else ""

@@ -1,0 +1,130 @@
+"""Wall-clock rules that stay right across clock changes: cron and time windows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta, tzinfo
+import heapq
+import re
+from typing import Self
+
+from croniter import CroniterBadDateError, CroniterError, croniter
+
+_MINUTE = timedelta(minutes=1)
+_NAMES = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat"
+_FIELD = re.compile(rf"(?:[0-9*,/#l-]|{_NAMES})+")
+# croniter reads a range of one value, such as 5-5, as every value.
+_SINGLE_RANGE = re.compile(r"\b0*(\w+)-0*\1\b(?:/\d+)?")
+_CLOCK = r"([01]?[0-9]|2[0-4]):([0-5][0-9])"
+# 29 February on a given weekday can be 40 years away.
+_MAX_YEARS = 41
+
+
+@dataclass(frozen=True, slots=True)
+class Cron:
+    """Five fields with standard cron's meaning."""
+
+    text: str
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Return a schedule that fires at least once, or raise `ValueError`."""
+        fields = text.lower().split()
+        if len(fields) != 5 or not all(map(_FIELD.fullmatch, fields)):
+            raise ValueError(
+                'must be five fields, minute hour day month weekday, as in "0 7 * * *".'
+            )
+        cron = cls(" ".join(fields))
+        try:
+            first = next(cron._wall_times(datetime(2000, 1, 1)), None)  # noqa: DTZ001
+        except CroniterError:
+            raise ValueError(
+                "has a field out of range: minute 0-59, hour 0-23, day 1-31, "
+                "month 1-12, weekday 0-7."
+            ) from None
+        if first is None:
+            raise ValueError("can never fire: that month has no such day.")
+        return cron
+
+    def next_after(self, after: datetime, zone: tzinfo) -> datetime:
+        """Return the first fire after a moment, in UTC."""
+        minute, hour, *_ = self.text.split()
+        follows_real_time = minute.startswith("*") or hour.startswith("*")
+        place = _instants if follows_real_time else _once
+        # When the clock is about to go back, earlier wall times still lie ahead.
+        offsets = {
+            (after + timedelta(days=days)).astimezone(zone).utcoffset() or timedelta()
+            for days in (0, 1)
+        }
+        start = after.astimezone(UTC).replace(tzinfo=None)
+        return min(
+            next(
+                instant
+                for wall in self._wall_times(start + offset)
+                for instant in place(wall, zone)
+                if instant > after
+            )
+            for offset in offsets
+        )
+
+    def _wall_times(self, after: datetime) -> Iterator[datetime]:
+        minute, hour, day, month, weekday = _SINGLE_RANGE.sub(r"\1", self.text).split()
+        # Standard cron: both day fields must match if either starts with *, else one.
+        both = day.startswith("*") or weekday.startswith("*")
+        days = [(day, weekday)] if both else [(day, "*"), ("*", weekday)]
+        return heapq.merge(
+            *(_expand(f"{minute} {hour} {d} {month} {w}", after) for d, w in days)
+        )
+
+
+def _expand(expression: str, after: datetime) -> Iterator[datetime]:
+    times = croniter(
+        expression, after, day_or=False, max_years_between_matches=_MAX_YEARS
+    )
+    try:
+        while True:
+            yield times.get_next(datetime)
+    except CroniterBadDateError:
+        return
+
+
+def _instants(wall: datetime, zone: tzinfo) -> list[datetime]:
+    """Return each moment at which clocks show this time: none, one or two."""
+    moments = (wall.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    return [at for at in moments if at.astimezone(zone).replace(tzinfo=None) == wall]
+
+
+def _once(wall: datetime, zone: tzinfo) -> list[datetime]:
+    """Return the first pass of a repeated time, or the end of a skipped one's gap."""
+    while not (moments := _instants(wall, zone)):
+        wall += _MINUTE
+    return moments[:1]
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """A daily span of wall time, start included, that may cross midnight."""
+
+    start: time
+    end: time
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read `HH:MM-HH:MM`, or raise `ValueError`."""
+        found = re.fullmatch(rf"{_CLOCK}\s*[-\u2013]\s*{_CLOCK}", text)
+        if not found:
+            raise ValueError('must look like "22:00-06:00", on the 24-hour clock.')
+        hour, minute, end_hour, end_minute = map(int, found.groups())
+        window = cls(time(hour % 24, minute), time(end_hour % 24, end_minute))
+        if window.start == window.end:
+            raise ValueError("starts when it ends. For the whole day, leave it out.")
+        return window
+
+    def holds(self, local: datetime) -> bool:
+        """Whether a local time lies inside."""
+        now = local.time()
+        if self.start < self.end:
+            return self.start <= now < self.end
+        return now >= self.start or now < self.end
+
+    def __str__(self) -> str:
+        return f"{self.start:%H:%M}-{self.end:%H:%M}"
