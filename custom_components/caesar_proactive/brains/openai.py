@@ -1,0 +1,40 @@
+"""Any server with OpenAI's chat completions API: llama.cpp, Ollama, vLLM."""
+
+from collections.abc import Sequence
+
+from ..errors import EndpointError
+from .base import HttpBrain, Message, Reply
+
+
+class OpenAi(HttpBrain):
+    """An OpenAI-compatible server."""
+
+    async def check(self) -> None:
+        """List its models, and see that it is clear which one to use."""
+        await self._choose_model()
+
+    async def ask(self, messages: Sequence[Message], model: str | None) -> Reply:
+        """Return the next turn."""
+        if not (model or self._model):
+            await self._choose_model()
+        answer = await self._chat("/chat/completions", messages, model)
+        match answer:
+            case {"choices": [{"message": message}, *_]}:
+                usage = answer.get("usage")
+                keys = ("prompt_tokens", "completion_tokens")
+                return self._reply(messages, message, usage, *keys)
+        raise self._server.unexpected("holds no message")
+
+    async def _choose_model(self) -> None:
+        match await self._server.request("GET", "/models"):
+            case {"data": list() | None} if self._model:
+                pass
+            case {"data": [{"id": str(only)}]}:
+                self._model = only
+            case {"data": list() | None}:
+                raise EndpointError(
+                    "The brain does not offer exactly one model, and none is named",
+                    "model_required",
+                )
+            case _:
+                raise self._server.unexpected("is not a list of models")

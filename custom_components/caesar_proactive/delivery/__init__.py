@@ -1,0 +1,1 @@
+"""Getting a notification to the phone. Nothing here judges."""
