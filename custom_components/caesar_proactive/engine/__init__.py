@@ -1,0 +1,1 @@
+"""Wiring: the files, the triggers that they arm, and the queue."""

@@ -1,0 +1,81 @@
+"""The user's folder: its last good contents, and what is wrong with it now."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from .. import yaml_files
+from ..errors import FileError, Problem
+from ..policy import schema as policy_schema
+from ..policy.model import Policy
+from ..triggers import schema as trigger_schema
+from ..triggers.schema import TriggerFile
+
+TRIGGERS, LEGACY_TRIGGERS, POLICY = "triggers.yaml", "schedules.yaml", "policy.yaml"
+
+
+class Folder:
+    """Reads the files. `changed` and `read` block."""
+
+    def __init__(self, config_dir: str, name: str) -> None:
+        self._config_dir = Path(config_dir)
+        self.path = self._config_dir / name
+        self.triggers = TriggerFile()
+        self.policy = Policy()
+        self.file_problem: Problem | None = None
+        self.policy_problems: list[Problem] = []
+        self.renames: list[str] = []
+        self._signature: object = None
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Every mistake in the files."""
+        broken = [self.file_problem] if self.file_problem else self.triggers.problems
+        return broken + self.policy_problems
+
+    def changed(self) -> bool:
+        """Whether a file differs from when it was last read."""
+        return self._stat() != self._signature
+
+    def read(self) -> None:
+        """Read every file, keeping the last good contents of one that is broken."""
+        self._signature = self._stat()
+        self._read_triggers()
+        self._read_policy()
+
+    def _stat(self) -> dict[Path, tuple[int, int, int]]:
+        found = {}
+        names = (TRIGGERS, LEGACY_TRIGGERS, POLICY, "secrets.yaml")
+        for path in (
+            self._config_dir / "secrets.yaml",
+            *(self.path / n for n in names),
+        ):
+            with suppress(OSError):
+                stat = path.stat()
+                found[path] = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
+        return found
+
+    def _read_triggers(self) -> None:
+        name, self.renames = TRIGGERS, []
+        if (self.path / LEGACY_TRIGGERS).exists():
+            if (self.path / TRIGGERS).exists():
+                self.renames.append(
+                    f"{LEGACY_TRIGGERS} is ignored. Move its triggers into {TRIGGERS}."
+                )
+            else:
+                name = LEGACY_TRIGGERS
+                self.renames.append(f"Rename {LEGACY_TRIGGERS} to {TRIGGERS}.")
+        try:
+            document = yaml_files.load(self.path / name, self._config_dir)
+            self.triggers = trigger_schema.parse(document, name)
+            self.file_problem = None
+        except FileError as err:
+            self.file_problem = Problem(name, err.line, str(err))
+        if self.triggers.legacy_key:
+            self.renames.append(f"In {name}, rename the key schedules: to triggers:.")
+
+    def _read_policy(self) -> None:
+        try:
+            document = yaml_files.load(self.path / POLICY, self._config_dir)
+            self.policy, self.policy_problems = policy_schema.parse(document), []
+        except FileError as err:
+            self.policy_problems = [Problem(POLICY, err.line, str(err))]

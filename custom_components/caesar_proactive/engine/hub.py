@@ -1,0 +1,136 @@
+"""Build the parts, and keep the armed triggers in step with the files."""
+
+import asyncio
+from datetime import datetime, timedelta
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import HassJob, HomeAssistant, callback
+from homeassistant.exceptions import ServiceValidationError
+from homeassistant.helpers.event import async_track_time_interval
+from homeassistant.helpers.start import async_at_started
+
+from .. import issues
+from ..audit.bus import Audit
+from ..brains import BRAINS
+from ..const import (
+    CONF_BRAIN,
+    CONF_FOLDER,
+    CONF_MAX_CONCURRENT_RUNS,
+    DEFAULT_OPTIONS,
+    DOMAIN,
+)
+from ..delivery.outbox import Outbox
+from ..gate import Gate
+from ..run.runner import Runner
+from ..sources.base import Source
+from ..sources.ha_event import HaEvents
+from ..sources.schedule import Schedules
+from ..sources.webhook import Webhooks
+from ..tools.base import Kit
+from ..tools.home import Home
+from . import repairs
+from .dispatcher import Dispatcher
+from .folder import Folder
+from .lane import Lane, Shared
+from .starter import write_starters
+
+POLL_INTERVAL = timedelta(seconds=5)
+
+type CaesarConfigEntry = ConfigEntry[Hub]
+
+
+@callback
+def async_get_hub(hass: HomeAssistant) -> Hub:
+    """Return the loaded entry's hub."""
+    entries: list[CaesarConfigEntry] = hass.config_entries.async_loaded_entries(DOMAIN)
+    if not entries:
+        raise ServiceValidationError(
+            translation_domain=DOMAIN, translation_key="not_loaded"
+        )
+    return entries[0].runtime_data
+
+
+class Hub:
+    """Everything that one config entry runs."""
+
+    def __init__(self, hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
+        config = {**DEFAULT_OPTIONS, **entry.data, **entry.options}
+        self._hass = hass
+        self._entry = entry
+        self._reloading = asyncio.Lock()
+        self._stopped = False
+        self._audit = audit = Audit(hass)
+        self._brain = BRAINS[config[CONF_BRAIN]](hass, config)
+        self.folder = Folder(hass.config.config_dir, config[CONF_FOLDER])
+        self.gate = Gate(
+            Kit(hass, config, Home(hass), Outbox(hass, entry, audit)), audit
+        )
+        self.webhooks = Webhooks(hass, audit)
+        self.lanes: dict[str, Lane] = {}
+        sources: dict[str, Source] = {
+            "schedule": Schedules(hass, audit),
+            "ha_event": HaEvents(hass, audit),
+            "webhook": self.webhooks,
+        }
+        self._shared = Shared(
+            hass,
+            audit,
+            sources,
+            Dispatcher(hass, entry, config[CONF_MAX_CONCURRENT_RUNS]),
+            Runner(entry, self._brain, self.gate, audit),
+        )
+
+    async def async_start(self) -> None:
+        """Read the files and arm their triggers."""
+        hass, on_unload = self._hass, self._entry.async_on_unload
+        try:
+            await hass.async_add_executor_job(
+                write_starters, self.folder.path, hass.config.time_zone
+            )
+        except OSError as err:
+            issues.async_report(hass, "folder_unwritable", detail=str(err.strerror))
+        await self.async_reload()
+        on_unload(
+            async_track_time_interval(
+                hass, self._poll, POLL_INTERVAL, cancel_on_shutdown=True
+            )
+        )
+        # Until Home Assistant has started, a run would see half a home.
+        on_unload(async_at_started(hass, self._started))
+        # Home Assistant does not unload entries when it stops.
+        on_unload(hass.async_add_shutdown_job(HassJob(self.async_stop)))
+
+    async def async_stop(self) -> None:
+        """Disarm, and give every accepted event its ending."""
+        self._stopped = True
+        while self.lanes:
+            self.lanes.popitem()[1].close("stopped")
+        await self._shared.dispatcher.close()
+        self._audit.close()
+
+    async def async_reload(self) -> None:
+        """Read the files, and touch only the triggers that changed."""
+        async with self._reloading:
+            await self._hass.async_add_executor_job(self.folder.read)
+            if self._stopped:
+                return
+            self.gate.policy = self.folder.policy
+            triggers = self.folder.triggers.triggers
+            for trigger_id in self.lanes.keys() - triggers.keys():
+                self.lanes.pop(trigger_id).close("removed")
+            for trigger in triggers.values():
+                if lane := self.lanes.get(trigger.id):
+                    lane.update(trigger)
+                else:
+                    self.lanes[trigger.id] = Lane(self._shared, trigger)
+            repairs.async_report_files(self._hass, self.folder)
+
+    async def _poll(self, _now: datetime) -> None:
+        if await self._hass.async_add_executor_job(self.folder.changed):
+            await self.async_reload()
+
+    @callback
+    def _started(self, hass: HomeAssistant) -> None:
+        self._shared.dispatcher.open()
+        check = repairs.async_report_bridge(hass, self._brain)
+        self._entry.async_create_background_task(hass, check, "bridge check")

@@ -1,0 +1,1 @@
+"""One run, from the opening message to its ending."""

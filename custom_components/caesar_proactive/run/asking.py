@@ -1,0 +1,26 @@
+"""Ask the brain, and again if the failure may pass."""
+
+import asyncio
+from collections.abc import Sequence
+
+from ..brains.base import Brain, Message, Reply
+from ..errors import EndpointError, RunError
+
+BACKOFF_SECONDS = (1.0, 4.0)
+MAX_REPLY_BYTES = 256 * 1024
+
+
+async def ask(brain: Brain, messages: Sequence[Message], model: str | None) -> Reply:
+    """Return the brain's next turn, from at most three attempts."""
+    pauses = list(BACKOFF_SECONDS)
+    while True:
+        try:
+            reply = await brain.ask(messages, model)
+        except EndpointError as err:
+            if not (err.transient and pauses):
+                raise
+            await asyncio.sleep(pauses.pop(0))
+            continue
+        if len(reply.text.encode(errors="replace")) > MAX_REPLY_BYTES:
+            raise RunError("The brain's reply is over the limit of 256 KiB")
+        return reply

@@ -1,0 +1,80 @@
+"""The run's first message: enough to decide in one call, in a home of any size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+import json
+import re
+
+from homeassistant.util import dt as dt_util
+
+from ..text import clamp, is_glob
+from ..tools.home import Home, local, quote
+from ..triggers.model import Occurrence, Trigger
+
+MAX_NAMED = 30
+MAX_PER_GLOB = 12
+MAX_BODY_BYTES = 128 * 1024
+_NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """The message in parts: the task is the user's, and the rest is untrusted."""
+
+    facts: str
+    task: str
+    body: str
+
+    @property
+    def text(self) -> str:
+        """The whole message. The body is last, so it cannot pose as anything else."""
+        body = f"\n\nEvent body:\n{self.body}" if self.body else ""
+        return f"{self.facts}\n\nTask: {self.task}{body}"
+
+
+def opening(home: Home, trigger: Trigger, occurrence: Occurrence) -> Opening:
+    """Return what the brain is told first."""
+    facts = [f"Now: {dt_util.now():%A %Y-%m-%d %H:%M}"]
+    if event := _event(home, occurrence):
+        facts.append(f"Event (data): {event}")
+    if states := list(_named_states(home, trigger.prompt)):
+        facts += ["States (data):", *states]
+    return Opening("\n".join(facts), trigger.prompt, _body(home, occurrence))
+
+
+def _event(home: Home, occurrence: Occurrence) -> str | None:
+    cause, at = occurrence.cause, local(occurrence.at)
+    if not (entity_id := cause.get("entity_id")):
+        kind = cause.get("event_type")
+        return f"{quote(kind)} at {at}" if kind else None
+    attributes = occurrence.data["new_state"]["attributes"]
+    old, new = (home.value(entity_id, cause[k], attributes) for k in ("from", "to"))
+    title, details = home.title(entity_id, attributes), home.details(attributes)
+    return f"{title} changed from {old} to {new} at {at}{details}"
+
+
+def _named_states(home: Home, prompt: str) -> Iterator[str]:
+    patterns = dict.fromkeys(_NAMED.findall(prompt.lower()))
+    # A name such as e.g or notes.txt belongs to no domain of this home.
+    named = [name for name in patterns if home.has_domain(name.partition(".")[0])]
+    for pattern in named[:MAX_NAMED]:
+        states = home.find(pattern)
+        for state in states[:MAX_PER_GLOB]:
+            yield home.line(state, details=not is_glob(pattern))
+        if len(states) > MAX_PER_GLOB:
+            yield f"{pattern}: more match; the state tool lists them"
+        elif not states:
+            yield f"{pattern}: no such entity"
+    if len(named) > MAX_NAMED:
+        yield "The Task names more; the state tool reads them"
+
+
+def _body(home: Home, occurrence: Occurrence) -> str:
+    if occurrence.data is None or "entity_id" in occurrence.cause:
+        return ""
+    body = occurrence.data
+    if occurrence.cause["source_kind"] == "ha_event":
+        body = home.scrub(body)
+    if not isinstance(body, str):
+        body = json.dumps(body, sort_keys=True, indent=2, ensure_ascii=False)
+    return clamp(body, MAX_BODY_BYTES) or "(empty)"

@@ -1,0 +1,1 @@
+"""Where occurrences come from. A source sees; it never decides."""

@@ -1,0 +1,109 @@
+"""One bus listener that hands each change of state only to those who watch it."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any, Protocol
+
+from homeassistant.const import ATTR_DEVICE_CLASS, EVENT_STATE_CHANGED
+from homeassistant.core import (
+    CALLBACK_TYPE,
+    Event,
+    EventStateChangedData,
+    HomeAssistant,
+    State,
+    callback,
+)
+from homeassistant.helpers import (
+    area_registry as ar,
+    device_registry as dr,
+    entity_registry as er,
+    label_registry as lr,
+)
+
+_ANY = "*"
+# What a subscriber selects by can change with any of these.
+_REGISTRY_EVENTS: tuple[Any, ...] = (
+    ar.EVENT_AREA_REGISTRY_UPDATED,
+    dr.EVENT_DEVICE_REGISTRY_UPDATED,
+    er.EVENT_ENTITY_REGISTRY_UPDATED,
+    lr.EVENT_LABEL_REGISTRY_UPDATED,
+)
+
+
+class Subscriber(Protocol):
+    """Watches some entities."""
+
+    def selects(self, state: State) -> bool:
+        """Whether it watches this entity. The answer is cached."""
+
+    def changed(self, event: Event[EventStateChangedData]) -> None:
+        """Take a change of state, the entity's arrival or its removal."""
+
+
+class Router:
+    """Makes an unrelated change cost one look-up, however many triggers there are."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        self._hass = hass
+        self._index: defaultdict[str, dict[Subscriber, None]] = defaultdict(dict)
+        self._routes: dict[str, tuple[Any, tuple[Subscriber, ...]]] = {}
+        self._listeners: list[CALLBACK_TYPE] = []
+
+    @callback
+    def add(self, subscriber: Subscriber, entity_ids: Collection[str]) -> CALLBACK_TYPE:
+        """Route to a subscriber; without `entity_ids`, offer it every entity."""
+        keys = set(entity_ids) or {_ANY}
+        if not self._listeners:
+            bus = self._hass.bus
+            self._listeners = [
+                bus.async_listen(EVENT_STATE_CHANGED, self._deliver, self._wanted),
+                *(bus.async_listen(kind, self._forget) for kind in _REGISTRY_EVENTS),
+            ]
+        for key in keys:
+            self._index[key][subscriber] = None
+        self._forget()
+
+        @callback
+        def remove() -> None:
+            for key in keys:
+                del self._index[key][subscriber]
+                if not self._index[key]:
+                    del self._index[key]
+            self._forget()
+            while self._listeners and not self._index:
+                self._listeners.pop()()
+
+        return remove
+
+    @callback
+    def _forget(self, _event: Event[Any] | None = None) -> None:
+        self._routes.clear()
+
+    @callback
+    def _wanted(self, data: EventStateChangedData) -> bool:
+        old, new = data["old_state"], data["new_state"]
+        if new is None:
+            return True
+        route = self._routes.get(data["entity_id"])
+        if route is None or route[0] != new.attributes.get(ATTR_DEVICE_CLASS):
+            route = self._route(new)
+        return bool(route[1]) and (old is None or old.state != new.state)
+
+    def _route(self, state: State) -> tuple[Any, tuple[Subscriber, ...]]:
+        offered = (*self._index.get(state.entity_id, ()), *self._index.get(_ANY, ()))
+        route = self._routes[state.entity_id] = (
+            state.attributes.get(ATTR_DEVICE_CLASS),
+            tuple(one for one in offered if one.selects(state)),
+        )
+        return route
+
+    @callback
+    def _deliver(self, event: Event[EventStateChangedData]) -> None:
+        entity_id, new = event.data["entity_id"], event.data["new_state"]
+        state = new or event.data["old_state"]
+        assert state
+        _, subscribers = self._routes.get(entity_id) or self._route(state)
+        if new is None:
+            del self._routes[entity_id]
+        for subscriber in subscribers:
+            subscriber.changed(event)

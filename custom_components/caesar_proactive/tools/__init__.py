@@ -1,0 +1,1 @@
+"""What the brain can ask for. Only the gate runs these."""

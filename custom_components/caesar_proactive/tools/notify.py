@@ -1,0 +1,55 @@
+"""Send a notification to the phone."""
+
+import voluptuous as vol
+
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.json import json_dumps
+from homeassistant.util import dt as dt_util
+
+from ..const import CONF_DEFAULT_PRIORITY
+from ..delivery.ntfy import Notification
+from ..errors import RunError
+from . import inputs
+from .base import Caller, Input, Kit, Tool
+
+MAX_PER_RUN = 5
+
+
+async def _run(kit: Kit, caller: Caller, given: Input) -> str:
+    words = (given["title"], given["message"])
+    if words in caller.notified:
+        return "This was sent already."
+    if len(caller.notified) == MAX_PER_RUN:
+        raise RunError(f"The run reached its limit of {MAX_PER_RUN} notifications")
+    notification = Notification(
+        caller.trace.sequence_id(len(caller.notified)),
+        *words,
+        given["priority"],
+        tuple(given.get("tags", ())),
+    )
+    caller.notified[words] = sent = await kit.outbox.send(notification, caller.trace)
+    if not sent.delivered:
+        return "Not delivered yet. Do not send it again."
+    now = dt_util.now().isoformat(timespec="seconds")
+    return json_dumps({"delivered_at": now, "id": sent.id})
+
+
+def _defaults(kit: Kit, caller: Caller) -> Input:
+    priority = kit.config.get(CONF_DEFAULT_PRIORITY, 3)
+    return {"title": caller.trigger.name, "priority": priority}
+
+
+NOTIFY = Tool(
+    "notify",
+    '{"title", "message", "priority": 1-5, "tags": []}: tell the owner, on their phone',
+    vol.Schema(
+        {
+            vol.Required("title"): inputs.text(200),
+            vol.Required("message"): inputs.text(4096),
+            vol.Required("priority"): inputs.whole(1, 5),
+            "tags": vol.All(cv.ensure_list_csv, vol.Length(max=10), [inputs.text(64)]),
+        }
+    ),
+    _run,
+    defaults=_defaults,
+)
