@@ -96,7 +96,7 @@ class Story:
                 end = await self._wait_for_end(audit, trigger_id)
         except TimeoutError:
             raise self._hass.failure(f"never finished a run of {trigger_id}") from None
-        print(f"   {_describe_end(end)}")
+        print(indent(_describe_end(end), "   "))
         messages = (await self._ntfy.messages(TOPIC))[self._messages_shown :]
         self._messages_shown += len(messages)
         for message in messages:
@@ -119,7 +119,10 @@ class Story:
 def _describe_end(data: Json) -> str:
     payload = data["payload"]
     outcome = payload.get("outcome") or payload.get("error") or payload.get("reason")
-    return f"The run took {payload.get('duration_seconds', 0):.1f} s: {outcome}"
+    took = f"The run took {payload.get('duration_seconds', 0):.2f} s: {outcome}"
+    if output := payload.get("output"):
+        return f"The brain's last reply:\n{indent(output, '  | ')}\n{took}"
+    return took
 
 
 def _describe_message(message: Json) -> str:
