@@ -71,6 +71,8 @@ class Lane:
                 self._detach()
             source = self._shared.sources[trigger.source.kind]
             self._detach = source.attach(self, trigger.source)
+        if old.cooldown_seconds != trigger.cooldown_seconds:
+            self._plan_report()
         if not self.armed:
             self._drop_waiting("paused")
 
