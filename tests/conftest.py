@@ -1,13 +1,13 @@
 """Fixtures: a real Home Assistant, disk and ntfy. Only the brain is scripted."""
 
-from contextlib import suppress
-from importlib import import_module
+import logging
 from uuid import uuid4
 
 from freezegun import freeze_time
 import pytest
 import pytest_socket
 
+from custom_components.caesar_proactive.run import asking
 from homeassistant.setup import async_setup_component
 from testbed.brain import ScriptedBrain
 from testbed.ntfy import Ntfy
@@ -16,6 +16,9 @@ from testbed.process import LOOPBACK
 pytest.register_assert_rewrite("tests.home")
 
 from tests.home import START, Home  # noqa: E402
+
+# HA's plugin has every SQL statement logged, which buries the test report.
+logging.getLogger("sqlalchemy.engine").setLevel(logging.WARNING)
 
 
 def allow_loopback():
@@ -95,11 +98,7 @@ async def brain(hass):
 
 @pytest.fixture
 async def home(hass, clock, brain, ntfy, topic, hass_client_no_auth, monkeypatch):
-    with suppress(ModuleNotFoundError):
-        asking = import_module("custom_components.caesar_proactive.run.asking")
-        monkeypatch.setattr(
-            asking, "BACKOFF_SECONDS", (0,) * len(asking.BACKOFF_SECONDS)
-        )
+    monkeypatch.setattr(asking, "BACKOFF_SECONDS", (0,) * len(asking.BACKOFF_SECONDS))
     home = Home(hass, clock, brain, ntfy, topic, hass_client_no_auth)
     yield home
     await home.stop()

@@ -1,0 +1,104 @@
+"""Cron schedules."""
+
+from datetime import datetime, timedelta
+
+import pytest
+
+from tests.home import Held
+
+
+def schedule(cron, zone="America/Los_Angeles", **fields):
+    return [{"id": "tick", "prompt": "Look.", "cron": cron, "timezone": zone, **fields}]
+
+
+def next_fire(home):
+    return datetime.fromisoformat(
+        home.payloads("trigger.scheduled")[-1]["next_fire_at"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("cron", "start", "fires"),
+    [
+        pytest.param(
+            "0 7 * * 1-5", "01-15T20:00", ["01-16T15:00", "01-19T15:00"], id="weekend"
+        ),
+        pytest.param(
+            "0 7 * * *",
+            "03-07T00:00",
+            ["03-07T15:00", "03-08T14:00"],
+            id="local time stays local",
+        ),
+        pytest.param(
+            "30 2 * * *",
+            "03-08T00:00",
+            ["03-08T10:00", "03-09T09:30"],
+            id="skipped hour",
+        ),
+        pytest.param(
+            "30 1 * * *",
+            "11-01T00:00",
+            ["11-01T08:30", "11-02T09:30"],
+            id="repeated hour",
+        ),
+        pytest.param(
+            "30 * * * *",
+            "11-01T08:00",
+            ["11-01T08:30", "11-01T09:30"],
+            id="wildcard hour",
+        ),
+        pytest.param(
+            "0 5-5 * * *",
+            "02-01T00:00",
+            ["02-01T13:00", "02-02T13:00"],
+            id="range of one",
+        ),
+    ],
+)
+async def test_fires_at_each_announced_time(home, cron, start, fires):
+    await home.move_to(f"2026-{start}Z")
+    await home.start(schedule(cron))
+
+    for count, time in enumerate(fires):
+        assert next_fire(home) == datetime.fromisoformat(f"2026-{time}Z")
+        await home.move_to((next_fire(home) - timedelta(seconds=30)).isoformat())
+        assert len(home.fired()) == count
+        await home.advance(30)
+        assert len(home.fired()) == count + 1
+
+
+@pytest.mark.parametrize(
+    ("top", "zone", "hour"),
+    [("", "UTC", 7), ("timezone: Asia/Tokyo", "Asia/Tokyo", 22)],
+)
+async def test_zone_defaults_to_the_files_and_then_to_utc(home, top, zone, hour):
+    await home.start(f'{top}\ntriggers: [{{id: a, prompt: Look., cron: "0 7 * * *"}}]')
+
+    [scheduled] = home.payloads("trigger.scheduled")
+    assert (scheduled["cron"], scheduled["timezone"]) == ("0 7 * * *", zone)
+    assert next_fire(home).hour == hour
+
+
+async def test_fire_during_the_previous_run_is_skipped(home, brain):
+    await home.start(schedule("* * * * *"))
+    brain.say(held := Held())
+    await home.advance(60, settle=False)
+    await held.asked.wait()
+
+    await home.advance(60, settle=False)
+    held.release()
+    await home.settle()
+
+    assert [p["reason"] for p in home.payloads("trigger.skipped")] == ["still_running"]
+    assert home.fired() == ["tick"]
+    await home.advance(60)
+    assert home.fired() == ["tick", "tick"]
+
+
+async def test_clock_that_jumps_ahead_causes_no_burst(home):
+    await home.start(schedule("* * * * *"))
+    await home.advance(600)
+    await home.advance(0)
+
+    assert home.fired() == ["tick"]
+    assert home.events("trigger.skipped") == []
