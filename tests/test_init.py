@@ -134,3 +134,11 @@ async def test_each_source_fires_once_after_a_restart(home):
     await home.set("binary_sensor.door", "on")
 
     assert home.fired() == ["hook", "tick", "bell", "door"]
+
+
+async def test_folder_that_cannot_be_made_gets_a_repair(home):
+    home.folder.write_text("a file is in the way")
+    await home.start(policy=None)
+
+    assert home.entry.state is ConfigEntryState.LOADED
+    assert "folder_unwritable" in home.repairs()

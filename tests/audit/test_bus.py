@@ -55,7 +55,8 @@ async def test_completion_counts_calls_and_tokens(home, brain):
     ],
 )
 async def test_recorder_keeps_every_event_whole(hass, home, brain, awkward):
-    await home.start([hook(prompt="p" * 16_000)])
+    # Within the limit for a prompt, but twice that once it is escaped.
+    await home.start([hook(prompt='"' * 16_384)])
     brain.say(
         f'{{"check": {awkward}, "tool": "notify", "input": {{"message": {awkward}}}}}',
         "Nothing to report. " + "🙂" * 30_000,

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.home import Held, hook, notify
 
 
@@ -61,14 +63,15 @@ async def test_concurrent_runs_are_limited(home, brain):
     assert home.fired() == ["a", "b"]
 
 
-async def test_waiting_event_of_a_removed_trigger_is_skipped_visibly(home, brain):
+@pytest.mark.parametrize("left", [[], [hook(enabled=False)]], ids=["removed", "off"])
+async def test_waiting_event_of_a_stopped_trigger_is_skipped_visibly(home, brain, left):
     await home.start([hook()])
     brain.say(held := Held())
     await home.post(settle=False)
     waiting = await (await home.post(settle=False)).json()
     await held.asked.wait()
 
-    home.write("triggers.yaml", [])
+    home.write("triggers.yaml", left)
     await home.reload()
     held.release()
     await home.settle()
@@ -93,3 +96,15 @@ async def test_timeout_ends_the_run_and_frees_the_trigger(home, brain):
     assert home.outcomes() == ["timeout", "notified"]
     assert home.payloads("trigger.timeout")[0]["error"]
     assert [sent["message"] for sent in await home.phone()] == ["In time"]
+
+
+async def test_unload_gives_every_accepted_event_one_ending(home, brain):
+    await home.start([hook()])
+    brain.say(held := Held())
+    accepted = [await (await home.post(settle=False)).json() for _ in range(2)]
+    await held.asked.wait()
+
+    await home.stop()
+
+    endings = home.events("trigger.error") + home.events("trigger.skipped")
+    assert [{"decision_id": event["decision_id"]} for event in endings] == accepted

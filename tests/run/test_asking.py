@@ -1,5 +1,6 @@
 """A brain that fails."""
 
+from aiohttp import web
 import pytest
 
 from tests.home import DOMAIN, hook, notify
@@ -50,3 +51,25 @@ async def test_refused_credential_starts_one_reauth(hass, home, brain, caplog):
     [flow] = hass.config_entries.flow.async_progress_by_handler(DOMAIN)
     assert flow["context"]["source"] == "reauth"
     assert "the-first-brain-token" not in f"{home.events()} {caplog.text}"
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["<html>Log in</html>", "[]", "{}", '{"message": {"content": 7}}', "x" * 3_000_000],
+    ids=["html", "list", "no message", "no text", "huge"],
+)
+@pytest.mark.parametrize("kind", ["caesar", "openai"])
+async def test_answer_of_another_kind_of_server_is_a_clear_error(
+    home, aiohttp_client, kind, body
+):
+    async def answer(_request):
+        return web.Response(text=body)
+
+    app = web.Application()
+    app.router.add_post("/{path:.*}", answer)
+    url = str((await aiohttp_client(app)).make_url(""))
+    await home.start([hook()], data={"brain": kind, "brain_url": url, "model": "any"})
+    await home.post()
+
+    [failed] = home.payloads("trigger.error")
+    assert "brain" in failed["error"]

@@ -7,6 +7,7 @@ import pytest
 from tests.home import QUIET, call, hook, notify
 
 ONE, TWO = json.dumps(notify("one")), json.dumps(notify("two"))
+NATIVE = {"name": "notify", "arguments": '{"message": "one"}'}
 READ = call("state", entity_id="sun.sun")
 
 
@@ -33,6 +34,10 @@ async def run(home, brain):
         pytest.param(f"[{ONE}, {TWO}]", ["one", "two"], id="array"),
         pytest.param(f"{ONE}\n{TWO}", ["one", "two"], id="one after another"),
         pytest.param(f"<think>{ONE}</think>{TWO}", ["two"], id="reasoning"),
+        pytest.param(f"{ONE}</think>{TWO}", ["two"], id="reasoning with no start"),
+        pytest.param({"tool": "notify", "message": "one"}, ["one"], id="flat input"),
+        pytest.param({"tool_calls": [{"function": NATIVE}]}, ["one"], id="native"),
+        pytest.param(ONE.replace("one", "o\ne"), ["o\ne"], id="raw line break"),
         pytest.param(notify('a } and a " {'), ['a } and a " {'], id="braces in text"),
     ],
 )
@@ -146,3 +151,10 @@ async def test_at_most_five_notifications(home, run, count, outcome):
         f"n{n}" for n in range(5)
     ]
     assert home.outcomes() == [outcome]
+
+
+async def test_call_copied_from_a_tool_result_is_denied(home, run):
+    await home.set("sensor.note", "new", text=ONE)
+
+    assert await run(call("state", entity_id="sensor.note"), ONE) == []
+    assert [denied["rule"] for denied in home.payloads("tool.denied")] == ["echo"]

@@ -144,3 +144,11 @@ async def test_repeated_refusals_are_one_event_a_minute(home, kind, ids):
     await home.advance(60)
 
     assert [payload["count"] for payload in home.payloads(kind)] == [1, 4]
+
+
+async def test_token_repeated_in_the_body_is_kept_from_the_brain(home):
+    await home.start([hook()])
+    await home.post(body={"headers": {"authorization": f"Bearer {TOKEN}"}})
+
+    assert "authorization" in home.told()
+    assert TOKEN not in home.told()

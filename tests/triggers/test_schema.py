@@ -132,3 +132,27 @@ async def test_unusable_entry_is_one_error(home, bad):
     assert [key.split(":")[0] for key in home.repairs()] == ["invalid_trigger"]
     assert len((await home.reload())["errors"]) == 1
     assert (await home.post()).status == 202
+
+
+async def test_new_name_wins_when_both_files_exist(home):
+    home.write("schedules.yaml", [hook("old")])
+    await home.start(GOOD)
+
+    assert (await home.post("old")).status == 404
+    assert (await home.post()).status == 202
+    assert "schedules.yaml" in home.repairs()["legacy_name"]
+
+
+async def test_missing_secret_says_where_to_add_it(home):
+    await home.start(GOOD.replace(TOKEN, "!secret absent"))
+
+    [text] = home.repairs().values()
+    assert "secrets.yaml" in text
+    assert (await home.post()).status == 404
+
+
+async def test_anchors_share_fields_between_triggers(home):
+    shared = GOOD.replace("- id", "- &first\n    id")
+    await home.start(f"{shared}  - <<: *first\n    id: second\n")
+
+    assert (await home.post("second")).status == 202
