@@ -7,6 +7,7 @@ from homeassistant.helpers.typing import ConfigType
 from . import issues
 from .const import DOMAIN
 from .engine.hub import CaesarConfigEntry, Hub, async_get_hub
+from .one_tap import OneTapView
 from .services import async_setup_services
 from .sources.webhook import HookView
 
@@ -17,6 +18,7 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     """Register what outlives the entry: actions and routes."""
     async_setup_services(hass)
     hass.http.register_view(HookView(lambda: async_get_hub(hass).webhooks))
+    hass.http.register_view(OneTapView())
     return True
 
 

@@ -38,6 +38,7 @@ from .const import (
     CONF_NTFY_TOKEN,
     CONF_NTFY_TOPIC,
     CONF_NTFY_URL,
+    CONF_ONE_TAP_APPROVALS,
     DEFAULT_OPTIONS,
     DOMAIN,
     TITLE,
@@ -77,6 +78,7 @@ NTFY_FORM: Form = {
 OPTIONS_FORM: Form = {
     vol.Required(CONF_FOLDER): TextSelector(),
     vol.Required(CONF_MAX_CONCURRENT_RUNS): _count(16),
+    vol.Optional(CONF_ONE_TAP_APPROVALS): BooleanSelector(),
 }
 
 

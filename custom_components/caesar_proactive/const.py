@@ -16,5 +16,6 @@ CONF_DEFAULT_PRIORITY: Final = "default_priority"
 
 CONF_FOLDER: Final = "folder"
 CONF_MAX_CONCURRENT_RUNS: Final = "max_concurrent_runs"
+CONF_ONE_TAP_APPROVALS: Final = "one_tap_approvals"
 
 DEFAULT_OPTIONS: Final = {CONF_FOLDER: DOMAIN, CONF_MAX_CONCURRENT_RUNS: 2}

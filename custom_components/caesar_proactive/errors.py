@@ -12,6 +12,14 @@ class ToolError(Exception):
     """A call could not be carried out; the brain is told why and may correct it."""
 
 
+class Refusal(ToolError):  # noqa: N818
+    """A call that is denied before any rule is asked."""
+
+    def __init__(self, rule: str, message: str) -> None:
+        super().__init__(message)
+        self.rule = rule
+
+
 class EndpointError(RunError):
     """The brain or ntfy did not give a usable answer."""
 

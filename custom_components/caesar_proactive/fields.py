@@ -19,6 +19,8 @@ from .yaml_files import Fault, Section
 
 type Validator = Callable[[Any], Any]
 
+WEEK = 7 * 24 * 3600
+
 # Shorter than any bearer token, and with no colon that a secret could follow.
 _QUOTABLE_KEY = re.compile(r"[\w -]{1,24}")
 
@@ -91,6 +93,18 @@ def choice(*options: str) -> Validator:
     return pattern("|".join(options), " or ".join(options), lower=True)
 
 
+def parsed(parse: Callable[[str], Any]) -> Validator:
+    """Accept text that `parse` takes; its `ValueError` is the message."""
+
+    def validate(value: Any) -> Any:
+        try:
+            return parse(sized(4096)(value))
+        except ValueError as err:
+            raise vol.Invalid(str(err)) from None
+
+    return validate
+
+
 def boolean(value: Any) -> bool:
     """Accept true, false and their usual synonyms."""
     try:
@@ -145,6 +159,11 @@ def many(item: Validator, *, empty: bool = False) -> Validator:
 
 
 version = pattern(r"1(\.0)?", "1, the only version that this release reads")
+service_glob = pattern(
+    r"\*|[a-z0-9_*?]+\.[a-z0-9_*?]+",
+    "a service such as light.turn_on, a glob such as light.*, or a [list] of them",
+    lower=True,
+)
 entity_glob = pattern(
     r"\*|[a-z0-9_*?]+\.[a-z0-9_*?]+",
     "an entity id such as light.hall, a glob such as light.*, or a [list] of them",

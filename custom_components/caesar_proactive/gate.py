@@ -1,47 +1,27 @@
-"""The only caller of a tool: validate, judge, audit, execute."""
+"""The only caller of a tool: resolve, judge, audit, execute."""
 
-from dataclasses import dataclass
-from enum import StrEnum
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import voluptuous as vol
 
-from .audit.bus import Audit
-from .errors import ToolError
+from .audit.bus import Audit, Trace
+from .delivery.ntfy import Notification
+from .errors import EndpointError, Refusal, ToolError
+from .expressions.facts import Facts
+from .policy import targets
 from .policy.evaluate import evaluate
-from .policy.model import Decision, Policy, Verdict
-from .text import clamp, did_you_mean
-from .tools.base import Caller, Input, Kit, Tool
+from .policy.model import Action, Decision, Kind, Policy, Verdict
+from .text import clamp, did_you_mean, matches
+from .tools import call_service
+from .tools.base import Call, Caller, Kit, Request, Result, Status, Tool
 from .tools.table import TOOLS
+from .triggers.model import Trigger
 
 MAX_RESULT_BYTES = 16 * 1024
-
-
-@dataclass(frozen=True, slots=True)
-class Call:
-    """A request for a tool, as the brain wrote it."""
-
-    tool: str
-    input: dict[str, Any]
-    check: str | None = None
-
-
-class Status(StrEnum):
-    """What became of a call."""
-
-    DONE = "done"
-    DENIED = "denied"
-    INVALID = "invalid"
-    FAILED = "failed"
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    """What became of a call, and what the brain is told."""
-
-    call: Call
-    status: Status
-    text: str
+TOOL_INPUTS = {name: list(map(str, tool.schema.schema)) for name, tool in TOOLS.items()}
 
 
 class Gate:
@@ -49,59 +29,118 @@ class Gate:
 
     def __init__(self, kit: Kit, audit: Audit) -> None:
         self.kit = kit
-        self.policy = Policy()
         self._audit = audit
+        self._policy = Policy()
 
-    def offered(self) -> list[str]:
-        """Describe the tools that a run may use."""
-        return [
+    def use(self, policy: Policy) -> None:
+        """Judge by this policy from now on."""
+        self._policy = policy
+        self.kit.home.hide(policy.hidden_entities)
+
+    async def offered(self, trigger: Trigger) -> list[str]:
+        """Describe the tools that a trigger's runs may use."""
+        policy = self._policy
+        granted = policy.granted()
+        wanted = {Kind.READ: True, Kind.SERVICE: bool(trigger.allowed_services)}
+        lines = [
             f"{tool.name} {tool.usage}"
             for tool in TOOLS.values()
-            if tool.available(self.kit) and self._judge(tool).verdict is Verdict.ALLOW
+            if wanted.get(tool.kind, matches(tool.name, granted))
+            and tool.available(self.kit)
         ]
+        if trigger.allowed_services:
+            lines += await call_service.describe(self.kit, policy, trigger)
+        return lines
 
-    async def call(self, call: Call, caller: Caller, *, echo: bool = False) -> Result:
-        """Carry a call out if the policy allows it."""
-        try:
-            tool, given = self._validate(call, caller)
-        except ToolError as err:
-            return Result(call, Status.INVALID, str(err))
-        decision = Decision(Verdict.DENY, "echo") if echo else self._judge(tool)
-        allowed = decision.verdict is Verdict.ALLOW
-        self._audit.write(
-            "tool.called" if allowed else "tool.denied",
-            caller.trace,
-            tool=tool.name,
-            input=given,
-            verdict=decision.verdict,
-            rule=decision.rule,
-            dry_run=[],
-            check=call.check,
-        )
-        if not allowed:
-            return Result(call, Status.DENIED, f"Denied by the rule {decision.rule}.")
-        try:
-            return Result(
-                call, Status.DONE, _bound(await tool.run(self.kit, caller, given))
-            )
-        except ToolError as err:
-            return Result(call, Status.FAILED, _bound(str(err)))
-
-    def _validate(self, call: Call, caller: Caller) -> tuple[Tool, Input]:
-        if not (tool := TOOLS.get(call.tool)) or not tool.available(self.kit):
-            raise ToolError(f"There is no such tool.{did_you_mean(call.tool, TOOLS)}")
+    async def judge(
+        self, call: Call, trigger: Trigger | None
+    ) -> tuple[Request, Decision]:
+        """Say what would become of a call. Bad input raises `ToolError`."""
+        tool = self._tool(call.tool)
         # Models write null or "" for what they mean to leave out.
         given = {k: value for k, value in call.input.items() if value not in (None, "")}
         try:
-            return tool, tool.schema(tool.defaults(self.kit, caller) | given)
+            given = tool.schema(tool.defaults(self.kit, trigger) | given)
         except (vol.Invalid, OverflowError) as err:
             raise ToolError(f"Bad input: {clamp(str(err), 300)}") from None
+        try:
+            request = await tool.request(self.kit, given)
+        except Refusal as err:
+            return Request(given, ()), Decision(Verdict.DENY, err.rule, str(err))
+        return request, self._evaluate(request.actions, trigger)
 
-    def _judge(self, tool: Tool) -> Decision:
-        return evaluate(self.policy, tool.name, read_only=tool.allowed_by_default)
+    async def call(
+        self, call: Call, caller: Caller, *, echo: bool = False, approved: bool = False
+    ) -> Result:
+        """Carry a call out if the policy allows it, and note the result for the run."""
+        result = Result(call)
+        caller.results.append(result)
+        try:
+            request, decision = await self.judge(call, caller.trigger)
+        except ToolError as err:
+            return result.end(Status.INVALID, str(err))
+        if echo:
+            decision = Decision(Verdict.DENY, "echo", "it repeats a call in the data")
+        elif approved and request.input != call.input:
+            decision = Decision(Verdict.DENY, "target", "its target has changed")
+        elif approved and decision.verdict is Verdict.REQUIRE_CONFIRM:
+            decision = replace(decision, verdict=Verdict.ALLOW, reason="approved")
+        result.call, result.decision = replace(call, input=request.input), decision
+        result.entities = request.entities
+        if decision.verdict is Verdict.REQUIRE_CONFIRM:
+            return result.end(
+                Status.PENDING, "The owner has been asked. Do not ask again."
+            )
+        self._record(result.call, decision, caller.trace)
+        if decision.verdict is Verdict.DENY:
+            why = f": {decision.reason}" if decision.reason else "."
+            return result.end(Status.DENIED, f"Denied by the rule {decision.rule}{why}")
+        result.status = Status.RUNNING
+        try:
+            text = await TOOLS[call.tool].run(self.kit, caller, request.input)
+        except ToolError as err:
+            return result.end(Status.FAILED, str(err))
+        if (cut := clamp(text, MAX_RESULT_BYTES)) != text:
+            text = f"{cut}\nThe result was cut here. Ask for less."
+        return result.end(Status.DONE, text)
 
+    def refuse(self, result: Result, trace: Trace, rule: str, reason: str) -> None:
+        """Deny a pending call that cannot be put to the owner."""
+        result.decision = Decision(Verdict.DENY, rule, reason)
+        self._record(result.call, result.decision, trace)
+        result.end(Status.DENIED, f"Denied: {reason}.")
 
-def _bound(text: str) -> str:
-    if (cut := clamp(text, MAX_RESULT_BYTES)) == text:
-        return text
-    return f"{cut}\nThe result was cut here. Ask for less."
+    async def announce(self, notification: Notification, trace: Trace) -> None:
+        """Send a receipt or a question. These are made by code, so no rule applies."""
+        if matches("notify", (grant.name for grant in self._policy.allowed_tools)):
+            with suppress(EndpointError):  # The outbox has audited it.
+                await self.kit.outbox.send(notification, trace)
+        else:
+            reason = "the policy's allowed_tools does not list notify"
+            call = Call("notify", {"title": notification.title})
+            self._record(call, Decision(Verdict.DENY, "default", reason), trace)
+
+    def _tool(self, name: str) -> Tool:
+        if not (tool := TOOLS.get(name)) or not tool.available(self.kit):
+            raise ToolError(f"There is no such tool.{did_you_mean(name, TOOLS)}")
+        return tool
+
+    def _evaluate(self, actions: Sequence[Action], trigger: Trigger | None) -> Decision:
+        hass = self.kit.hass
+        return evaluate(
+            self._policy,
+            actions,
+            Facts.live(hass, trigger.id if trigger else None),
+            trigger.allowed_services if trigger else None,
+            partial(targets.pinned, hass),
+        )
+
+    def _record(self, call: Call, decision: Decision, trace: Trace) -> None:
+        self._audit.write(
+            "tool.called" if decision.verdict is Verdict.ALLOW else "tool.denied",
+            trace,
+            tool=call.tool,
+            input=call.input,
+            check=call.check,
+            **decision.summary(),
+        )

@@ -5,9 +5,13 @@ from datetime import date
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from itertools import islice
+import re
 from typing import Any
 
+from homeassistant.helpers.json import json_dumps
+
 MAX_DEPTH = 64
+_BARE = re.compile(r"[\w.%°/-]{1,40}")
 _INT64 = range(-(2**63), 2**63)
 
 
@@ -17,6 +21,11 @@ def clamp(text: str, limit: int) -> str:
     if len(raw) <= limit:
         return raw.decode()
     return raw[: max(limit - 3, 0)].decode(errors="ignore") + "…"
+
+
+def quote(text: str) -> str:
+    """Return outside text as one short line that cannot pass for anything else."""
+    return text if _BARE.fullmatch(text) else json_dumps(clamp(text, 255))
 
 
 def plain(value: Any, limit: int = 2**20, depth: int = MAX_DEPTH) -> Any:

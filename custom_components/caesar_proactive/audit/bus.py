@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
 from homeassistant.helpers.event import async_call_later
@@ -25,6 +25,17 @@ class Trace:
     trigger_id: str | None = None
     decision_id: str | None = None
     context: Context | None = None
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> Self:
+        """Return a stored trace."""
+        trigger_id, decision_id, context_id, parent_id = stored
+        return cls(trigger_id, decision_id, Context(id=context_id, parent_id=parent_id))
+
+    def as_json(self) -> list[str | None]:
+        """Return it for a store."""
+        context = self.context or Context()
+        return [self.trigger_id, self.decision_id, context.id, context.parent_id]
 
     def sequence_id(self, slot: int | str) -> str:
         """Return the name of one of this run's notifications; 0 is its first."""

@@ -1,6 +1,6 @@
 """The ntfy client."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,7 +25,8 @@ class Notification:
     title: str
     message: str
     priority: int
-    tags: tuple[str, ...] = ()
+    tags: Sequence[str] = ()
+    actions: Sequence[Mapping[str, Any]] = ()
 
 
 class Ntfy:
@@ -61,6 +62,7 @@ class Ntfy:
             "title": notification.title,
             "priority": notification.priority,
             "tags": notification.tags,
+            "actions": notification.actions,
         }
         # Escaping can double a message, so the request has a limit of its own.
         for room in range(MAX_MESSAGE_BYTES, 0, -128):

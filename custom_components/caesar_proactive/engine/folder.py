@@ -1,10 +1,12 @@
 """The user's folder: its last good contents, and what is wrong with it now."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from .. import yaml_files
 from ..errors import FileError, Problem
+from ..gate import TOOL_INPUTS
 from ..policy import schema as policy_schema
 from ..policy.model import Policy
 from ..triggers import schema as trigger_schema
@@ -48,6 +50,7 @@ class Folder:
         for path in (
             self._config_dir / "secrets.yaml",
             *(self.path / n for n in names),
+            *self._policy_parts(),
         ):
             with suppress(OSError):
                 stat = path.stat()
@@ -74,8 +77,26 @@ class Folder:
             self.renames.append(f"In {name}, rename the key schedules: to triggers:.")
 
     def _read_policy(self) -> None:
-        try:
-            document = yaml_files.load(self.path / POLICY, self._config_dir)
-            self.policy, self.policy_problems = policy_schema.parse(document), []
-        except FileError as err:
-            self.policy_problems = [Problem(POLICY, err.line, str(err))]
+        paths = self._policy_parts()
+        if (self.path / POLICY).exists() or not paths:
+            paths.insert(0, self.path / POLICY)
+        policy, self.policy_problems = Policy(), []
+        for path in paths:
+            try:
+                document = yaml_files.load(path, self._config_dir)
+                if document is not None or path.name == POLICY:
+                    policy = policy_schema.parse(document, TOOL_INPUTS, policy)
+            except FileError as err:
+                name = path.relative_to(self.path).as_posix()
+                self.policy_problems.append(Problem(name, err.line, str(err)))
+        self.policy = (
+            replace(self.policy, broken=True) if self.policy_problems else policy
+        )
+
+    def _policy_parts(self) -> list[Path]:
+        # A rule in a file named .yml or .YAML is no less meant; dot files are editors'.
+        return sorted(
+            path
+            for path in self.path.glob("policy.d/[!.]*")
+            if path.suffix.lower() in (".yaml", ".yml")
+        )

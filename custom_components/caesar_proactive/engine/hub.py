@@ -11,6 +11,7 @@ from homeassistant.helpers.start import async_at_started
 
 from .. import issues
 from ..audit.bus import Audit
+from ..audit.footprints import Footprints
 from ..brains import BRAINS
 from ..const import (
     CONF_BRAIN,
@@ -21,13 +22,16 @@ from ..const import (
 )
 from ..delivery.outbox import Outbox
 from ..gate import Gate
+from ..run.approvals import Approvals
 from ..run.runner import Runner
 from ..sources.base import Source
 from ..sources.ha_event import HaEvents
 from ..sources.schedule import Schedules
 from ..sources.webhook import Webhooks
+from ..text import did_you_mean
 from ..tools.base import Kit
 from ..tools.home import Home
+from ..triggers.model import Trigger
 from . import repairs
 from .dispatcher import Dispatcher
 from .folder import Folder
@@ -35,6 +39,7 @@ from .lane import Lane, Shared
 from .starter import write_starters
 
 POLL_INTERVAL = timedelta(seconds=5)
+BRIDGE_INTERVAL = timedelta(minutes=10)
 
 type CaesarConfigEntry = ConfigEntry[Hub]
 
@@ -62,9 +67,9 @@ class Hub:
         self._audit = audit = Audit(hass)
         self._brain = BRAINS[config[CONF_BRAIN]](hass, config)
         self.folder = Folder(hass.config.config_dir, config[CONF_FOLDER])
-        self.gate = Gate(
-            Kit(hass, config, Home(hass), Outbox(hass, entry, audit)), audit
-        )
+        outbox = Outbox(hass, entry, audit)
+        self.gate = Gate(Kit(hass, config, Home(hass), outbox, Footprints()), audit)
+        self.approvals = Approvals(self.gate, audit, self._find)
         self.webhooks = Webhooks(hass, audit)
         self.lanes: dict[str, Lane] = {}
         sources: dict[str, Source] = {
@@ -77,7 +82,7 @@ class Hub:
             audit,
             sources,
             Dispatcher(hass, entry, config[CONF_MAX_CONCURRENT_RUNS]),
-            Runner(entry, self._brain, self.gate, audit),
+            Runner(entry, self._brain, self.gate, self.approvals, audit),
         )
 
     async def async_start(self) -> None:
@@ -89,6 +94,7 @@ class Hub:
             )
         except OSError as err:
             issues.async_report(hass, "folder_unwritable", detail=str(err.strerror))
+        await self.approvals.load()
         await self.async_reload()
         on_unload(
             async_track_time_interval(
@@ -106,6 +112,7 @@ class Hub:
         while self.lanes:
             self.lanes.popitem()[1].close("stopped")
         await self._shared.dispatcher.close()
+        await self.approvals.close()
         self._audit.close()
 
     async def async_reload(self) -> None:
@@ -114,7 +121,7 @@ class Hub:
             await self._hass.async_add_executor_job(self.folder.read)
             if self._stopped:
                 return
-            self.gate.policy = self.folder.policy
+            self.gate.use(self.folder.policy)
             triggers = self.folder.triggers.triggers
             for trigger_id in self.lanes.keys() - triggers.keys():
                 self.lanes.pop(trigger_id).close("removed")
@@ -124,13 +131,44 @@ class Hub:
                 else:
                     self.lanes[trigger.id] = Lane(self._shared, trigger)
             repairs.async_report_files(self._hass, self.folder)
+            repairs.async_report_names(self._hass, self.folder)
+
+    def lane(self, trigger_id: str) -> Lane:
+        """Return a trigger's lane, or raise the error that an action shows."""
+        if not (lane := self.lanes.get(trigger_id.lower())):
+            raise ServiceValidationError(
+                translation_domain=DOMAIN,
+                translation_key="unknown_trigger",
+                translation_placeholders={
+                    "trigger_id": trigger_id,
+                    "hint": did_you_mean(trigger_id, self.lanes),
+                },
+            )
+        return lane
+
+    def _find(self, trigger_id: str | None) -> Trigger | None:
+        lane = self.lanes.get(trigger_id or "")
+        return lane.trigger if lane else None
 
     async def _poll(self, _now: datetime) -> None:
         if await self._hass.async_add_executor_job(self.folder.changed):
             await self.async_reload()
+        else:
+            repairs.async_report_names(self._hass, self.folder)
 
     @callback
     def _started(self, hass: HomeAssistant) -> None:
+        self.approvals.resume()
         self._shared.dispatcher.open()
-        check = repairs.async_report_bridge(hass, self._brain)
-        self._entry.async_create_background_task(hass, check, "bridge check")
+        repairs.async_report_names(hass, self.folder)
+        self._check_bridge()
+        self._entry.async_on_unload(
+            async_track_time_interval(
+                hass, self._check_bridge, BRIDGE_INTERVAL, cancel_on_shutdown=True
+            )
+        )
+
+    @callback
+    def _check_bridge(self, _now: datetime | None = None) -> None:
+        check = repairs.async_report_bridge(self._hass, self._brain)
+        self._entry.async_create_background_task(self._hass, check, "bridge check")

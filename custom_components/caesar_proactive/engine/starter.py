@@ -37,6 +37,24 @@ _POLICY = """\
 # What the brain may do. It can read the home; all else is denied unless allowed here.
 version: 1
 allowed_tools: [notify, calculator]
+
+# A service runs only if it is allowed here and the trigger lists it too.
+# allowed_services:
+#   - light.turn_off
+#   - service: cover.close_cover
+#     target: {entity_id: [cover.garage]}
+
+# hidden_entities: [device_tracker.*]
+
+# rules:
+#   - name: stay-locked-at-night
+#     actions: [lock.unlock, lock.open]
+#     when: time.between("00:00", "06:00")
+#     verdict: deny
+#   - name: ask-before-every-light
+#     actions: [light.*]
+#     when: action.scope == "all"
+#     verdict: require_confirm
 """
 
 

@@ -1,10 +1,246 @@
-"""Judge a call. Pure."""
+"""Judge a call. Pure, and the same whatever the order of the rules and files."""
 
-from .model import Decision, Policy, Verdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from homeassistant.util import dt as dt_util
+
+from ..expressions.facts import ExpressionError, Facts, same_state
+from ..expressions.sandbox import Evaluator
+from ..text import matches
+from .model import Action, Decision, Grant, Kind, Pins, Policy, Rule, Verdict
+
+type Reach = Callable[[Pins], Collection[str]]
+"""Gives the entities that a pinned target stands for."""
+
+_ALWAYS_DENIED = ("caesar_proactive.*", "scene.apply", "scene.create")
+_SEVERITY = list(Verdict)
+_MAX_INDEXED = 1000
 
 
-def evaluate(policy: Policy, tool: str, *, read_only: bool) -> Decision:
-    """Allow reads and listed tools; deny the rest."""
-    if tool in policy.allowed_tools:
-        return Decision(Verdict.ALLOW, "allowed_tools")
-    return Decision(Verdict.ALLOW if read_only else Verdict.DENY, "default")
+def evaluate(
+    policy: Policy,
+    actions: Sequence[Action],
+    facts: Facts,
+    trigger_services: Sequence[str] | None,
+    reach: Reach,
+) -> Decision:
+    """Return the strictest verdict on a call's actions.
+
+    Without `trigger_services`, only the policy's key is asked for.
+    """
+    decisions = [
+        _barred(policy, action)
+        or _Case(policy, action, facts, reach).decide(trigger_services)
+        for action in actions
+    ]
+    dry_run = sorted({name for decision in decisions for name in decision.dry_run})
+    worst = max(decisions, key=lambda decision: _SEVERITY.index(decision.verdict))
+    return replace(worst, dry_run=tuple(dry_run))
+
+
+def _barred(policy: Policy, action: Action) -> Decision | None:
+    if action.kind is not Kind.SERVICE:
+        return None
+    if matches(action.name, _ALWAYS_DENIED):
+        return Decision(Verdict.DENY, "always_denied", "no policy can allow this")
+    if policy.broken:
+        return Decision(Verdict.DENY, "broken_policy", "a policy file has a mistake")
+    return None
+
+
+class _Case:
+    """One action before the policy."""
+
+    def __init__(
+        self, policy: Policy, action: Action, facts: Facts, reach: Reach
+    ) -> None:
+        self._policy = policy
+        self._action = action
+        self._reach = reach
+        self._evaluator = Evaluator(facts, {})
+        self._today = dt_util.as_local(facts.now).date()
+        self._whole = self._view(None)
+        self._dry_run: list[str] = []
+
+    def decide(self, trigger_services: Sequence[str] | None) -> Decision:
+        action = self._action
+        own_ids = action.entities if action.by_own_id else ()
+        rules = self._rules((action.name, *action.also, *own_ids))
+        denials = self._restrictions(rules, Verdict.DENY)
+        if action.kind is Kind.ALERT:
+            decision = denials[0] if denials else Decision(Verdict.ALLOW, "alert")
+        else:
+            questions = self._restrictions(rules, Verdict.REQUIRE_CONFIRM)
+            decision = self._permission(rules)
+            if denials:
+                decision = denials[0]
+            elif decision.verdict is Verdict.ALLOW:
+                decision = self._second_key(trigger_services) or decision
+            if questions and decision.verdict is Verdict.ALLOW:
+                decision = min(questions, key=lambda one: one.expires_seconds)
+        return replace(decision, dry_run=tuple(self._dry_run))
+
+    def _rules(self, names: tuple[str, ...]) -> list[Rule]:
+        index = self._policy.index
+        if names not in index:
+            if len(index) == _MAX_INDEXED:
+                index.clear()
+            index[names] = [
+                rule
+                for rule in sorted(self._policy.rules, key=lambda rule: rule.name)
+                if any(matches(name, rule.actions) for name in names)
+            ]
+        return index[names]
+
+    def _view(self, entity_id: str | None) -> dict[str, Any]:
+        """Return `action` as rules see it: whole, or as if it had one entity."""
+        action = self._action
+        entities = [entity_id] if entity_id else list(action.entities)
+        given = action.input
+        if entity_id and action.kind is Kind.SERVICE:
+            given = {**given, "target": {"entity_id": entities}}
+        return {
+            "name": action.name,
+            "input": given,
+            "entities": entities,
+            "scope": action.scope,
+        }
+
+    def _holds(self, rule: Rule, view: dict[str, Any]) -> bool:
+        if not rule.when:
+            return True
+        self._evaluator.names["action"] = view
+        if not isinstance(value := self._evaluator.value(rule.when), bool):
+            raise ExpressionError("its value is neither true nor false")
+        return value
+
+    def _tells_entities_apart(self, rule: Rule) -> bool:
+        if len(self._action.entities) + len(self._action.groups) < 2 or not rule.when:
+            return False
+        return not rule.when.paths.isdisjoint(("action.entities", "action.input"))
+
+    def _enforced(self, rule: Rule) -> bool:
+        if rule.dry_run_until and self._today < rule.dry_run_until:
+            self._dry_run.append(rule.name)
+            return False
+        return True
+
+    def _restrictions(self, rules: list[Rule], verdict: Verdict) -> list[Decision]:
+        """Return the rules that hold for the call, or for any entity or group in it."""
+        action, found = self._action, []
+        for rule in rules:
+            if rule.verdict is not verdict:
+                continue
+            reason = None
+            try:
+                applies = self._holds(rule, self._whole) or (
+                    self._tells_entities_apart(rule)
+                    and any(
+                        self._holds(rule, self._view(entity_id))
+                        for entity_id in (*action.entities, *action.groups)
+                    )
+                )
+            except ExpressionError as err:
+                applies = action.kind is not Kind.ALERT
+                reason = f"the rule cannot be evaluated: {err}"
+            if applies and self._enforced(rule):
+                found.append(
+                    Decision(verdict, rule.name, reason, (), rule.expires_seconds)
+                )
+        return found
+
+    def _permission(self, rules: list[Rule]) -> Decision:
+        """Allow the call if each of its entities is allowed by something."""
+        action = self._action
+        waiting: set[str | None] = set(action.entities) or {None}
+        first = None
+        for name, covered in self._allowances(rules, tuple(waiting)):
+            first = first or (name if covered else None)
+            waiting -= covered
+        if first and not waiting:
+            return Decision(Verdict.ALLOW, first)
+        if action.kind is Kind.READ:
+            return Decision(Verdict.ALLOW, "default")
+        key = "allowed_services" if action.kind is Kind.SERVICE else "allowed_tools"
+        reason = f"the policy's {key} does not cover this call of {action.name}"
+        if action.by_own_id or action.by_own_name:
+            reason += ", which must be allowed by its own id, not by a glob"
+        return Decision(Verdict.DENY, "default", reason)
+
+    def _allowances(
+        self, rules: list[Rule], entities: tuple[str | None, ...]
+    ) -> Iterator[tuple[str, set[str | None]]]:
+        """Yield each rule and list, with the entities that it allows."""
+        for rule in rules:
+            if rule.verdict is Verdict.ALLOW and self._grants(rule, self._whole):
+                apart = self._tells_entities_apart(rule)
+                covered = {
+                    one
+                    for one in entities
+                    if self._names(rule.actions, one)
+                    and (not apart or self._grants(rule, self._view(one)))
+                }
+                if covered and self._enforced(rule):
+                    yield rule.name, covered
+        is_service = self._action.kind is Kind.SERVICE
+        key = "allowed_services" if is_service else "allowed_tools"
+        for grant in getattr(self._policy, key):
+            yield key, self._covered_by(grant, entities)
+
+    def _grants(self, rule: Rule, view: dict[str, Any]) -> bool:
+        try:
+            return self._holds(rule, view)
+        except ExpressionError:
+            return False
+
+    def _names(self, patterns: Sequence[str], entity_id: str | None) -> bool:
+        """Whether a rule's or a list's names can allow the action for this entity."""
+        action = self._action
+        if action.by_own_id:
+            return entity_id in patterns
+        if action.by_own_name:
+            return action.name in patterns
+        return matches(action.name, patterns)
+
+    def _covered_by(
+        self, grant: Grant, entities: tuple[str | None, ...]
+    ) -> set[str | None]:
+        action, target = self._action, grant.target
+        covered: set[str | None]
+        if action.by_own_id and target and matches(action.name, [grant.name]):
+            covered = {one for one in entities if one in target.get("entity_id", ())}
+        else:
+            covered = {one for one in entities if self._names([grant.name], one)}
+            if covered and target:
+                covered.intersection_update(self._reach(target))
+        return covered if covered and _pinned(grant.pins, action) else set()
+
+    def _second_key(self, services: Sequence[str] | None) -> Decision | None:
+        action = self._action
+        if services is None or action.kind is not Kind.SERVICE:
+            return None
+        by_id = action.by_own_id and all(matches(e, services) for e in action.entities)
+        if by_id or matches(action.name, services):
+            return None
+        reason = f"the trigger's own allowed_services does not list {action.name}"
+        return Decision(Verdict.DENY, "trigger.allowed_services", reason)
+
+
+def _pinned(pins: Pins | None, action: Action) -> bool:
+    """Whether each pinned key is given, with none but its pinned values."""
+    if pins is None:
+        return True
+    given = action.input["data"] if action.kind is Kind.SERVICE else action.input
+    # Another key could undo a pinned one, as brightness does brightness_pct.
+    if action.kind is Kind.SERVICE and given.keys() != pins.keys():
+        return False
+    for key, allowed in pins.items():
+        values = given.get(key, [])
+        values = values if isinstance(values, list) else [values]
+        if not values or not all(
+            any(same_state(str(value), one) for one in allowed) for value in values
+        ):
+            return False
+    return True

@@ -1,26 +1,111 @@
-"""The policy as loaded, and what it answers."""
+"""The policy as loaded, what it is asked, and what it answers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
+from typing import Any
+
+from ..expressions.sandbox import Expression
+
+type Pins = Mapping[str, tuple[str, ...]]
+"""Keys, each with the values that it may have."""
 
 
 class Verdict(StrEnum):
     """What is to happen to a call."""
 
     ALLOW = "allow"
+    REQUIRE_CONFIRM = "require_confirm"
     DENY = "deny"
 
 
 @dataclass(frozen=True, slots=True)
-class Policy:
-    """The user's policy. The empty one lets only reads pass."""
+class Grant:
+    """One entry of `allowed_tools` or `allowed_services`."""
 
-    allowed_tools: tuple[str, ...] = ()
+    name: str
+    pins: Pins | None = None
+    """A tool's `input`, or a service's `data`."""
+    target: Pins | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """One entry of `rules`."""
+
+    name: str
+    actions: tuple[str, ...]
+    verdict: Verdict
+    when: Expression | None = None
+    expires_seconds: int = 3600
+    dry_run_until: date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """All the policy files together. The empty one lets only reads pass."""
+
+    allowed_tools: tuple[Grant, ...] = ()
+    allowed_services: tuple[Grant, ...] = ()
+    hidden_entities: tuple[str, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    broken: bool = False
+    """Whether this is only the last good policy, since the files are now wrong."""
+    index: dict[tuple[str, ...], list[Rule]] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
+
+    def granted(self) -> list[str]:
+        """Return the names and globs that something allows, at least at times."""
+        names = [grant.name for grant in self.allowed_tools + self.allowed_services]
+        allowing = (rule for rule in self.rules if rule.verdict is Verdict.ALLOW)
+        return names + [name for rule in allowing for name in rule.actions]
+
+
+class Kind(StrEnum):
+    """What it takes for an action to be allowed."""
+
+    READ = "read"
+    TOOL = "tool"
+    SERVICE = "service"
+    ALERT = "alert"
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """A tool or service, and what it would really reach."""
+
+    name: str
+    kind: Kind
+    input: Mapping[str, Any]
+    entities: tuple[str, ...] = ()
+    scope: str = "one"
+    groups: tuple[str, ...] = ()
+    """The groups that stand between the call and its entities."""
+    also: tuple[str, ...] = ()
+    """Other names for its effect. Rules on these can restrict it, but not allow it."""
+    by_own_id: bool = False
+    """Whether its entities are scripts, scenes or automations that it would run."""
+    by_own_name: bool = False
+    """Whether its effect cannot be seen, so that no glob may allow it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """A verdict and the rule that gave it."""
+    """A verdict, and the rule that gave it."""
 
     verdict: Verdict
     rule: str
+    reason: str | None = None
+    dry_run: tuple[str, ...] = ()
+    expires_seconds: int = 0
+
+    def summary(self) -> dict[str, Any]:
+        """Return it as the audit shows it."""
+        return {
+            "verdict": self.verdict.value,
+            "rule": self.rule,
+            "reason": self.reason,
+            "dry_run": list(self.dry_run),
+        }

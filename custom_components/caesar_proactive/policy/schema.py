@@ -1,22 +1,130 @@
-"""Read policy.yaml."""
+"""Read one policy file. Any mistake breaks the whole policy: it fails closed."""
 
+from collections.abc import Collection, Mapping
+from datetime import date
+from functools import partial
 from typing import Any
+
+import voluptuous as vol
 
 from .. import fields
 from ..errors import FileError
+from ..expressions.check import COMMON
+from ..expressions.sandbox import Expression
+from ..text import did_you_mean, matches
 from ..yaml_files import Section
-from .model import Policy
+from .model import Grant, Pins, Policy, Rule, Verdict
+from .targets import TARGET_KEYS
 
-_FILE = {
-    "allowed_tools": fields.many(
-        fields.choice("notify", "state", "calculator"), empty=True
-    ),
-    "version": fields.version,
+type ToolInputs = Mapping[str, Collection[str]]
+"""Each tool's name, with the keys of its input."""
+
+type _Known = dict[str, fields.Validator]
+
+_VALUES = fields.many(fields.text)
+_TARGET = dict.fromkeys(TARGET_KEYS, _VALUES) | {
+    "entity_id": fields.many(fields.entity_glob)
 }
 
 
-def parse(document: Any) -> Policy:
-    """Return the file's policy, or raise `FileError`."""
+def parse(document: Any, tools: ToolInputs, earlier: Policy) -> Policy:
+    """Return `earlier` with this file's entries added, or raise `FileError`."""
     if not isinstance(document, Section):
         raise FileError(1, "The file must have keys such as allowed_tools:.")
-    return Policy(fields.read(document, _FILE).get("allowed_tools", ()))
+    names = {rule.name for rule in earlier.rules}
+    found = fields.read(
+        document,
+        {
+            "allowed_tools": fields.many(partial(_tool_grant, tools), empty=True),
+            "allowed_services": fields.many(_service_grant, empty=True),
+            "hidden_entities": fields.many(fields.entity_glob, empty=True),
+            "rules": fields.many(partial(_rule, tools, names), empty=True),
+            "version": fields.version,
+        },
+    )
+    keys = ("allowed_tools", "allowed_services", "hidden_entities", "rules")
+    return Policy(**{key: getattr(earlier, key) + found.get(key, ()) for key in keys})
+
+
+def _tool(tools: ToolInputs, value: Any) -> str:
+    name = fields.text(value).lower()
+    if not any(matches(tool, [name]) for tool in tools):
+        fix = did_you_mean(name, tools) or f" The tools are: {', '.join(tools)}."
+        raise vol.Invalid(f"names an unknown tool.{fix}")
+    return name
+
+
+def _pins(known: Mapping[str, fields.Validator] | None, value: Any) -> Pins:
+    if known is None:
+        keys = value if isinstance(value, Section) else ["brightness_pct"]
+        known = dict.fromkeys(keys, _VALUES)
+    pins = fields.read(value, known)
+    # A pin that was left blank must not come to mean that anything goes.
+    if not pins or len(pins) < len(value):
+        raise vol.Invalid("has a key with no value. Give it one or remove it.")
+    return pins
+
+
+def _no_blanks(entry: Any) -> None:
+    for key, value in entry.items() if isinstance(entry, Section) else ():
+        if value is None:
+            raise FileError(entry.lines[key], "This key has no value. Give it one.")
+
+
+def _tool_grant(tools: ToolInputs, entry: Any) -> Grant:
+    if isinstance(entry, str):
+        return Grant(_tool(tools, entry))
+    _no_blanks(entry)
+    known: _Known = {"tool": partial(_tool, tools), "input": lambda value: value}
+    name = fields.read(entry, known, "tool")["tool"]
+    keys = [key for tool in tools if matches(tool, [name]) for key in tools[tool]]
+    known["input"] = partial(_pins, dict.fromkeys(keys, _VALUES))
+    return Grant(name, fields.read(entry, known).get("input"))
+
+
+def _service_grant(entry: Any) -> Grant:
+    if isinstance(entry, str):
+        return Grant(fields.service_glob(entry))
+    _no_blanks(entry)
+    known: _Known = {
+        "service": fields.service_glob,
+        "target": partial(_pins, _TARGET),
+        "data": partial(_pins, None),
+    }
+    found = fields.read(entry, known, "service")
+    return Grant(found["service"], found.get("data"), found.get("target"))
+
+
+def _action(tools: ToolInputs, value: Any) -> str:
+    if "." in fields.text(value):
+        return str(fields.service_glob(value))
+    return _tool(tools, value)
+
+
+def _date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ValueError("must be a date such as 2027-02-01.") from None
+
+
+def _rule(tools: ToolInputs, names: set[str], entry: Any) -> Rule:
+    inputs = sorted({key for keys in tools.values() for key in keys})
+    action = {"name": (), "input": inputs, "entities": (), "scope": ()}
+    vocabulary = {**COMMON, "action": action}
+    known = {
+        "name": fields.pattern(r"[^\n]{1,64}", "one line of at most 64 characters"),
+        "actions": fields.many(partial(_action, tools)),
+        "verdict": lambda value: Verdict(fields.choice(*Verdict)(value)),
+        "when": fields.parsed(lambda text: Expression.parse(text, vocabulary)),
+        "expires_seconds": fields.whole(1, fields.WEEK),
+        "dry_run_until": fields.parsed(_date),
+    }
+    _no_blanks(entry)
+    rule = Rule(**fields.read(entry, known, "name", "actions", "verdict"))
+    if rule.name in names:
+        raise FileError(
+            entry.lines["name"], "name is another rule's. Choose a new one."
+        )
+    names.add(rule.name)
+    return rule

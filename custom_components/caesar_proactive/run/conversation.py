@@ -2,9 +2,10 @@
 
 from ..brains.base import Brain, Message
 from ..errors import RunError
-from ..gate import Call, Gate, Result, Status
-from ..tools.base import Caller
+from ..gate import Gate
+from ..tools.base import Call, Caller, Result, Status
 from . import system
+from .approvals import Approvals
 from .asking import ask
 from .echo import Echoes
 from .opening import Opening
@@ -17,13 +18,16 @@ MAX_TOOL_CALLS = 20
 class Conversation:
     """One run's exchange with the brain. Its figures stay readable if it is cut off."""
 
-    def __init__(self, brain: Brain, gate: Gate, caller: Caller) -> None:
+    def __init__(
+        self, brain: Brain, gate: Gate, approvals: Approvals, caller: Caller
+    ) -> None:
         self.messages: list[Message] = []
-        self.results: list[Result] = []
+        self.results = caller.results
         self.last = Reading("")
         self.model_calls = self.input_tokens = self.output_tokens = 0
         self._brain = brain
         self._gate = gate
+        self._approvals = approvals
         self._caller = caller
         self._echoes = Echoes()
         self._nudged = False
@@ -31,7 +35,9 @@ class Conversation:
     async def hold(self, opening: Opening) -> None:
         """Talk until the brain is done; raise `RunError` if that cannot be."""
         trigger = self._caller.trigger
-        preamble = system.preamble(self._gate.offered(), trigger.instructions)
+        preamble = system.preamble(
+            await self._gate.offered(trigger), trigger.instructions
+        )
         self._echoes.shown(opening.facts)
         self._echoes.shown(opening.body)
         turn: str | None = opening.text
@@ -74,16 +80,18 @@ class Conversation:
                     f"The run reached its limit of {MAX_TOOL_CALLS} tool calls"
                 )
             if isinstance(call, Malformed):
-                result = Result(Call("malformed", {}), Status.INVALID, call.reason)
-            else:
-                echo = self._echoes.repeats(call)
-                result = await self._gate.call(call, self._caller, echo=echo)
-            self.results.append(result)
+                self.results.append(Result(Call("malformed", {}), text=call.reason))
+                continue
+            echo = self._echoes.repeats(call)
+            result = await self._gate.call(call, self._caller, echo=echo)
+            if result.status is Status.PENDING:
+                await self._approvals.request(result, self._caller)
         results = self.results[first:]
-        if all(r.call.tool == "notify" and r.status is Status.DONE for r in results):
+        sent = all(r.call.tool == "notify" and r.status is Status.DONE for r in results)
+        if sent and not self._caller.trigger.allowed_services:
             return None
         for result in results:
-            if result.status is not Status.INVALID:
+            if result.status in (Status.DONE, Status.FAILED):
                 self._echoes.shown(result.text)
         return "\n\n".join(
             f"Result of {result.call.tool} (data), {result.status}:\n{result.text}"

@@ -6,7 +6,7 @@ from typing import Any
 
 from homeassistant.helpers.json import json_dumps
 
-from ..gate import Call
+from ..tools.base import Call
 
 # Quoting, escaping and indenting differ with the route that the text took.
 _LAYOUT = re.compile(r"""\\+[nrt]|[\s"'\\]+""")

@@ -7,8 +7,8 @@ import re
 
 from homeassistant.util import dt as dt_util
 
-from ..text import clamp, is_glob
-from ..tools.home import Home, local, quote
+from ..text import clamp, is_glob, quote
+from ..tools.home import Home, local
 from ..triggers.model import Occurrence, Trigger
 
 MAX_NAMED = 30
@@ -47,6 +47,8 @@ def _event(home: Home, occurrence: Occurrence) -> str | None:
     if not (entity_id := cause.get("entity_id")):
         kind = cause.get("event_type")
         return f"{quote(kind)} at {at}" if kind else None
+    if home.is_hidden(entity_id):
+        return f"an entity that the trigger watches changed at {at}"
     attributes = occurrence.data["new_state"]["attributes"]
     old, new = (home.value(entity_id, cause[k], attributes) for k in ("from", "to"))
     title, details = home.title(entity_id, attributes), home.details(attributes)
@@ -73,8 +75,8 @@ def _body(home: Home, occurrence: Occurrence) -> str:
     if occurrence.data is None or "entity_id" in occurrence.cause:
         return ""
     body = occurrence.data
-    if occurrence.cause["source_kind"] == "ha_event":
-        body = home.scrub(body)
+    from_home = occurrence.cause["source_kind"] == "ha_event"
+    body = home.scrub(body) if from_home else home.without_hidden(body)
     if not isinstance(body, str):
         body = json.dumps(body, sort_keys=True, indent=2, ensure_ascii=False)
     return clamp(body, MAX_BODY_BYTES) or "(empty)"

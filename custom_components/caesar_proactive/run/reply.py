@@ -6,8 +6,8 @@ import json
 import re
 from typing import Any
 
-from ..gate import Call
 from ..text import clamp, plain, too_deep
+from ..tools.base import Call
 
 _THINKING = re.compile(r"<(think(?:ing)?)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _OPENING = re.compile(r"""\{\s*+(?:["'“]|\w{1,20}:)""")

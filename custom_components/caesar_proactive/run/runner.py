@@ -11,11 +11,13 @@ from ..audit.bus import Audit
 from ..brains.base import Brain
 from ..errors import EndpointError, RunError
 from ..gate import Gate
-from ..tools.base import Caller
+from ..tools.base import Caller, Status
 from ..triggers.model import Trigger
+from .approvals import Approvals
 from .conversation import Conversation
 from .job import Job
 from .opening import opening
+from .receipts import send_receipt
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -24,23 +26,30 @@ class Runner:
     """Runs jobs."""
 
     def __init__(
-        self, entry: ConfigEntry, brain: Brain, gate: Gate, audit: Audit
+        self,
+        entry: ConfigEntry,
+        brain: Brain,
+        gate: Gate,
+        approvals: Approvals,
+        audit: Audit,
     ) -> None:
         self._entry = entry
         self._brain = brain
         self._gate = gate
+        self._approvals = approvals
         self._audit = audit
 
     async def run(self, trigger: Trigger, job: Job) -> None:
         """Run a job, and audit how it ended."""
         cause = job.occurrence.cause
         self._audit.write("trigger.fired", job.trace, prompt=trigger.prompt, **cause)
-        caller = Caller(trigger, job.trace)
-        talk = Conversation(self._brain, self._gate, caller)
+        caller = Caller(trigger, job.trace, cause.get("entity_id"))
+        talk = Conversation(self._brain, self._gate, self._approvals, caller)
         started = monotonic()
         kind, verdict = "trigger.error", {"error": "interrupted"}
         try:
             kind, verdict = await self._attempt(talk, caller, job)
+            await send_receipt(self._gate, caller)
         finally:
             self._audit.write(
                 kind,
@@ -79,4 +88,6 @@ class Runner:
 def _outcome(caller: Caller) -> str:
     if not all(sent.delivered for sent in caller.notified.values()):
         return "undelivered"
+    if any(call.status is Status.DONE for call in caller.service_calls):
+        return "acted"
     return "notified" if caller.notified else "quiet"

@@ -1,13 +1,18 @@
-"""What a tool is, and what it is given."""
+"""What a tool is, what it is given, and what becomes of a call."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from enum import StrEnum
+from typing import Any, Self
+
+import voluptuous as vol
 
 from homeassistant.core import HomeAssistant
 
 from ..audit.bus import Trace
+from ..audit.footprints import Footprints
 from ..delivery.outbox import Delivery, Outbox
+from ..policy.model import Action, Decision, Kind
 from ..triggers.model import Trigger
 from .home import Home
 
@@ -22,6 +27,56 @@ class Kit:
     config: Mapping[str, Any]
     home: Home
     outbox: Outbox
+    footprints: Footprints
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A request for a tool."""
+
+    tool: str
+    input: Input
+    check: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A call's input as it will be carried out, and the actions that it amounts to."""
+
+    input: Input
+    actions: tuple[Action, ...]
+
+    @property
+    def entities(self) -> list[str]:
+        """Every entity that it reaches."""
+        return sorted({one for action in self.actions for one in action.entities})
+
+
+class Status(StrEnum):
+    """What became of a call."""
+
+    INVALID = "invalid"
+    DENIED = "denied"
+    PENDING = "pending"
+    RUNNING = "running"
+    FAILED = "failed"
+    DONE = "done"
+
+
+@dataclass(slots=True)
+class Result:
+    """A call on its way through the gate, and what the brain is told of it."""
+
+    call: Call
+    status: Status = Status.INVALID
+    text: str = ""
+    decision: Decision | None = None
+    entities: list[str] = field(default_factory=list)
+
+    def end(self, status: Status, text: str) -> Self:
+        """Note how it ended."""
+        self.status, self.text = status, text
+        return self
 
 
 @dataclass(slots=True)
@@ -30,7 +85,17 @@ class Caller:
 
     trigger: Trigger
     trace: Trace
+    entity_id: str | None = None
+    """The entity that fired the trigger."""
+    first_slot: str = "0"
+    """Names the first notification, so that it can replace an earlier one."""
+    results: list[Result] = field(default_factory=list)
     notified: dict[tuple[str, str], Delivery] = field(default_factory=dict)
+
+    @property
+    def service_calls(self) -> list[Result]:
+        """The service calls that were judged."""
+        return [r for r in self.results if r.call.tool == "call_service" and r.decision]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +105,20 @@ class Tool:
     name: str
     usage: str
     """Its line in the system message. Every word is paid for on every run."""
-    schema: Callable[[Input], Input]
+    schema: vol.Schema
     run: Callable[[Kit, Caller, Input], Awaitable[str]]
     """Returns text for the brain, or raises `ToolError`."""
-    allowed_by_default: bool = False
-    defaults: Callable[[Kit, Caller], Input] = lambda _kit, _caller: {}
+    kind: Kind = Kind.READ
+    defaults: Callable[[Kit, Trigger | None], Input] = lambda _kit, _trigger: {}
     available: Callable[[Kit], bool] = lambda _kit: True
+    reads: Callable[[Kit, Input], list[str]] = lambda _kit, _given: []
+    """Gives the entities that a call would read, for the rules to judge."""
+    plan: Callable[[Kit, Input], Awaitable[Request]] | None = None
+
+    async def request(self, kit: Kit, given: Input) -> Request:
+        """Return what a call amounts to."""
+        if self.plan:
+            return await self.plan(kit, given)
+        entities = tuple(self.reads(kit, given))
+        scope = kit.home.scope([(entities, lambda _state: True)])
+        return Request(given, (Action(self.name, self.kind, given, entities, scope),))

@@ -1,19 +1,19 @@
 """The home as the brain may see it. Every state reaches it through here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 import re
 from typing import Any
 
 from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
-from homeassistant.core import HomeAssistant, State, split_entity_id
-from homeassistant.helpers import area_registry as ar, entity_registry as er
+from homeassistant.core import State, split_entity_id
+from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.json import json_dumps
 from homeassistant.helpers.translation import async_translate_state
 from homeassistant.util import dt as dt_util
 
-from ..errors import ToolError
-from ..text import clamp, did_you_mean, is_glob, matches, plain
+from ..text import clamp, plain, quote
+from .finder import Finder
 
 _PRIVATE_KEY = re.compile(
     r"token|password|secret|api_?key|latitude|longitude|coordinates|entity_picture"
@@ -22,18 +22,14 @@ _PRIVATE_KEY = re.compile(
 )
 _TOKEN_IN_URL = re.compile(r"(?i)\b(\w*(?:token|authsig|api_?key)=)[^&\s\"]+")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
-_BARE = re.compile(r"[\w.%°/-]{1,40}")
+_ENTITY_ID = re.compile(r"(?i)\b[a-z0-9_]++\.[a-z0-9_]++")
 # Attributes that are shown elsewhere in the line, or mean nothing to a model.
 _NOISE = re.compile(
     "attribution|device_class|device_trackers|editable|friendly_name|icon|id|restored"
     "|state_class|supported_features|unit_of_measurement|user_id"
 )
 _MAX_ATTRIBUTE_BYTES = 600
-
-
-def quote(text: str) -> str:
-    """Return outside text as one short line that cannot pass for anything else."""
-    return text if _BARE.fullmatch(text) else json_dumps(clamp(text, 255))
+_HIDDEN = "[hidden]"
 
 
 def local(moment: datetime) -> str:
@@ -43,64 +39,50 @@ def local(moment: datetime) -> str:
     return f"{moment:%H:%M}" if today else f"{moment:%a %Y-%m-%d %H:%M}"
 
 
-class Home:
-    """Finds entities and puts them into words."""
-
-    def __init__(self, hass: HomeAssistant) -> None:
-        self._hass = hass
-
-    def all(self, domain: str | None = None) -> list[State]:
-        """Return every entity, or those of one domain."""
-        return self._hass.states.async_all(domain)
-
-    def has_domain(self, domain: str) -> bool:
-        """Whether the home has any entity of this kind."""
-        return self._hass.states.async_entity_ids_count(domain) > 0
-
-    def find(self, pattern: str) -> list[State]:
-        """Return the entities that an id or a glob names, in order."""
-        if not is_glob(pattern):
-            return [state] if (state := self._hass.states.get(pattern)) else []
-        domain = pattern.partition(".")[0]
-        states = self.all(None if is_glob(domain) else domain)
-        found = (state for state in states if matches(state.entity_id, [pattern]))
-        return sorted(found, key=lambda state: state.entity_id)
-
-    def require(self, patterns: Iterable[str]) -> list[State]:
-        """Like `find`, but an unknown id is an error that offers the nearest."""
-        found: dict[str, State] = {}
-        for pattern in patterns:
-            states = self.find(pattern)
-            if not states and not is_glob(pattern):
-                raise self.unknown(pattern)
-            found |= {state.entity_id: state for state in states}
-        return list(found.values())
-
-    def unknown(self, entity_id: str) -> ToolError:
-        """Return the error for an entity that the brain cannot see."""
-        states = self.all(entity_id.partition(".")[0]) or self.all()
-        hint = did_you_mean(entity_id, (state.entity_id for state in states), 3)
-        return ToolError(f"There is no entity {quote(entity_id)}.{hint}")
-
-    def area(self, entity_id: str) -> ar.AreaEntry | None:
-        """Return an entity's own area, or else its device's."""
-        entry = er.async_get(self._hass).async_get(entity_id)
-        area_id = entry and er.async_get_effective_area_id(self._hass, entry)
-        return ar.async_get(self._hass).async_get_area(area_id) if area_id else None
+class Home(Finder):
+    """Puts entities into words."""
 
     def scrub(self, value: Any) -> Any:
-        """Return JSON without access tokens and coordinates."""
+        """Return JSON without hidden entities, access tokens and coordinates."""
+        return _without_private(self.without_hidden(value))
+
+    def without_hidden(self, value: Any) -> Any:
+        """Return JSON less the ids of hidden entities, and the objects about them."""
+        if not self._hidden:
+            return value
         if isinstance(value, str):
-            return _TOKEN_IN_URL.sub(r"\1…", value)
+            return _ENTITY_ID.sub(
+                lambda m: _HIDDEN if self._is_secret(m[0]) else m[0], value
+            )
         if isinstance(value, list):
-            return [self.scrub(item) for item in value]
-        if isinstance(value, dict):
-            return {
-                key: self.scrub(item)
-                for key, item in value.items()
-                if not _PRIVATE_KEY.search(key)
-            }
-        return value
+            return [self.without_hidden(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        about = cv.ensure_list(value.get("entity_id"))
+        if about and all(map(self._is_secret, about)):
+            return {"entity_id": _HIDDEN}
+        return {
+            key: self.without_hidden(item)
+            for key, item in value.items()
+            if not self._is_secret(key)
+        }
+
+    def _is_secret(self, text: Any) -> bool:
+        """Whether text is a hidden entity's id, and not just shaped like one."""
+        return (
+            isinstance(text, str)
+            and self.is_hidden(text)
+            and self._hass.states.get(text) is not None
+        )
+
+    def name(self, entity_id: str) -> str:
+        """Return an entity's name, for a person to read."""
+        state = self._hass.states.get(entity_id)
+        return clamp(" ".join(state.name.split()), 80) if state else entity_id
+
+    def shown_state(self, state: State) -> str:
+        """Return a state, for a person to read."""
+        return self.value(state.entity_id, state.state, state.attributes)
 
     def title(self, entity_id: str, attributes: Mapping[str, Any]) -> str:
         """Return an entity's id, name and area."""
@@ -136,6 +118,20 @@ class Home:
         if details:
             line += f" since {local(state.last_changed)}{self.details(attributes)}"
         return line
+
+
+def _without_private(value: Any) -> Any:
+    if isinstance(value, str):
+        return _TOKEN_IN_URL.sub(r"\1…", value)
+    if isinstance(value, list):
+        return [_without_private(item) for item in value]
+    if isinstance(value, dict):
+        return {
+            key: _without_private(item)
+            for key, item in value.items()
+            if not _PRIVATE_KEY.search(key)
+        }
+    return value
 
 
 def _in_local_time(value: Any) -> Any:

@@ -6,9 +6,11 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.json import json_dumps
 from homeassistant.util import dt as dt_util
 
-from ..const import CONF_DEFAULT_PRIORITY
+from ..const import CONF_DEFAULT_PRIORITY, TITLE
 from ..delivery.ntfy import Notification
 from ..errors import RunError
+from ..policy.model import Kind
+from ..triggers.model import Trigger
 from . import inputs
 from .base import Caller, Input, Kit, Tool
 
@@ -22,7 +24,7 @@ async def _run(kit: Kit, caller: Caller, given: Input) -> str:
     if len(caller.notified) == MAX_PER_RUN:
         raise RunError(f"The run reached its limit of {MAX_PER_RUN} notifications")
     notification = Notification(
-        caller.trace.sequence_id(len(caller.notified)),
+        caller.trace.sequence_id(len(caller.notified) or caller.first_slot),
         *words,
         given["priority"],
         tuple(given.get("tags", ())),
@@ -34,9 +36,9 @@ async def _run(kit: Kit, caller: Caller, given: Input) -> str:
     return json_dumps({"delivered_at": now, "id": sent.id})
 
 
-def _defaults(kit: Kit, caller: Caller) -> Input:
+def _defaults(kit: Kit, trigger: Trigger | None) -> Input:
     priority = kit.config.get(CONF_DEFAULT_PRIORITY, 3)
-    return {"title": caller.trigger.name, "priority": priority}
+    return {"title": trigger.name if trigger else TITLE, "priority": priority}
 
 
 NOTIFY = Tool(
@@ -51,5 +53,6 @@ NOTIFY = Tool(
         }
     ),
     _run,
+    Kind.TOOL,
     defaults=_defaults,
 )

@@ -20,5 +20,7 @@ STATE = Tool(
     '{"entity_id": id, list or glob}: current states',
     vol.Schema({vol.Required("entity_id"): inputs.ENTITY_IDS}),
     _run,
-    allowed_by_default=True,
+    reads=lambda kit, given: [
+        s.entity_id for s in kit.home.require(given["entity_id"])
+    ],
 )

@@ -8,7 +8,8 @@ from zoneinfo import ZoneInfo
 from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import Context
 
-from .clock import Cron, Window
+from ..clock import Cron, Window
+from ..expressions.facts import UNREAL
 
 UTC = ZoneInfo("UTC")
 
@@ -37,6 +38,10 @@ class HaEvent:
         """Whether the trigger may fire at this moment."""
         window = self.time_window
         return not window or window.holds(moment.astimezone(self.timezone))
+
+    def is_over(self, state: str) -> bool:
+        """Whether an entity that fired has gone back to a value that does not match."""
+        return bool(self.to) and state not in UNREAL and state.casefold() not in self.to
 
     def summary(self) -> dict[str, Any]:
         """Return the match fields that are set, under their names in the file."""
@@ -70,6 +75,7 @@ class Trigger:
     model: str | None = None
     max_runtime_seconds: int = 300
     cooldown_seconds: int = 0
+    allowed_services: tuple[str, ...] = ()
     instructions: str | None = field(default=None, compare=False)
     line: int = field(default=0, compare=False)
 

@@ -1,6 +1,5 @@
 """Read triggers.yaml. One bad trigger leaves the others working."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, fields as dataclass_fields
 from functools import cache
 from typing import Any
@@ -11,16 +10,15 @@ import voluptuous as vol
 from homeassistant.const import EVENT_STATE_REPORTED
 
 from .. import fields
+from ..clock import Cron, Window
 from ..const import EVENT_AUDIT
 from ..errors import FileError, Problem
 from ..text import did_you_mean
 from ..yaml_files import Section
-from .clock import Cron, Window
 from .model import HaEvent, Schedule, Source, Trigger, Webhook
 
 MAX_TRIGGERS = 2000
 MAX_PROMPT_BYTES = 16 * 1024
-WEEK = 7 * 24 * 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,16 +43,6 @@ def _zone(value: Any) -> ZoneInfo:
     return ZoneInfo(names[name])
 
 
-def _parsed(parse: Callable[[str], Any]) -> fields.Validator:
-    def validate(value: Any) -> Any:
-        try:
-            return parse(fields.sized(1024)(value))
-        except ValueError as err:
-            raise vol.Invalid(str(err)) from None
-
-    return validate
-
-
 def _event_type(value: Any) -> str:
     name: str = fields.sized(64)(value)
     if name in ("*", EVENT_AUDIT, EVENT_STATE_REPORTED):
@@ -76,16 +64,17 @@ _COMMON: dict[str, fields.Validator] = {
     "enabled": fields.boolean,
     "model": fields.sized(200),
     "max_runtime_seconds": fields.whole(1, 3600),
-    "cooldown_seconds": fields.whole(0, WEEK),
+    "cooldown_seconds": fields.whole(0, fields.WEEK),
+    "allowed_services": fields.many(fields.service_glob, empty=True),
 }
 _SOURCE: dict[str, fields.Validator] = {
     "kind": fields.choice("schedule", "ha_event", "webhook"),
-    "cron": _parsed(Cron.parse),
+    "cron": fields.parsed(Cron.parse),
     "timezone": _zone,
     "event_type": _event_type,
     "entity_id": fields.many(fields.entity_glob),
     "to": fields.many(_state),
-    "time_window": _parsed(Window.parse),
+    "time_window": fields.parsed(Window.parse),
     "bearer_token": fields.pattern(
         r"[!-~]{32,}", "at least 32 characters, with no spaces or accents"
     ),

@@ -1,0 +1,44 @@
+"""Services that can have another service's effect, so that its rules cover them too."""
+
+from collections.abc import Mapping
+from typing import Any
+
+_ON_OFF = ("turn_on", "turn_off")
+_EFFECTS = {
+    "climate.set_hvac_mode": _ON_OFF,
+    "climate.turn_off": ("set_hvac_mode",),
+    "climate.turn_on": ("set_hvac_mode",),
+    "cover.set_cover_position": ("open_cover", "close_cover"),
+    "cover.set_cover_tilt_position": ("open_cover_tilt", "close_cover_tilt"),
+    "cover.toggle": ("open_cover", "close_cover", "stop_cover"),
+    "cover.toggle_cover_tilt": ("open_cover_tilt", "close_cover_tilt"),
+    "fan.decrease_speed": ("turn_off", "set_percentage"),
+    "fan.increase_speed": ("turn_on", "set_percentage"),
+    "fan.set_percentage": _ON_OFF,
+    "lock.open": ("unlock",),
+    "media_player.media_play_pause": ("media_play", "media_pause"),
+    "valve.set_valve_position": ("open_valve", "close_valve"),
+    "valve.toggle": ("open_valve", "close_valve", "stop_valve"),
+}
+# A value in data that another service exists to set.
+_BY_KEY = {
+    ("climate.set_temperature", "hvac_mode"): ("set_hvac_mode", *_ON_OFF),
+    ("fan.turn_on", "percentage"): ("set_percentage", "turn_off"),
+    ("water_heater.set_temperature", "operation_mode"): ("set_operation_mode",),
+}
+
+
+def effects(service: str, data: Mapping[str, Any]) -> tuple[str, ...]:
+    """Return the other services whose work this call may do."""
+    domain, _, name = service.partition(".")
+    names = list(_EFFECTS.get(service, _ON_OFF if name == "toggle" else ()))
+    for key, value in data.items():
+        names += _BY_KEY.get((service, key), ())
+        dims = key.startswith("brightness") or key == "white"
+        if service == "light.turn_on" and dims and not _is_lit(value):
+            names.append("turn_off")
+    return tuple(f"{domain}.{name}" for name in names)
+
+
+def _is_lit(brightness: Any) -> bool:
+    return isinstance(brightness, int | float) and brightness >= 1

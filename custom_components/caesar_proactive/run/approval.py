@@ -1,0 +1,89 @@
+"""One stored question to the owner, and the notifications that stand for it."""
+
+from dataclasses import asdict, dataclass, fields
+import hashlib
+import hmac
+from typing import Any, Self
+
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.network import NoURLAvailableError, get_url
+
+from ..audit.bus import Trace
+from ..const import DOMAIN
+from ..delivery.ntfy import Notification
+from ..tools.base import Call
+
+ONE_TAP_PATH = f"/api/{DOMAIN}/approval/{{approval_id}}/{{answer}}"
+TOKEN_HEADER = "X-Approval-Token"
+
+
+def digest(token: str) -> str:
+    """Return what is stored in place of a one-tap token."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+@dataclass(slots=True)
+class Approval:
+    """The exact call that waits, and what ends the wait."""
+
+    id: str
+    trace: Trace
+    call: Call
+    entities: list[str]
+    summary: str
+    title: str
+    rule: str
+    expires_at: float
+    raised_by: str | None
+    token_digest: str | None = None
+    running: bool = False
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        """Return a stored approval."""
+        parts: dict[str, Any] = {
+            "trace": Trace.from_json(stored["trace"]),
+            "call": Call(**stored["call"]),
+        }
+        return cls(**stored | parts)
+
+    def as_json(self) -> dict[str, Any]:
+        """Return it for the store."""
+        flat = {item.name: getattr(self, item.name) for item in fields(self)}
+        return flat | {"trace": self.trace.as_json(), "call": asdict(self.call)}
+
+    def admits(self, token: str) -> bool:
+        """Whether this is the token on its buttons."""
+        return hmac.compare_digest(digest(token), self.token_digest or "")
+
+    def question(
+        self, hass: HomeAssistant, until: str, token: str | None
+    ) -> Notification:
+        """Return the notification that asks."""
+        try:
+            base = get_url(hass, prefer_external=True)
+        except NoURLAvailableError:
+            base = None
+        buttons = tuple(
+            {
+                "action": "http",
+                "label": answer.title(),
+                "url": base + ONE_TAP_PATH.format(approval_id=self.id, answer=answer),
+                "headers": {TOKEN_HEADER: token},
+                "clear": True,
+            }
+            for answer in ("approve", "reject")
+            if base and token
+        )
+        how = f"Run the action {DOMAIN}.approve or .reject with approval_id {self.id}"
+        return Notification(
+            f"approval-{self.id}",
+            f"Approve? {self.title}",
+            f"It wants to run {self.summary}.\n{how} by {until}.",
+            4,
+            actions=buttons,
+        )
+
+    def answer(self, message: str, priority: int = 1) -> Notification:
+        """Return the notification that replaces the question."""
+        return Notification(f"approval-{self.id}", self.title, message, priority)

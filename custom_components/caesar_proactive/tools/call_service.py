@@ -1,0 +1,104 @@
+"""Act on the house."""
+
+import logging
+
+import voluptuous as vol
+
+from homeassistant.core import ServiceResponse
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.json import json_dumps
+
+from ..errors import ToolError
+from ..policy.model import Kind, Policy
+from ..tasks import finish
+from ..text import clamp, matches, plain
+from ..triggers.model import Trigger
+from . import inputs
+from .base import Caller, Input, Kit, Tool
+from .service_info import ServiceInfo
+from .service_plan import plan
+
+_LOGGER = logging.getLogger(__name__)
+
+_MAX_LISTED = 20
+
+
+async def _run(kit: Kit, caller: Caller, given: Input) -> str:
+    # It outlives the run: a script must not stop halfway with the valve open.
+    response = await finish(kit.hass, _call(kit, caller, given))
+    if isinstance(response, ToolError):
+        raise response
+    states = filter(None, map(kit.home.get, given["target"].get("entity_id", ())))
+    lines = ["Done.", *(kit.home.line(state, details=True) for state in states)]
+    if response:
+        lines.append(f"Response: {json_dumps(kit.home.scrub(plain(response)))}")
+    return "\n".join(lines)
+
+
+async def _call(kit: Kit, caller: Caller, given: Input) -> ServiceResponse | ToolError:
+    domain, _, name = given["service"].partition(".")
+    info = (await ServiceInfo.of_domain(kit.hass, domain)).get(given["service"])
+    context = caller.trace.context
+    if context:
+        kit.footprints.leave(context, caller.trigger.id)
+    try:
+        return await kit.hass.services.async_call(
+            domain,
+            name,
+            given["data"] | given["target"],
+            blocking=True,
+            context=context,
+            return_response=bool(info and info.responds),
+        )
+    except (HomeAssistantError, vol.Invalid) as err:
+        return ToolError(kit.home.scrub(clamp(str(err), 500)))
+    except Exception:
+        _LOGGER.exception("The service %s failed", given["service"])
+        return ToolError("The service failed unexpectedly.")
+
+
+async def describe(kit: Kit, policy: Policy, trigger: Trigger) -> list[str]:
+    """Return a line for each service that both keys may open; scripts in full."""
+    granted = policy.granted()
+    scripts = await ServiceInfo.of_domain(kit.hass, "script")
+    lines = [
+        f"{name} {_about(info)}"
+        for name, info in sorted(scripts.items())
+        if name in granted
+        and matches(name, trigger.allowed_services)
+        and not info.takes_target
+        and not kit.home.is_hidden(name)
+    ]
+    listed = trigger.allowed_services[:_MAX_LISTED]
+    return [f"Services that you may call: {', '.join(listed)}", *lines[:_MAX_LISTED]]
+
+
+def _about(script: ServiceInfo) -> str:
+    data = {
+        key: f"{field.get('description') or field.get('name') or key}"
+        + (" (required)" if field.get("required") else "")
+        for key, field in script.fields()
+    }
+    about = script.description.get("description") or script.description.get("name")
+    return clamp(json_dumps({"does": about, "data": data}), 1024)
+
+
+def _object(value: object) -> object:
+    """Take a bare id or list of ids, which is how models often write a target."""
+    return {"entity_id": value} if isinstance(value, str | list) else value
+
+
+CALL_SERVICE = Tool(
+    "call_service",
+    '{"service": "domain.name", "target": {"entity_id": id}, "data": {}}: act',
+    vol.Schema(
+        {
+            vol.Required("service"): vol.All(inputs.NAME, vol.Match(r"\w+\.\w+\Z")),
+            vol.Required("target", default=dict): vol.All(_object, dict),
+            vol.Required("data", default=dict): dict,
+        }
+    ),
+    _run,
+    Kind.SERVICE,
+    plan=plan,
+)

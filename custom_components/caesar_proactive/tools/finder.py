@@ -1,0 +1,104 @@
+"""Find entities, as if the hidden ones did not exist."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from homeassistant.const import STATE_UNAVAILABLE
+from homeassistant.core import HomeAssistant, State, split_entity_id
+from homeassistant.helpers import area_registry as ar, entity_registry as er
+
+from ..const import DOMAIN
+from ..errors import ToolError
+from ..policy.targets import members
+from ..text import did_you_mean, is_glob, matches, quote
+
+
+class Finder:
+    """The entities that the brain may know of."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        self._hass = hass
+        self._hidden: tuple[str, ...] = ()
+
+    def hide(self, patterns: tuple[str, ...]) -> None:
+        """Behave as if these entities did not exist."""
+        self._hidden = patterns
+
+    def is_hidden(self, entity_id: str) -> bool:
+        """Whether the policy hides an entity."""
+        return bool(self._hidden) and matches(entity_id.lower(), self._hidden)
+
+    def is_ours(self, entity_id: str) -> bool:
+        """Whether an entity is one of this integration's own controls."""
+        entry = er.async_get(self._hass).async_get(entity_id)
+        return bool(entry and entry.platform == DOMAIN)
+
+    def get(self, entity_id: str) -> State | None:
+        """Return one entity."""
+        return None if self.is_hidden(entity_id) else self._hass.states.get(entity_id)
+
+    def all(self, domain: str | None = None) -> list[State]:
+        """Return every entity, or those of one domain."""
+        states = self._hass.states.async_all(domain)
+        return [state for state in states if not self.is_hidden(state.entity_id)]
+
+    def has_domain(self, domain: str) -> bool:
+        """Whether the home has any entity of this kind."""
+        entity_ids = self._hass.states.async_entity_ids(domain)
+        return not all(map(self.is_hidden, entity_ids))
+
+    def has_service(self, name: str) -> bool:
+        """Whether a service exists."""
+        domain, _, service = name.partition(".")
+        return self._hass.services.has_service(domain, service)
+
+    def scope(
+        self, steps: Sequence[tuple[Collection[str], Callable[[State], bool]]]
+    ) -> str:
+        """Say `all` if a call misses nothing in a domain that it could have reached.
+
+        Each step is some entities, and a test of whether its service acts on one.
+        """
+        for entity_ids, serves in steps:
+            for domain in {split_entity_id(entity_id)[0] for entity_id in entity_ids}:
+                leaves = [state for state in self.all(domain) if not members(state)]
+                reached = set(entity_ids)
+                if len(leaves) > 1 and not any(
+                    state.entity_id not in reached
+                    and state.state != STATE_UNAVAILABLE
+                    and serves(state)
+                    and not self.is_ours(state.entity_id)
+                    for state in leaves
+                ):
+                    return "all"
+        return "some" if sum(len(entity_ids) for entity_ids, _ in steps) > 1 else "one"
+
+    def find(self, pattern: str) -> list[State]:
+        """Return the entities that an id or a glob names, in order."""
+        if not is_glob(pattern):
+            return [state] if (state := self.get(pattern)) else []
+        domain = pattern.partition(".")[0]
+        states = self.all(None if is_glob(domain) else domain)
+        found = (state for state in states if matches(state.entity_id, [pattern]))
+        return sorted(found, key=lambda state: state.entity_id)
+
+    def require(self, patterns: Iterable[str]) -> list[State]:
+        """Like `find`, but an unknown id is an error that offers the nearest."""
+        found: dict[str, State] = {}
+        for pattern in patterns:
+            states = self.find(pattern)
+            if not states and not is_glob(pattern):
+                raise self.unknown(pattern)
+            found |= {state.entity_id: state for state in states}
+        return list(found.values())
+
+    def unknown(self, entity_id: str) -> ToolError:
+        """Return the error for an entity that the brain cannot see."""
+        states = self.all(entity_id.partition(".")[0]) or self.all()
+        hint = did_you_mean(entity_id, (state.entity_id for state in states), 3)
+        return ToolError(f"There is no entity {quote(entity_id)}.{hint}")
+
+    def area(self, entity_id: str) -> ar.AreaEntry | None:
+        """Return an entity's own area, or else its device's."""
+        entry = er.async_get(self._hass).async_get(entity_id)
+        area_id = entry and er.async_get_effective_area_id(self._hass, entry)
+        return ar.async_get(self._hass).async_get_area(area_id) if area_id else None

@@ -1,0 +1,142 @@
+"""Work out what a service call would really do, so that this is what gets judged."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+import re
+
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.json import json_dumps
+
+from ..errors import Refusal
+from ..policy import targets
+from ..policy.effects import effects
+from ..policy.model import Action, Kind
+from ..text import did_you_mean
+from .base import Input, Kit, Request
+from .service_info import ServiceInfo
+
+_GENERIC = ("homeassistant.turn_on", "homeassistant.turn_off", "homeassistant.toggle")
+_RUNNERS = ("script.turn_on", "script.toggle", "scene.turn_on", "automation.trigger")
+# It hands a sentence to an agent that acts by itself.
+_AGENTS = ("conversation.process",)
+_TEMPLATE = re.compile(r"{[{%]")
+
+
+async def plan(kit: Kit, given: Input) -> Request:
+    """Return the call with its target resolved, or raise `Refusal`."""
+    name, target, data = given["service"], given["target"], given["data"]
+    # JSON puts a quote between nested braces, so only text can match.
+    if _TEMPLATE.search(json_dumps([target, data])):
+        raise Refusal("template", "Service data must not hold a template.")
+    if target.keys() - targets.TARGET_KEYS or "exclude" in data:
+        raise Refusal(
+            "target", f"A target takes only {', '.join(targets.TARGET_KEYS)}."
+        )
+    services = await ServiceInfo.of_domain(kit.hass, name.partition(".")[0])
+    if not (info := services.get(name)):
+        hint = did_you_mean(name, services)
+        raise Refusal("unknown_service", f"There is no such service.{hint}")
+    if name not in _GENERIC and not info.takes_target:
+        return _without_target(kit, info, info.typed(data | target))
+    reached = targets.resolve(kit.hass, target, data)
+    data = {key: value for key, value in data.items() if key not in targets.TARGET_KEYS}
+    steps = await _steps(kit, info, reached)
+    for step, _ in steps:
+        data = step.typed(data)
+    named = _mentioned(kit, data)
+    everyone = sorted(one for _, entity_ids in steps for one in entity_ids)
+    scope = kit.home.scope([(entity_ids, step.serves) for step, entity_ids in steps])
+    groups = _groups(kit, reached.groups | named.groups, {*everyone, *named.leaves})
+    actions = tuple(
+        Action(
+            step.name,
+            Kind.SERVICE,
+            {"service": step.name, "target": {"entity_id": entity_ids}, "data": data},
+            tuple(sorted({*entity_ids, *named.leaves})),
+            scope,
+            groups,
+            ("call_service", name, *effects(step.name, data)),
+            step.name in _RUNNERS,
+        )
+        for step, entity_ids in steps
+    )
+    resolved = {"service": name, "target": {"entity_id": everyone}, "data": data}
+    return Request(resolved, actions)
+
+
+def _groups(kit: Kit, groups: set[str], entity_ids: set[str]) -> tuple[str, ...]:
+    """Return the groups that hold an entity of the call, not those merely near one."""
+    return tuple(
+        group
+        for group in sorted(groups)
+        if targets.resolve(kit.hass, {"entity_id": group}).leaves & entity_ids
+    )
+
+
+async def _steps(
+    kit: Kit, info: ServiceInfo, reached: targets.Reached
+) -> list[tuple[ServiceInfo, list[str]]]:
+    """Return each service that would run, with the entities that it would act on."""
+    for entity_id in sorted(reached.named):
+        if not kit.home.get(entity_id):
+            raise Refusal("target", str(kit.home.unknown(entity_id)))
+    _refuse_our_own(kit, reached.named)
+    by_service = defaultdict(list)
+    for entity_id in sorted(reached.leaves):
+        if (state := kit.home.get(entity_id)) and not kit.home.is_ours(entity_id):
+            generic = f"{state.domain}.{info.name.partition('.')[2]}"
+            by_service[generic if info.name in _GENERIC else info.name].append(state)
+    steps = []
+    for name, states in by_service.items():
+        step = (await ServiceInfo.of_domain(kit.hass, name.partition(".")[0])).get(name)
+        served = [state.entity_id for state in states if step and step.serves(state)]
+        unserved = {state.entity_id for state in states}.difference(served)
+        if wrong := unserved & reached.named:
+            raise Refusal("target", f"{info.name} cannot act on {min(wrong)}.")
+        if step and served:
+            steps.append((step, served))
+    if not steps:
+        raise Refusal(
+            "target", "The target reaches no entity that the service acts on."
+        )
+    return steps
+
+
+def _without_target(kit: Kit, info: ServiceInfo, data: Input) -> Request:
+    """Judge a service by its name, and by whatever its data names."""
+    named = _mentioned(kit, data)
+    domain, _, key = info.name.partition(".")
+    registry = er.async_get(kit.hass)
+    script = domain == "script" and registry.async_get_entity_id(domain, domain, key)
+    for target_key in data.keys() & targets.TARGET_KEYS:
+        # To some services an empty target means every entity.
+        if (
+            not script
+            and not targets.mentioned(kit.hass, {target_key: data[target_key]}).leaves
+        ):
+            raise Refusal("target", f"{target_key} reaches no entity.")
+    resolved = {"service": info.name, "target": {}, "data": data}
+    action = Action(
+        info.name,
+        Kind.SERVICE,
+        resolved,
+        tuple(sorted({script, *named.leaves} if script else named.leaves)),
+        kit.home.scope([(named.leaves, lambda _state: True)]),
+        tuple(sorted(named.groups)),
+        ("call_service", *(("script.turn_on", script) if script else ())),
+        by_own_name=bool(script) or info.name in _AGENTS,
+    )
+    return Request(resolved, (action,))
+
+
+def _mentioned(kit: Kit, data: Mapping[str, object]) -> targets.Reached:
+    named = targets.mentioned(kit.hass, data)
+    _refuse_our_own(kit, named.leaves)
+    if any(map(kit.home.is_hidden, named.leaves | named.groups)):
+        raise Refusal("target", "The data names something that cannot be reached.")
+    return named
+
+
+def _refuse_our_own(kit: Kit, entity_ids: set[str]) -> None:
+    if any(map(kit.home.is_ours, entity_ids)):
+        raise Refusal("always_denied", "No policy can allow this.")
