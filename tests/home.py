@@ -5,7 +5,9 @@ from datetime import datetime, timedelta
 import json
 import os
 from pathlib import Path
+import sys
 from textwrap import dedent
+from unittest.mock import Mock
 
 from pytest_homeassistant_custom_component.common import (
     MockConfigEntry,
@@ -15,6 +17,9 @@ from pytest_homeassistant_custom_component.common import (
 from homeassistant.config_entries import ConfigEntryState
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.util import dt as dt_util
+
+# HA imports its voice stack to describe services, and these two need a compiler.
+sys.modules.update(pymicro_vad=Mock(), pyspeex_noise=Mock())
 
 DOMAIN = "caesar_proactive"
 FIXTURES = Path(__file__).parent / "fixtures"
