@@ -7,7 +7,6 @@ from ..tools.base import Call, Result, Status
 from ..tools.home import Home
 
 _MAX_SHOWN = 8
-_WORD = re.compile(r"[a-z0-9_]{1,24}")
 _SECRET_KEY = re.compile(r"code|pin|password|token")
 _LABELS = {
     Status.DONE: "Done",
@@ -22,7 +21,7 @@ _LABELS = {
 def describe(home: Home, call: Call, entities: list[str]) -> str:
     """Return what a call would do."""
     if call.tool != "call_service":
-        return f"use the tool {call.tool}"
+        return f"the tool {call.tool}"
     name = call.input["service"]
     words = name if home.has_service(name) else "an unknown service"
     if entities:
@@ -33,7 +32,8 @@ def describe(home: Home, call: Call, entities: list[str]) -> str:
 def describe_exactly(home: Home, call: Call, entities: list[str]) -> str:
     """Return what a call would do, with the settings that are not free text."""
     data = call.input["data"] if call.tool == "call_service" else {}
-    settings = [_setting(key, value) for key, value in data.items()]
+    known = home.vocabulary(call.input["service"], entities) if data else set()
+    settings = [_setting(key, value, known) for key, value in data.items()]
     return describe(home, call, entities) + (f" with {_some(settings)}" if data else "")
 
 
@@ -52,12 +52,13 @@ def report(home: Home, result: Result) -> str:
     return line
 
 
-def _setting(key: str, value: Any) -> str:
-    if not _WORD.fullmatch(key):
+def _setting(key: str, value: Any, known: set[str]) -> str:
+    """Show numbers and the home's own words: a model can spell prose in any others."""
+    if key not in known:
         return "another setting"
     values = value if isinstance(value, list) else [value]
     simple = len(values) <= _MAX_SHOWN and all(
-        isinstance(one, int | float) or _WORD.fullmatch(str(one)) for one in values
+        isinstance(one, int | float) or str(one) in known for one in values
     )
     if simple and not _SECRET_KEY.search(key):
         return f"{key} {'/'.join(map(str, values))}"

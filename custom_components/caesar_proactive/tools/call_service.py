@@ -51,7 +51,7 @@ async def _call(kit: Kit, caller: Caller, given: Input) -> ServiceResponse | Too
             return_response=bool(info and info.responds),
         )
     except (HomeAssistantError, vol.Invalid) as err:
-        return ToolError(kit.home.scrub(clamp(str(err), 500)))
+        return ToolError(clamp(kit.home.scrub(str(err)), 500))
     except Exception:
         _LOGGER.exception("The service %s failed", given["service"])
         return ToolError("The service failed unexpectedly.")
@@ -62,7 +62,7 @@ async def describe(kit: Kit, policy: Policy, trigger: Trigger) -> list[str]:
     granted = policy.granted()
     scripts = await ServiceInfo.of_domain(kit.hass, "script")
     lines = [
-        f"{name} {_about(info)}"
+        f"{name} {kit.home.without_hidden(_about(info))}"
         for name, info in sorted(scripts.items())
         if name in granted
         and matches(name, trigger.allowed_services)

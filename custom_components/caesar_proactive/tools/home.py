@@ -1,7 +1,8 @@
 """The home as the brain may see it. Every state reaches it through here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
+from itertools import pairwise
 import re
 from typing import Any
 
@@ -9,6 +10,7 @@ from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
 from homeassistant.core import State, split_entity_id
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.json import json_dumps
+from homeassistant.helpers.service import async_get_cached_service_description
 from homeassistant.helpers.translation import async_translate_state
 from homeassistant.util import dt as dt_util
 
@@ -22,7 +24,8 @@ _PRIVATE_KEY = re.compile(
 )
 _TOKEN_IN_URL = re.compile(r"(?i)\b(\w*(?:token|authsig|api_?key)=)[^&\s\"]+")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
-_ENTITY_ID = re.compile(r"(?i)\b[a-z0-9_]++\.[a-z0-9_]++")
+# An id can be part of a longer name, as in states.lock.front.state.
+_DOTTED = re.compile(r"(?i)\b[a-z0-9_]++(?:\.[a-z0-9_]++)++")
 # Attributes that are shown elsewhere in the line, or mean nothing to a model.
 _NOISE = re.compile(
     "attribution|device_class|device_trackers|editable|friendly_name|icon|id|restored"
@@ -51,9 +54,7 @@ class Home(Finder):
         if not self._hidden:
             return value
         if isinstance(value, str):
-            return _ENTITY_ID.sub(
-                lambda m: _HIDDEN if self._is_secret(m[0]) else m[0], value
-            )
+            return _DOTTED.sub(self._masked, value)
         if isinstance(value, list):
             return [self.without_hidden(item) for item in value]
         if not isinstance(value, dict):
@@ -62,10 +63,14 @@ class Home(Finder):
         if about and all(map(self._is_secret, about)):
             return {"entity_id": _HIDDEN}
         return {
-            key: self.without_hidden(item)
+            self.without_hidden(key): self.without_hidden(item)
             for key, item in value.items()
             if not self._is_secret(key)
         }
+
+    def _masked(self, name: re.Match[str]) -> str:
+        ids = map(".".join, pairwise(name[0].split(".")))
+        return _HIDDEN if any(map(self._is_secret, ids)) else name[0]
 
     def _is_secret(self, text: Any) -> bool:
         """Whether text is a hidden entity's id, and not just shaped like one."""
@@ -79,6 +84,18 @@ class Home(Finder):
         """Return an entity's name, for a person to read."""
         state = self._hass.states.get(entity_id)
         return clamp(" ".join(state.name.split()), 80) if state else entity_id
+
+    def vocabulary(self, service: str, entity_ids: list[str]) -> set[str]:
+        """Return the keys and choices that a service and its entities offer."""
+        domain, _, name = service.partition(".")
+        about = async_get_cached_service_description(self._hass, domain, name) or {}
+        choices = [
+            value
+            for state in filter(None, map(self.get, entity_ids))
+            for value in state.attributes.values()
+            if isinstance(value, list | tuple)
+        ]
+        return {*entity_ids, *_texts([about.get("fields"), choices])}
 
     def shown_state(self, state: State) -> str:
         """Return a state, for a person to read."""
@@ -118,6 +135,14 @@ class Home(Finder):
         if details:
             line += f" since {local(state.last_changed)}{self.details(attributes)}"
         return line
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.items() if isinstance(value, Mapping) else value:
+            yield from _texts(item)
 
 
 def _without_private(value: Any) -> Any:
