@@ -6,6 +6,7 @@ from typing import Any
 _ON_OFF = ("turn_on", "turn_off")
 _EFFECTS = {
     "climate.set_hvac_mode": _ON_OFF,
+    "climate.toggle": (*_ON_OFF, "set_hvac_mode"),
     "climate.turn_off": ("set_hvac_mode",),
     "climate.turn_on": ("set_hvac_mode",),
     "cover.set_cover_position": ("open_cover", "close_cover"),
@@ -15,16 +16,34 @@ _EFFECTS = {
     "fan.decrease_speed": ("turn_off", "set_percentage"),
     "fan.increase_speed": ("turn_on", "set_percentage"),
     "fan.set_percentage": _ON_OFF,
+    "fan.set_preset_mode": ("turn_on",),
+    "input_number.decrement": ("set_value",),
+    "input_number.increment": ("set_value",),
     "lock.open": ("unlock",),
     "media_player.media_play_pause": ("media_play", "media_pause"),
+    "media_player.play_media": ("media_play",),
+    "media_player.volume_down": ("volume_set",),
+    "media_player.volume_up": ("volume_set",),
     "valve.set_valve_position": ("open_valve", "close_valve"),
     "valve.toggle": ("open_valve", "close_valve", "stop_valve"),
+    "water_heater.set_operation_mode": _ON_OFF,
+    "water_heater.turn_off": ("set_operation_mode",),
+    "water_heater.turn_on": ("set_operation_mode",),
+} | {
+    f"{domain}.select_{step}": ("select_option",)
+    for domain in ("select", "input_select")
+    for step in ("first", "last", "next", "previous")
 }
 # A value in data that another service exists to set.
 _BY_KEY = {
     ("climate.set_temperature", "hvac_mode"): ("set_hvac_mode", *_ON_OFF),
     ("fan.turn_on", "percentage"): ("set_percentage", "turn_off"),
-    ("water_heater.set_temperature", "operation_mode"): ("set_operation_mode",),
+    ("fan.turn_on", "preset_mode"): ("set_preset_mode",),
+    ("light.turn_on", "profile"): ("turn_off",),  # Its brightness may be 0.
+    ("water_heater.set_temperature", "operation_mode"): (
+        "set_operation_mode",
+        *_ON_OFF,
+    ),
 }
 
 
@@ -32,6 +51,11 @@ def effects(service: str, data: Mapping[str, Any]) -> tuple[str, ...]:
     """Return the other services whose work this call may do."""
     domain, _, name = service.partition(".")
     names = list(_EFFECTS.get(service, _ON_OFF if name == "toggle" else ()))
+    # Whatever the position was, a move to one end cannot be a move to the other.
+    position = data.get("tilt_position" if "tilt" in name else "position")
+    if name.endswith("_position") and position in (0, 100):
+        never = "close_" if position else "open_"
+        names = [one for one in names if not one.startswith(never)]
     for key, value in data.items():
         names += _BY_KEY.get((service, key), ())
         dims = key.startswith("brightness") or key == "white"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from homeassistant.util import dt as dt_util
@@ -61,6 +62,7 @@ class _Case:
         self._reach = reach
         self._evaluator = Evaluator(facts, {})
         self._today = dt_util.as_local(facts.now).date()
+        self._view = cache(partial(_view, action))
         self._whole = self._view(None)
         self._dry_run: list[str] = []
 
@@ -94,20 +96,6 @@ class _Case:
             ]
         return index[names]
 
-    def _view(self, entity_id: str | None) -> dict[str, Any]:
-        """Return `action` as rules see it: whole, or as if it had one entity."""
-        action = self._action
-        entities = [entity_id] if entity_id else list(action.entities)
-        given = action.input
-        if entity_id and action.kind is Kind.SERVICE:
-            given = {**given, "target": {"entity_id": entities}}
-        return {
-            "name": action.name,
-            "input": given,
-            "entities": entities,
-            "scope": action.scope,
-        }
-
     def _holds(self, rule: Rule, view: dict[str, Any]) -> bool:
         if not rule.when:
             return True
@@ -116,10 +104,19 @@ class _Case:
             raise ExpressionError("its value is neither true nor false")
         return value
 
-    def _tells_entities_apart(self, rule: Rule) -> bool:
-        if len(self._action.entities) + len(self._action.groups) < 2 or not rule.when:
-            return False
-        return not rule.when.paths.isdisjoint(("action.entities", "action.input"))
+    def _parts(self, rule: Rule) -> Sequence[str]:
+        """Return the entities to put to a rule one by one, and groups that it names."""
+        if not (when := rule.when) or (
+            "action.entities" not in when.paths
+            # Data is the same for every entity; any other use of the input may not be.
+            and when.text.count("input") == when.text.count("input.data")
+        ):
+            return ()
+        parts = self._action.entities if len(self._action.entities) > 1 else ()
+        for group in self._action.groups:
+            if f"'{group}'" in when.text or f'"{group}"' in when.text:
+                parts += (group,)
+        return parts
 
     def _enforced(self, rule: Rule) -> bool:
         if rule.dry_run_until and self._today < rule.dry_run_until:
@@ -135,13 +132,9 @@ class _Case:
                 continue
             reason = None
             try:
-                applies = self._holds(rule, self._whole) or (
-                    self._tells_entities_apart(rule)
-                    and any(
-                        self._holds(rule, self._view(entity_id))
-                        for entity_id in (*action.entities, *action.groups)
-                    )
-                )
+                applies = self._holds(rule, self._whole)
+                for one in self._parts(rule):
+                    applies = applies or self._holds(rule, self._view(one))
             except ExpressionError as err:
                 applies = action.kind is not Kind.ALERT
                 reason = f"the rule cannot be evaluated: {err}"
@@ -175,12 +168,12 @@ class _Case:
         """Yield each rule and list, with the entities that it allows."""
         for rule in rules:
             if rule.verdict is Verdict.ALLOW and self._grants(rule, self._whole):
-                apart = self._tells_entities_apart(rule)
+                parts = self._parts(rule)
                 covered = {
                     one
                     for one in entities
                     if self._names(rule.actions, one)
-                    and (not apart or self._grants(rule, self._view(one)))
+                    and (one not in parts or self._grants(rule, self._view(one)))
                 }
                 if covered and self._enforced(rule):
                     yield rule.name, covered
@@ -226,6 +219,20 @@ class _Case:
             return None
         reason = f"the trigger's own allowed_services does not list {action.name}"
         return Decision(Verdict.DENY, "trigger.allowed_services", reason)
+
+
+def _view(action: Action, entity_id: str | None) -> dict[str, Any]:
+    """Return `action` as rules see it: whole, or as if it had one entity."""
+    entities = [entity_id] if entity_id else list(action.entities)
+    given = action.input
+    if entity_id and action.kind is Kind.SERVICE:
+        given = {**given, "target": {"entity_id": entities}}
+    return {
+        "name": action.name,
+        "input": given,
+        "entities": entities,
+        "scope": action.scope,
+    }
 
 
 def _pinned(pins: Pins | None, action: Action) -> bool:

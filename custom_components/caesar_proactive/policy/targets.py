@@ -1,7 +1,8 @@
 """Resolve any spelling of a target to the entities that it would reach."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+import fnmatch
 from typing import Any
 
 from homeassistant.const import ENTITY_MATCH_ALL
@@ -16,11 +17,13 @@ from homeassistant.helpers.target import (
     async_extract_referenced_entity_ids,
 )
 
+from ..const import DOMAIN
 from ..errors import Refusal
-from ..text import is_glob, matches
+from ..text import is_glob
 from .model import Pins
 
 TARGET_KEYS = ("entity_id", "device_id", "area_id", "floor_id", "label_id")
+_COLLECTIONS = (list, tuple, set, frozenset)
 
 
 @dataclass(slots=True)
@@ -35,8 +38,9 @@ class Reached:
 
 def members(state: State) -> Iterable[str]:
     """Return a group's members. A scene lists entities too, but is no group."""
-    found = state.attributes.get("group_entities") or state.attributes.get("entity_id")
-    if state.domain == "scene" or not isinstance(found, list | tuple | set | frozenset):
+    attributes = state.attributes
+    found = attributes.get("group_entities") or attributes.get("entity_id")
+    if not found or state.domain == "scene" or not isinstance(found, _COLLECTIONS):
         return ()
     return [str(one).lower() for one in found if one != state.entity_id]
 
@@ -68,12 +72,28 @@ def pinned(hass: HomeAssistant, target: Pins) -> set[str]:
     found = _indirect(
         hass, {k: list(ids) for k, ids in target.items() if k != "entity_id"}
     )
-    found.update(patterns)
-    if globs := list(filter(is_glob, patterns)):
-        found.update(e for e in hass.states.async_entity_ids() if matches(e, globs))
+    found = _expand(hass, Reached(), found.union(patterns)).leaves
     # A glob that happens to match a group must not allow members outside it.
-    literal_groups = _expand(hass, Reached(), set(patterns)).leaves
-    return found | literal_groups
+    for glob in filter(is_glob, patterns):
+        domain = glob.partition(".")[0]
+        known = hass.states.async_entity_ids(None if is_glob(domain) else domain)
+        found.update(fnmatch.filter(known, glob))
+    return found
+
+
+def holding(hass: HomeAssistant, entity_ids: Collection[str]) -> tuple[str, ...]:
+    """Return the groups that hold any of these entities, at any depth."""
+    domains = {"group", *(one.partition(".")[0] for one in entity_ids)}
+    groups = {
+        state.entity_id: inside
+        for state in hass.states.async_all(domains)
+        if (inside := members(state))
+    }
+    found: set[str] = set()
+    held = set(entity_ids)
+    while held := {g for g in groups.keys() - found if not held.isdisjoint(groups[g])}:
+        found |= held
+    return tuple(sorted(found))
 
 
 def _ids(value: Any) -> list[str]:
@@ -85,6 +105,8 @@ def _ids(value: Any) -> list[str]:
 
 
 def _indirect(hass: HomeAssistant, ids: Mapping[str, list[str]]) -> set[str]:
+    if not any(ids.values()):
+        return set()
     selection = TargetSelection(dict(ids))
     return async_extract_referenced_entity_ids(hass, selection).indirectly_referenced
 
@@ -111,12 +133,21 @@ def _mentions(hass: HomeAssistant, value: Any, key: str) -> Iterator[str]:
             yield from _mentions(hass, item, key)
     elif isinstance(value, str):
         for one in _ids(value):
-            if key in TARGET_KEYS[1:]:
-                yield from _indirect(hass, {key: [one]})
-            elif dr.async_get(hass).async_get(one):
-                yield from _indirect(hass, {"device_id": [one]})
-            elif one.lower() == ENTITY_MATCH_ALL and "entit" in key:
-                raise Refusal("target", "Name the entities in data; all is not taken.")
-            else:
-                found = er.async_resolve_entity_id(er.async_get(hass), one.lower())
-                yield found or one.lower()
+            yield from _stands_for(hass, one, key)
+
+
+def _stands_for(hass: HomeAssistant, one: str, key: str) -> Iterator[str]:
+    if key in TARGET_KEYS[1:]:
+        yield from _indirect(hass, {key: [one]})
+    elif dr.async_get(hass).async_get(one):
+        yield from _indirect(hass, {"device_id": [one]})
+    elif entry := hass.config_entries.async_get_entry(one):
+        if entry.domain == DOMAIN:
+            raise Refusal("always_denied", "No policy can allow this.")
+        owned = er.async_entries_for_config_entry(er.async_get(hass), one)
+        yield from (entity.entity_id for entity in owned)
+    elif one.lower() == ENTITY_MATCH_ALL and "entit" in key:
+        raise Refusal("target", "Name the entities in data; all is not taken.")
+    else:
+        found = er.async_resolve_entity_id(er.async_get(hass), one.lower())
+        yield found or one.lower()

@@ -60,17 +60,26 @@ class Finder:
         """
         for entity_ids, serves in steps:
             for domain in {split_entity_id(entity_id)[0] for entity_id in entity_ids}:
-                leaves = [state for state in self.all(domain) if not members(state)]
                 reached = set(entity_ids)
-                if len(leaves) > 1 and not any(
-                    state.entity_id not in reached
-                    and state.state != STATE_UNAVAILABLE
-                    and serves(state)
-                    and not self.is_ours(state.entity_id)
-                    for state in leaves
+                states = self._hass.states.async_all(domain)
+                if (
+                    not any(
+                        state.entity_id not in reached
+                        and state.state != STATE_UNAVAILABLE
+                        and self._counts(state)
+                        and serves(state)
+                        for state in states
+                    )
+                    and sum(map(self._counts, states)) > 1
                 ):
                     return "all"
         return "some" if sum(len(entity_ids) for entity_ids, _ in steps) > 1 else "one"
+
+    def _counts(self, state: State) -> bool:
+        entity_id = state.entity_id
+        return not (
+            members(state) or self.is_hidden(entity_id) or self.is_ours(entity_id)
+        )
 
     def find(self, pattern: str) -> list[State]:
         """Return the entities that an id or a glob names, in order."""

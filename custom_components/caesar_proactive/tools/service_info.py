@@ -1,6 +1,7 @@
 """What Home Assistant knows about a service: whom it serves and what it takes."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 import math
 from typing import Any, Self
@@ -41,6 +42,14 @@ class ServiceInfo:
         return "target" in self.description or bool(
             schema and cv.is_entity_service_schema(schema)
         )
+
+    @property
+    def script(self) -> str | None:
+        """The entity of the script that it runs, if it is a script's own service."""
+        domain, _, key = self.name.partition(".")
+        if domain != "script":
+            return None
+        return er.async_get(self.hass).async_get_entity_id(domain, domain, key)
 
     @property
     def responds(self) -> bool:
@@ -86,11 +95,22 @@ class ServiceInfo:
                 if "boolean" in selector:
                     data[key] = cv.boolean(data[key])
                 elif "number" in selector:
-                    data[key] = _number(data[key])
+                    data[key] = self._cut(key, _number(data[key]), data)
             except vol.Invalid, TypeError, ValueError:
                 kind = "true or false" if "boolean" in selector else "a number"
                 raise ToolError(f"{key} must be {kind}.") from None
         return data
+
+    def _cut(self, key: str, number: float, data: Mapping[str, Any]) -> float:
+        """Drop a fraction if the service would: to a cover, position 0.5 is 0."""
+        if isinstance(number, float) and (schema := self.service.schema):
+            target = {"entity_id": "none"} if self.takes_target else {}
+            with suppress(vol.Invalid):
+                read = schema({**data, **target, key: number})
+                # Lights move their data one level down.
+                if read.get("params", read).get(key) == int(number):
+                    return int(number)
+        return number
 
 
 def _number(value: Any) -> float:

@@ -33,8 +33,9 @@ async def plan(kit: Kit, given: Input) -> Request:
             "target", f"A target takes only {', '.join(targets.TARGET_KEYS)}."
         )
     services = await ServiceInfo.of_domain(kit.hass, name.partition(".")[0])
-    if not (info := services.get(name)):
-        hint = did_you_mean(name, services)
+    if not (info := services.get(name)) or _is_hidden(kit, info):
+        known = (key for key, one in services.items() if not _is_hidden(kit, one))
+        hint = did_you_mean(name, known)
         raise Refusal("unknown_service", f"There is no such service.{hint}")
     if name not in _GENERIC and not info.takes_target:
         return _without_target(kit, info, info.typed(data | target))
@@ -46,7 +47,6 @@ async def plan(kit: Kit, given: Input) -> Request:
     named = _mentioned(kit, data)
     everyone = sorted(one for _, entity_ids in steps for one in entity_ids)
     scope = kit.home.scope([(entity_ids, step.serves) for step, entity_ids in steps])
-    groups = _groups(kit, reached.groups | named.groups, {*everyone, *named.leaves})
     actions = tuple(
         Action(
             step.name,
@@ -54,8 +54,13 @@ async def plan(kit: Kit, given: Input) -> Request:
             {"service": step.name, "target": {"entity_id": entity_ids}, "data": data},
             tuple(sorted({*entity_ids, *named.leaves})),
             scope,
-            groups,
-            ("call_service", name, *effects(step.name, data)),
+            targets.holding(kit.hass, {*entity_ids, *named.leaves}),
+            (
+                "call_service",
+                name,
+                *effects(step.name, data),
+                *(_scripts(kit, entity_ids) if step.name in _RUNNERS else ()),
+            ),
             step.name in _RUNNERS,
         )
         for step, entity_ids in steps
@@ -64,13 +69,15 @@ async def plan(kit: Kit, given: Input) -> Request:
     return Request(resolved, actions)
 
 
-def _groups(kit: Kit, groups: set[str], entity_ids: set[str]) -> tuple[str, ...]:
-    """Return the groups that hold an entity of the call, not those merely near one."""
-    return tuple(
-        group
-        for group in sorted(groups)
-        if targets.resolve(kit.hass, {"entity_id": group}).leaves & entity_ids
-    )
+def _scripts(kit: Kit, entity_ids: list[str]) -> list[str]:
+    """Return the scripts' own services, which keep their names after a renaming."""
+    registry = er.async_get(kit.hass)
+    entries = (registry.async_get(e) for e in entity_ids if e.startswith("script."))
+    return [f"script.{entry.unique_id}" for entry in entries if entry]
+
+
+def _is_hidden(kit: Kit, info: ServiceInfo) -> bool:
+    return (script := info.script) is not None and kit.home.is_hidden(script)
 
 
 async def _steps(
@@ -105,9 +112,7 @@ async def _steps(
 def _without_target(kit: Kit, info: ServiceInfo, data: Input) -> Request:
     """Judge a service by its name, and by whatever its data names."""
     named = _mentioned(kit, data)
-    domain, _, key = info.name.partition(".")
-    registry = er.async_get(kit.hass)
-    script = domain == "script" and registry.async_get_entity_id(domain, domain, key)
+    script = info.script
     for target_key in data.keys() & targets.TARGET_KEYS:
         # To some services an empty target means every entity.
         if (
@@ -115,14 +120,15 @@ def _without_target(kit: Kit, info: ServiceInfo, data: Input) -> Request:
             and not targets.mentioned(kit.hass, {target_key: data[target_key]}).leaves
         ):
             raise Refusal("target", f"{target_key} reaches no entity.")
+    entity_ids = {script, *named.leaves} if script else named.leaves
     resolved = {"service": info.name, "target": {}, "data": data}
     action = Action(
         info.name,
         Kind.SERVICE,
         resolved,
-        tuple(sorted({script, *named.leaves} if script else named.leaves)),
+        tuple(sorted(entity_ids)),
         kit.home.scope([(named.leaves, lambda _state: True)]),
-        tuple(sorted(named.groups)),
+        targets.holding(kit.hass, entity_ids),
         ("call_service", *(("script.turn_on", script) if script else ())),
         by_own_name=bool(script) or info.name in _AGENTS,
     )
