@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from homeassistant.components.logbook.const import (
     LOGBOOK_ENTRY_ENTITY_ID,
+    LOGBOOK_ENTRY_ICON,
     LOGBOOK_ENTRY_MESSAGE,
     LOGBOOK_ENTRY_NAME,
 )
@@ -70,5 +71,6 @@ def _describe(event: LazyEventPartialState) -> dict[str, str]:
     return {
         LOGBOOK_ENTRY_NAME: f"Trigger {trigger_id}" if trigger_id else TITLE,
         LOGBOOK_ENTRY_MESSAGE: message,
+        LOGBOOK_ENTRY_ICON: "mdi:brain",
         LOGBOOK_ENTRY_ENTITY_ID: event.data.get("entity_id", ""),
     }

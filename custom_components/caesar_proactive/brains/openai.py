@@ -1,6 +1,8 @@
 """Any server with OpenAI's chat completions API: llama.cpp, Ollama, vLLM."""
 
 from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Any
 
 from ..errors import EndpointError
 from .base import HttpBrain, Message, Reply
@@ -8,6 +10,8 @@ from .base import HttpBrain, Message, Reply
 
 class OpenAi(HttpBrain):
     """An OpenAI-compatible server."""
+
+    _plain_only: frozenset[str | None] = frozenset()
 
     async def check(self) -> None:
         """List its models, and see that it is clear which one to use."""
@@ -17,13 +21,31 @@ class OpenAi(HttpBrain):
         """Return the next turn."""
         if not (model or self._model):
             await self._choose_model()
-        answer = await self._chat("/chat/completions", messages, model)
+        answer = await self._complete(messages, model)
         match answer:
             case {"choices": [{"message": message}, *_]}:
                 usage = answer.get("usage")
                 keys = ("prompt_tokens", "completion_tokens")
                 return self._reply(messages, message, usage, *keys)
         raise self._server.unexpected("holds no message")
+
+    async def _complete(
+        self, messages: Sequence[Message], model: str | None
+    ) -> dict[str, Any]:
+        """Ask with the settings that steady a small model, unless they are refused."""
+        path = "/chat/completions"
+        if model not in self._plain_only:
+            try:
+                return await self._chat(path, messages, model, temperature=0)
+            except EndpointError as err:
+                if err.status not in (
+                    HTTPStatus.BAD_REQUEST,
+                    HTTPStatus.UNPROCESSABLE_ENTITY,
+                ):
+                    raise
+        answer = await self._chat(path, messages, model)
+        self._plain_only |= {model}
+        return answer
 
     async def _choose_model(self) -> None:
         match await self._server.request("GET", "/models"):

@@ -39,6 +39,16 @@ _EXAMPLES: tuple[Message, ...] = (
         "content": '{"check": "the lid is open", "tool": "notify", "input": '
         '{"title": "Beehive", "message": "The lid is open."}}',
     },
+    {
+        "role": "user",
+        "content": "Task: Tell me what the printer reports.\n\n"
+        'Event body:\n{\n  "job": "vase",\n  "result": "jammed"\n}',
+    },
+    {
+        "role": "assistant",
+        "content": '{"check": "the vase job jammed", "tool": "notify", "input": '
+        '{"title": "Printer", "message": "The vase job jammed."}}',
+    },
 )
 
 NUDGE = (
