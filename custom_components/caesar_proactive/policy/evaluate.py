@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from homeassistant.util import dt as dt_util
@@ -106,11 +106,7 @@ class _Case:
 
     def _parts(self, rule: Rule) -> Sequence[str]:
         """Return the entities to put to a rule one by one, and groups that it names."""
-        if not (when := rule.when) or (
-            "action.entities" not in when.paths
-            # Data is the same for every entity; any other use of the input may not be.
-            and when.text.count("input") == when.text.count("input.data")
-        ):
+        if not (when := rule.when) or not _sees_entities(when.text):
             return ()
         parts = self._action.entities if len(self._action.entities) > 1 else ()
         for group in self._action.groups:
@@ -219,6 +215,12 @@ class _Case:
             return None
         reason = f"the trigger's own allowed_services does not list {action.name}"
         return Decision(Verdict.DENY, "trigger.allowed_services", reason)
+
+
+@lru_cache(maxsize=_MAX_INDEXED)
+def _sees_entities(when: str) -> bool:
+    # Data is the same for every entity; any other use of the input may not be.
+    return "entities" in when or when.count("input") != when.count("input.data")
 
 
 def _view(action: Action, entity_id: str | None) -> dict[str, Any]:

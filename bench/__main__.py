@@ -1,0 +1,22 @@
+"""Run the benchmarks that are named, or all of them."""
+
+import argparse
+import asyncio
+from importlib import import_module
+
+# Each is a module here with `async def run()`, which prints its figures.
+BENCHMARKS = {
+    "policy": "judging a service call against 200 rules",
+}
+
+
+def main() -> None:
+    """Read the command line and run."""
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("names", nargs="*", choices=BENCHMARKS)
+    for name in parser.parse_args().names or BENCHMARKS:
+        print(f"{name}: {BENCHMARKS[name]}")
+        asyncio.run(import_module(f"bench.{name}").run())
+
+
+main()
