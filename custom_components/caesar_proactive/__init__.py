@@ -1,13 +1,19 @@
 """Let a language model look after the home, within the user's policy."""
 
+from functools import partial
+import shutil
+
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
-from . import issues
+from . import issues, storage
+from .audit.bus import Audit
 from .const import DOMAIN
 from .engine.hub import CaesarConfigEntry, Hub, async_get_hub
+from .engine.state import State
 from .one_tap import OneTapView
+from .run.ending import abandoned
 from .services import async_setup_services
 from .sources.webhook import HookView
 
@@ -34,3 +40,15 @@ async def async_unload_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> b
     await entry.runtime_data.async_stop()
     issues.async_clear_all(hass)
     return True
+
+
+async def async_remove_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
+    """End the jobs that still wait, and delete the stores. The user's files stay."""
+    state, audit = State(hass), Audit(hass)
+    await state.load()
+    for record in state.records.values():
+        for job in record.jobs:
+            ending = abandoned(job, "removed")
+            audit.write(ending.kind, job.trace, **ending.payload())
+    remove = partial(shutil.rmtree, storage.folder(hass), ignore_errors=True)
+    await hass.async_add_executor_job(remove)

@@ -126,5 +126,10 @@ class Window:
             return self.start <= now < self.end
         return now >= self.start or now < self.end
 
+    def next_start(self, after: datetime, zone: tzinfo) -> datetime:
+        """Return when it next opens, in UTC."""
+        daily = Cron(f"{self.start.minute} {self.start.hour} * * *")
+        return daily.next_after(after, zone)
+
     def __str__(self) -> str:
         return f"{self.start:%H:%M}-{self.end:%H:%M}"

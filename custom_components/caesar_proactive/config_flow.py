@@ -23,6 +23,7 @@ from homeassistant.helpers.selector import (
     BooleanSelector,
     NumberSelector,
     NumberSelectorMode,
+    SelectSelector,
     TextSelector,
     TextSelectorType,
 )
@@ -32,7 +33,10 @@ from .const import (
     CONF_BRAIN,
     CONF_BRAIN_TOKEN,
     CONF_BRAIN_URL,
+    CONF_DAILY_RUN_LIMIT,
+    CONF_DAILY_TOKEN_LIMIT,
     CONF_DEFAULT_PRIORITY,
+    CONF_FALLBACK_NOTIFY,
     CONF_FOLDER,
     CONF_MAX_CONCURRENT_RUNS,
     CONF_NTFY_TOKEN,
@@ -43,6 +47,7 @@ from .const import (
     DOMAIN,
     TITLE,
 )
+from .delivery.fallback import notifiers
 from .delivery.ntfy import Ntfy
 from .errors import EndpointError
 
@@ -78,6 +83,9 @@ NTFY_FORM: Form = {
 OPTIONS_FORM: Form = {
     vol.Required(CONF_FOLDER): TextSelector(),
     vol.Required(CONF_MAX_CONCURRENT_RUNS): _count(16),
+    vol.Optional(CONF_DAILY_RUN_LIMIT): _count(10**6),
+    vol.Optional(CONF_DAILY_TOKEN_LIMIT): _count(10**9),
+    vol.Optional(CONF_FALLBACK_NOTIFY): TextSelector(),
     vol.Optional(CONF_ONE_TAP_APPROVALS): BooleanSelector(),
 }
 
@@ -235,11 +243,18 @@ class CaesarOptionsFlow(OptionsFlowWithReload):
         errors = {}
         if typed is not None:
             options = _tidy(OPTIONS_FORM, typed)
-            if folder := _subfolder(self.hass.config.config_dir, options[CONF_FOLDER]):
+            folder = _subfolder(self.hass.config.config_dir, options[CONF_FOLDER])
+            notifier = options.get(CONF_FALLBACK_NOTIFY)
+            if not folder:
+                errors = {CONF_FOLDER: "invalid_folder"}
+            elif notifier and notifier not in notifiers(self.hass):
+                errors = {CONF_FALLBACK_NOTIFY: "unknown_notifier"}
+            else:
                 return self.async_create_entry(data=options | {CONF_FOLDER: folder})
-            errors = {CONF_FOLDER: "invalid_folder"}
         shown = typed or DEFAULT_OPTIONS | dict(self.config_entry.options)
-        schema = self.add_suggested_values_to_schema(vol.Schema(OPTIONS_FORM), shown)
+        choice = SelectSelector({"options": notifiers(self.hass), "custom_value": True})
+        form = OPTIONS_FORM | {vol.Optional(CONF_FALLBACK_NOTIFY): choice}
+        schema = self.add_suggested_values_to_schema(vol.Schema(form), shown)
         return self.async_show_form(step_id="init", data_schema=schema, errors=errors)
 
 

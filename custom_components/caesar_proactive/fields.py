@@ -15,7 +15,7 @@ from homeassistant.helpers import config_validation as cv
 
 from .errors import FileError
 from .text import did_you_mean
-from .yaml_files import Fault, Section
+from .yaml_files import Fault, Items, Section
 
 type Validator = Callable[[Any], Any]
 
@@ -23,6 +23,12 @@ WEEK = 7 * 24 * 3600
 
 # Shorter than any bearer token, and with no colon that a secret could follow.
 _QUOTABLE_KEY = re.compile(r"[\w -]{1,24}")
+
+
+class _InvalidItem(vol.Invalid):  # type: ignore[misc]
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
 
 
 def read(
@@ -42,6 +48,7 @@ def read(
             if value is not None:
                 values[key] = known[key](_sound(value))
         except vol.Invalid as err:
+            line = err.line if isinstance(err, _InvalidItem) else line
             raise FileError(line, f"{key} {err.msg}") from None
     for key in required:
         if key not in values:
@@ -153,7 +160,15 @@ def many(item: Validator, *, empty: bool = False) -> Validator:
             if empty:
                 return ()
             raise vol.Invalid("is empty. Give it a value or remove the line.")
-        return tuple(item(_sound(one)) for one in cv.ensure_list(value))
+        if not isinstance(value, Items):
+            return (item(_sound(value)),)
+        found = []
+        for one, line in zip(value, value.lines, strict=True):
+            try:
+                found.append(item(_sound(one)))
+            except vol.Invalid as err:
+                raise _InvalidItem(err.msg, line) from None
+        return tuple(found)
 
     return validate
 

@@ -87,7 +87,17 @@ class Gate:
             decision = replace(decision, verdict=Verdict.ALLOW, reason="approved")
         result.call, result.decision = replace(call, input=request.input), decision
         result.entities = request.entities
-        if decision.verdict is Verdict.REQUIRE_CONFIRM:
+        has_effect = call.tool in ("notify", "call_service") or result.is_pending
+        if (
+            has_effect
+            and decision.verdict is not Verdict.DENY
+            and caller.intend
+            and not await caller.intend(result)
+        ):
+            decision = result.decision = Decision(
+                Verdict.DENY, "disk", "the disk refuses"
+            )
+        if result.is_pending:
             return result.end(
                 Status.PENDING, "The owner has been asked. Do not ask again."
             )
@@ -114,11 +124,26 @@ class Gate:
         """Send a receipt or a question. These are made by code, so no rule applies."""
         if matches("notify", (grant.name for grant in self._policy.allowed_tools)):
             with suppress(EndpointError):  # The outbox has audited it.
-                await self.kit.outbox.send(notification, trace)
+                await self.kit.outbox.send(notification, trace, keep=True)
         else:
             reason = "the policy's allowed_tools does not list notify"
             call = Call("notify", {"title": notification.title})
             self._record(call, Decision(Verdict.DENY, "default", reason), trace)
+
+    async def alert(
+        self, notification: Notification, trigger: Trigger, trace: Trace
+    ) -> None:
+        """Send a fixed alert, unless a deny rule really holds."""
+        given = {
+            key: getattr(notification, key) for key in ("title", "message", "priority")
+        }
+        decision = self._evaluate([Action("notify", Kind.ALERT, given)], trigger)
+        self._record(Call("notify", given), decision, trace)
+        if decision.verdict is Verdict.ALLOW:
+            with suppress(EndpointError):
+                await self.kit.outbox.send(
+                    notification, trace, keep=trigger.critical, urgent=True
+                )
 
     def _tool(self, name: str) -> Tool:
         if not (tool := TOOLS.get(name)) or not tool.available(self.kit):

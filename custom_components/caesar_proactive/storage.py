@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 import logging
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.event import async_call_later
-from homeassistant.helpers.storage import Store
+from homeassistant.helpers.storage import STORAGE_DIR, Store
 from homeassistant.util import dt as dt_util
 
 from . import issues
@@ -20,8 +21,15 @@ _LOGGER = logging.getLogger(__name__)
 
 VERSION = 1
 RETRY_SECONDS = 30
+# Long enough for the changes of one step to share a write.
+SOON = 0.05
 
 type Json = dict[str, Any]
+
+
+def folder(hass: HomeAssistant) -> Path:
+    """Return where all the stores are."""
+    return Path(hass.config.path(STORAGE_DIR, DOMAIN))
 
 
 class _ConfirmedStore(Store[Json]):
@@ -36,13 +44,16 @@ class _ConfirmedStore(Store[Json]):
 
 
 class Vault:
-    """Keeps what `snapshot` returns in one private file under .storage."""
+    """Keeps what `snapshot` returns in one private file.
+
+    Dataclasses are stored by their field names, so those are part of the format.
+    """
 
     def __init__(
         self, hass: HomeAssistant, name: str, snapshot: Callable[[], Json]
     ) -> None:
         self._hass = hass
-        self._name = name
+        self._name = name.partition("/")[0]
         self._snapshot = snapshot
         self._store = _ConfirmedStore(
             hass, VERSION, f"{DOMAIN}/{name}", private=True, atomic_writes=True
@@ -91,6 +102,13 @@ class Vault:
             await self.commit()
         self._closed = True
         self._stop_timer()
+
+    async def remove(self) -> None:
+        """Delete the file, for good."""
+        self._closed = True
+        self._stop_timer()
+        with suppress(OSError):
+            await self._store.async_remove()
 
     async def _timer_rang(self, _now: datetime) -> None:
         await self.commit()

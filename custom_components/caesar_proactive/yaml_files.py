@@ -39,6 +39,14 @@ class Section(dict[str, Any]):
         self.lines[key] = line
 
 
+class Items(list[Any]):
+    """A YAML list that knows each item's line."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[int] = []
+
+
 @dataclass(frozen=True, slots=True)
 class Fault:
     """Stands in for a bad value, so that only the entry that holds it fails."""
@@ -104,7 +112,10 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             value = self._scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self._value(item, depth + 1) for item in self._children()]
+            value = Items()
+            for item in self._children():
+                value.append(self._value(item, depth + 1))
+                value.lines.append(_line(item))
         else:
             value = self._section(event, depth + 1)
         if event.anchor:

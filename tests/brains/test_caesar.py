@@ -63,7 +63,7 @@ async def test_reads_text_and_usage_and_sends_only_what_caesar_takes(home, repla
     ("name", "error"),
     [
         ("chat_empty_reply", "empty"),
-        ("chat_cut_at_max_tokens", "8"),
+        ("chat_cut_at_max_tokens", "4 unusable calls"),
         ("provider_down", "500"),
         ("provider_refuses_key", "500"),
         ("bad_role", "422"),

@@ -98,13 +98,15 @@ async def test_timeout_ends_the_run_and_frees_the_trigger(home, brain):
     assert [sent["message"] for sent in await home.phone()] == ["In time"]
 
 
-async def test_unload_gives_every_accepted_event_one_ending(home, brain):
+async def test_a_restart_gives_every_accepted_event_one_ending(home, brain):
     await home.start([hook()])
     brain.say(held := Held())
     accepted = [await (await home.post(settle=False)).json() for _ in range(2)]
     await held.asked.wait()
 
-    await home.stop()
+    await home.restart()
 
-    endings = home.events("trigger.error") + home.events("trigger.skipped")
-    assert [{"decision_id": event["decision_id"]} for event in endings] == accepted
+    for kind in ("trigger.fired", "trigger.completed"):
+        events = home.events(kind)
+        assert [{"decision_id": event["decision_id"]} for event in events] == accepted
+    assert home.outcomes() == ["quiet", "quiet"]

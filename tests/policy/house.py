@@ -96,7 +96,9 @@ class House:
     def __init__(self, hass):
         self.hass = hass
         self.commands = []
-        self.gate = Gate(Kit(hass, {}, Home(hass), None, Footprints()), Audit(hass))
+        self.gate = Gate(
+            Kit(hass, {}, Home(hass), None, None, Footprints()), Audit(hass)
+        )
         self.entry = MockConfigEntry(domain="devices")
         self._entities = []
 
@@ -160,7 +162,7 @@ class House:
     async def call(self, service, target=None, data=None, *, key=("*.*",)):
         """Call as the brain would; `key` is the trigger's `allowed_services`."""
         self.commands.clear()
-        trigger = Trigger("test", "Look.", None, "Test", allowed_services=tuple(key))
+        trigger = Trigger("test", "Look.", None, "Test", 1, allowed_services=tuple(key))
         given = {"service": service, "target": target, "data": data}
         caller = Caller(trigger, Trace("test"))
         result = await self.gate.call(Call("call_service", given), caller)

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.acting import DOOR, ON, OPEN, act, furnish, judged, rule
+from tests.acting import DOOR, ON, OPEN, act, furnish, judged, rule, run
 from tests.home import call, notify
 
 
@@ -77,3 +77,9 @@ async def test_the_manuals_policies_load(home):
     for block in blocks:
         home.write("policy.yaml", block)
         assert (await home.reload())["errors"] == []
+
+
+async def test_with_no_good_policy_what_it_may_have_hidden_stays_hidden(home):
+    await furnish(home, f"{OPEN}hidden_entities: [{DOOR}]\nrules: 7")
+    told = await run(home, call("state", entity_id="input_boolean.*"))
+    assert "No entity matches" in told

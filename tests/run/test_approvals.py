@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from custom_components.caesar_proactive.run import approvals
 from homeassistant.exceptions import ServiceValidationError
 from tests.acting import (
     ASK,
@@ -159,3 +160,23 @@ async def test_a_call_that_a_restart_interrupted_is_not_tried_again(home):
         "interrupted"
     ]
     assert len(home.events("tool.called")) == 1
+
+
+async def test_the_reject_button_spends_the_token_too(home):
+    approval_id = await ask(home, options={"one_tap_approvals": True})
+    client = await home.client()
+    statuses = [
+        (await client.post(urlsplit(one["url"]).path, headers=one["headers"])).status
+        for one in reversed((await home.phone())[0]["actions"])
+    ]
+    assert statuses == [200, 404]
+    assert state(home) == "off"
+    await assert_closed(home, approval_id, "Rejected")
+
+
+async def test_questions_past_the_limit_are_denied(home, monkeypatch):
+    monkeypatch.setattr(approvals, "MAX_PENDING", 1)
+    await ask(home)
+    assert "waiting already" in await run(home, act(target=LAMP))
+    assert home.payloads("tool.denied")[-1]["rule"] == "too_many_approvals"
+    assert len(home.events("approval.requested")) == 1

@@ -27,15 +27,10 @@ class Trace:
     context: Context | None = None
 
     @classmethod
-    def from_json(cls, stored: list[Any]) -> Self:
+    def from_json(cls, stored: dict[str, Any]) -> Self:
         """Return a stored trace."""
-        trigger_id, decision_id, context_id, parent_id = stored
-        return cls(trigger_id, decision_id, Context(id=context_id, parent_id=parent_id))
-
-    def as_json(self) -> list[str | None]:
-        """Return it for a store."""
-        context = self.context or Context()
-        return [self.trigger_id, self.decision_id, context.id, context.parent_id]
+        context = stored["context"] and Context(**stored["context"])
+        return cls(stored["trigger_id"], stored["decision_id"], context)
 
     def sequence_id(self, slot: int | str) -> str:
         """Return the name of one of this run's notifications; 0 is its first."""

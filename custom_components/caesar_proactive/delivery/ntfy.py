@@ -27,6 +27,7 @@ class Notification:
     priority: int
     tags: Sequence[str] = ()
     actions: Sequence[Mapping[str, Any]] = ()
+    click: str | None = None
 
 
 class Ntfy:
@@ -63,6 +64,7 @@ class Ntfy:
             "priority": notification.priority,
             "tags": notification.tags,
             "actions": notification.actions,
+            "click": notification.click or "",
         }
         # Escaping can double a message, so the request has a limit of its own.
         for room in range(MAX_MESSAGE_BYTES, 0, -128):
@@ -73,3 +75,7 @@ class Ntfy:
         if answer.get("topic") != self._topic or "id" not in answer:
             raise self._server.unexpected("does not confirm the message")
         return str(answer["id"])
+
+    async def clear(self, sequence_id: str) -> None:
+        """Take a notification off the phone."""
+        await self._server.request("PUT", f"/{self._topic}/{sequence_id}/clear")

@@ -14,6 +14,10 @@ class Worker(Protocol):
     def has_work(self) -> bool:
         """Whether a job waits."""
 
+    @property
+    def critical(self) -> bool:
+        """Whether it need not wait for other triggers."""
+
     async def run_next(self) -> None:
         """Take the first job to its ending."""
 
@@ -51,8 +55,11 @@ class Dispatcher:
         self._fill()
 
     def _fill(self) -> None:
-        while self._open and self._ready and len(self._running) < self._slots:
-            worker = next(iter(self._ready))
+        free = self._slots - sum(not worker.critical for worker in self._running)
+        for worker in sorted(self._ready, key=lambda worker: not worker.critical):
+            if not self._open or (free <= 0 and not worker.critical):
+                return
+            free -= not worker.critical
             del self._ready[worker]
             self._start(worker)
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+import re
 
 from .. import yaml_files
 from ..errors import FileError, Problem
@@ -27,12 +28,18 @@ class Folder:
         self.policy_problems: list[Problem] = []
         self.renames: list[str] = []
         self._signature: object = None
+        self._last_good: Policy | None = None
 
     @property
     def problems(self) -> list[Problem]:
         """Every mistake in the files."""
         broken = [self.file_problem] if self.file_problem else self.triggers.problems
         return broken + self.policy_problems
+
+    @property
+    def known_ids(self) -> set[str] | None:
+        """The trigger ids in the file, or None while it cannot be read."""
+        return None if self.file_problem else self.triggers.ids
 
     def changed(self) -> bool:
         """Whether a file differs from when it was last read."""
@@ -89,9 +96,14 @@ class Folder:
             except FileError as err:
                 name = path.relative_to(self.path).as_posix()
                 self.policy_problems.append(Problem(name, err.line, str(err)))
-        self.policy = (
-            replace(self.policy, broken=True) if self.policy_problems else policy
-        )
+        if not self.policy_problems:
+            self.policy = self._last_good = policy
+        elif self._last_good:
+            self.policy = replace(self._last_good, broken=True)
+        else:
+            # What the user meant to hide is not known, so it may be anything.
+            hidden = ("*",) if any(map(_may_hide, paths)) else ()
+            self.policy = Policy(hidden_entities=hidden, broken=True)
 
     def _policy_parts(self) -> list[Path]:
         # A rule in a file named .yml or .YAML is no less meant; dot files are editors'.
@@ -100,3 +112,13 @@ class Folder:
             for path in self.path.glob("policy.d/[!.]*")
             if path.suffix.lower() in (".yaml", ".yml")
         )
+
+
+def _may_hide(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return bool(
+                re.search(rb"(?m)^[^#\n]*hidden", file.read(yaml_files.MAX_BYTES))
+            )
+    except OSError as err:
+        return not isinstance(err, FileNotFoundError)

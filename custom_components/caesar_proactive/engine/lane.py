@@ -1,157 +1,79 @@
-"""One trigger at work: its source, its cooldowns and its queue."""
+"""One trigger at work: whether it is armed, and its tie to its source."""
 
-from collections import deque
-from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import datetime
+from homeassistant.core import CALLBACK_TYPE, Context, callback
 
-from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
-from homeassistant.helpers.event import async_track_point_in_time
-from homeassistant.util import dt as dt_util
+from ..tasks import finish
+from ..triggers.admission import Admission
+from ..triggers.model import Occurrence, Trigger
+from .intake import Intake
+from .shared import Shared
+from .state import Record
 
-from ..audit.bus import Audit, Trace
-from ..run.job import Job
-from ..run.runner import Runner
-from ..sources.base import Source
-from ..triggers.admission import (
-    Accepted,
-    Admission,
-    Cooldown,
-    Cooldowns,
-    Skipped,
-    Suppressed,
-    cooldown_key,
-)
-from ..triggers.model import Occurrence, Schedule, Trigger, Webhook
-from .dispatcher import Dispatcher
-
-MAX_WAITING = 100
-_BUSY_SECONDS = 60
-
-
-@dataclass(frozen=True, slots=True)
-class Shared:
-    """What all lanes use."""
-
-    hass: HomeAssistant
-    audit: Audit
-    sources: Mapping[str, Source]
-    dispatcher: Dispatcher
-    runner: Runner
+# Readings change often, and losing the last few costs little.
+_MEMORY_SECONDS = 5
 
 
 class Lane:
-    """Takes a trigger's occurrences from its source to the runner."""
+    """Takes a trigger's occurrences from its source to its intake."""
 
     def __init__(self, shared: Shared, trigger: Trigger) -> None:
         self.trigger = trigger
+        self.record = shared.state.records.setdefault(trigger.id, Record())
+        self.memory = self.record.memory
+        self.intake = Intake(shared, self.record, lambda: self.trigger)
         self._shared = shared
-        self._cooldowns = Cooldowns()
-        self._waiting: deque[Job] = deque()
-        self._running: Job | None = None
-        self._cancel_report: CALLBACK_TYPE | None = None
-        self._detach = shared.sources[trigger.source.kind].attach(self, trigger.source)
+        self._attached: object = None
+        self._detach: CALLBACK_TYPE | None = None
+        if self.armed:
+            self.intake.queue.recover()
+        self.update(trigger)
 
     @property
     def armed(self) -> bool:
         """Whether the trigger may fire now."""
         return self.trigger.enabled
 
-    @property
-    def has_work(self) -> bool:
-        """Whether a job waits."""
-        return bool(self._waiting)
-
     @callback
     def update(self, trigger: Trigger) -> None:
         """Take a new reading of the trigger, touching only what it changes."""
-        old, self.trigger = self.trigger, trigger
-        if (old.source, old.enabled) != (trigger.source, trigger.enabled):
-            if self._detach:
-                self._detach()
-            source = self._shared.sources[trigger.source.kind]
-            self._detach = source.attach(self, trigger.source)
-        if old.cooldown_seconds != trigger.cooldown_seconds:
-            self._plan_report()
-        if not self.armed:
-            self._drop_waiting("paused")
-
-    @callback
-    def close(self, reason: str) -> None:
-        """Stop for good."""
+        self.trigger = trigger
+        self.intake.cooling.plan()
+        if self._attached == (attached := (trigger.source, self.armed)):
+            return
+        self._attached = attached
         if self._detach:
             self._detach()
-        if self._cancel_report:
-            self._cancel_report()
-        self._report(list(self._cooldowns.running.values()))
-        self._drop_waiting(reason)
+        if not self.armed:
+            self.intake.queue.drop("paused")
+            if self.memory.about:
+                # What happens while it is off must never fire later.
+                self.memory.keep_if("")
+                self.remember()
+        source = self._shared.sources[trigger.source.kind]
+        self._detach = source.attach(self, trigger.source)
+
+    @callback
+    def close(self) -> None:
+        """Let go of every listener and timer. Waiting jobs stay stored."""
+        if self._detach:
+            self._detach()
+        self.intake.cooling.close()
+        self.intake.alerts.close()
+
+    @callback
+    def remember(self) -> None:
+        """Have the source's memory stored before long."""
+        self._shared.state.vault.touch(_MEMORY_SECONDS)
+
+    def caused(self, context: Context) -> bool:
+        """Whether one of the trigger's own runs is behind this."""
+        return self._shared.gate.kit.footprints.whose(context) == self.trigger.id
 
     @callback
     def submit(self, occurrence: Occurrence) -> Admission:
-        """Queue a run, or say why not."""
-        trigger, now = self.trigger, occurrence.at.timestamp()
-        self._report(self._cooldowns.expire(trigger, now))
-        key = cooldown_key(occurrence)
-        if remaining := self._cooldowns.remaining(key, trigger, now):
-            if self._cooldowns.suppress(key, now):
-                self._plan_report()
-            return Suppressed(remaining)
-        if isinstance(trigger.source, Schedule) and (self._running or self._waiting):
-            return self._skip("still_running")
-        if len(self._waiting) == MAX_WAITING:
-            return self._skip("queue_full", _BUSY_SECONDS)
-        self._cooldowns.start(key, trigger, now)
-        self._waiting.append(job := Job.new(trigger.id, occurrence))
-        if isinstance(trigger.source, Webhook):
-            size = occurrence.cause["body_bytes"]
-            self._shared.audit.write("webhook.received", job.trace, body_bytes=size)
-        self._shared.dispatcher.wake(self)
-        return Accepted(job.decision_id)
+        """Offer an occurrence."""
+        return self.intake.submit(occurrence)
 
-    async def run_next(self) -> None:
-        """Take the first job to its ending."""
-        if not self._waiting:
-            return
-        self._running = self._waiting.popleft()
-        try:
-            await self._shared.runner.run(self.trigger, self._running)
-        finally:
-            self._running = None
-
-    def _skip(self, reason: str, retry_after: float | None = None) -> Skipped:
-        self._shared.audit.write_repeating("trigger.skipped", self.trigger.id, reason)
-        return Skipped(reason, retry_after)
-
-    def _drop_waiting(self, reason: str) -> None:
-        while self._waiting:
-            trace = self._waiting.popleft().trace
-            self._shared.audit.write("trigger.skipped", trace, reason=reason)
-
-    def _plan_report(self) -> None:
-        if self._cancel_report:
-            self._cancel_report()
-        due = self._cooldowns.next_report(self.trigger)
-        self._cancel_report = (
-            None
-            if due is None
-            else async_track_point_in_time(
-                self._shared.hass, self._cooled, dt_util.utc_from_timestamp(due + 0.001)
-            )
-        )
-
-    @callback
-    def _cooled(self, due: datetime) -> None:
-        self._report(self._cooldowns.expire(self.trigger, due.timestamp()))
-        self._plan_report()
-
-    def _report(self, cooldowns: list[Cooldown]) -> None:
-        for cooldown in cooldowns:
-            if cooldown.count:
-                self._shared.audit.write(
-                    "trigger.suppressed",
-                    Trace(self.trigger.id),
-                    reason="cooldown",
-                    count=cooldown.count,
-                    first_event_at=dt_util.utc_from_timestamp(cooldown.first),
-                    last_event_at=dt_util.utc_from_timestamp(cooldown.last),
-                )
+    async def submit_stored(self, occurrence: Occurrence) -> Admission:
+        """Offer an occurrence; a sender that hangs up does not undo it halfway."""
+        return await finish(self._shared.hass, self.intake.submit_stored(occurrence))

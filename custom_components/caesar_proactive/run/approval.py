@@ -1,6 +1,6 @@
 """One stored question to the owner, and the notifications that stand for it."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 import hashlib
 import hmac
 from typing import Any, Self
@@ -46,11 +46,6 @@ class Approval:
             "call": Call(**stored["call"]),
         }
         return cls(**stored | parts)
-
-    def as_json(self) -> dict[str, Any]:
-        """Return it for the store."""
-        flat = {item.name: getattr(self, item.name) for item in fields(self)}
-        return flat | {"trace": self.trace.as_json(), "call": asdict(self.call)}
 
     def admits(self, token: str) -> bool:
         """Whether this is the token on its buttons."""

@@ -203,4 +203,4 @@ class Approvals:
         )
 
     def _snapshot(self) -> Json:
-        return {"approvals": [one.as_json() for one in self.pending.values()]}
+        return {"approvals": list(self.pending.values())}

@@ -13,6 +13,7 @@ from .reply import Malformed, Reading, read
 
 MAX_MODEL_CALLS = 8
 MAX_TOOL_CALLS = 20
+MAX_INVALID = 4
 
 
 class Conversation:
@@ -24,17 +25,20 @@ class Conversation:
         self.messages: list[Message] = []
         self.results = caller.results
         self.last = Reading("")
+        self.check: str | None = None
+        self.understood = True
+        """Whether the brain's last turn came, and made sense."""
         self.model_calls = self.input_tokens = self.output_tokens = 0
         self._brain = brain
         self._gate = gate
         self._approvals = approvals
-        self._caller = caller
+        self.caller = caller
         self._echoes = Echoes()
         self._nudged = False
 
     async def hold(self, opening: Opening) -> None:
         """Talk until the brain is done; raise `RunError` if that cannot be."""
-        trigger = self._caller.trigger
+        trigger = self.caller.trigger
         preamble = system.preamble(
             await self._gate.offered(trigger), trigger.instructions
         )
@@ -47,11 +51,14 @@ class Conversation:
                     f"The run reached its limit of {MAX_MODEL_CALLS} model calls"
                 )
             self.messages.append({"role": "user", "content": turn})
+            self.understood = False
             reply = await ask(self._brain, [*preamble, *self.messages], trigger.model)
             self.model_calls += 1
             self.input_tokens += reply.input_tokens
             self.output_tokens += reply.output_tokens
             self.last = read(reply.text)
+            self.check = self.last.check or self.check
+            self.understood = self.last.declined or bool(self.last.calls)
             if not self.last.text:
                 raise RunError("The brain's reply was empty")
             self.messages.append({"role": "assistant", "content": self.last.text})
@@ -83,12 +90,18 @@ class Conversation:
                 self.results.append(Result(Call("malformed", {}), text=call.reason))
                 continue
             echo = self._echoes.repeats(call)
-            result = await self._gate.call(call, self._caller, echo=echo)
+            result = await self._gate.call(call, self.caller, echo=echo)
             if result.status is Status.PENDING:
-                await self._approvals.request(result, self._caller)
+                await self._approvals.request(result, self.caller)
         results = self.results[first:]
+        recent = self.results[-MAX_INVALID:]
+        if self.model_calls >= MAX_INVALID and all(
+            r.status is Status.INVALID for r in recent
+        ):
+            self.understood = False
+            raise RunError(f"The brain made {MAX_INVALID} unusable calls in a row")
         sent = all(r.call.tool == "notify" and r.status is Status.DONE for r in results)
-        if sent and not self._caller.trigger.allowed_services:
+        if sent and not self.caller.trigger.allowed_services:
             return None
         for result in results:
             if result.status in (Status.DONE, Status.FAILED):

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 import json
 import re
 
 from homeassistant.util import dt as dt_util
 
 from ..text import clamp, is_glob, quote
+from ..tools.base import Kit
 from ..tools.home import Home, local
 from ..triggers.model import Occurrence, Trigger
 
@@ -32,11 +34,14 @@ class Opening:
         return f"{self.facts}\n\nTask: {self.task}{body}"
 
 
-def opening(home: Home, trigger: Trigger, occurrence: Occurrence) -> Opening:
+def opening(kit: Kit, trigger: Trigger, occurrence: Occurrence) -> Opening:
     """Return what the brain is told first."""
+    home = kit.home
     facts = [f"Now: {dt_util.now():%A %Y-%m-%d %H:%M}"]
     if event := _event(home, occurrence):
         facts.append(f"Event (data): {event}")
+    if warning := occurrence.cause.get("warning"):
+        facts.append(f"Note: the trigger's {warning}.")
     if states := list(_named_states(home, trigger.prompt)):
         facts += ["States (data):", *states]
     return Opening("\n".join(facts), trigger.prompt, _body(home, occurrence))
@@ -50,8 +55,14 @@ def _event(home: Home, occurrence: Occurrence) -> str | None:
     if home.is_hidden(entity_id):
         return f"an entity that the trigger watches changed at {at}"
     attributes = occurrence.data["new_state"]["attributes"]
-    old, new = (home.value(entity_id, cause[k], attributes) for k in ("from", "to"))
+    old, new = (
+        home.value(entity_id, cause[k] or "unknown", attributes) for k in ("from", "to")
+    )
     title, details = home.title(entity_id, attributes), home.details(attributes)
+    if (held := cause.get("held_seconds")) is not None:
+        return (
+            f"{title} is {new}, and has matched for {timedelta(seconds=held)}{details}"
+        )
     return f"{title} changed from {old} to {new} at {at}{details}"
 
 

@@ -3,6 +3,7 @@
 from ..delivery.ntfy import Notification
 from ..gate import Gate
 from ..tools.base import Caller, Status
+from .job import Job
 from .wording import report
 
 
@@ -19,3 +20,11 @@ async def send_receipt(gate: Gate, caller: Caller) -> None:
         1 if well else 3,
     )
     await gate.announce(receipt, caller.trace)
+
+
+async def send_interruption(gate: Gate, job: Job) -> None:
+    """List the service calls of a run that a restart cut off."""
+    lines = [f"Started before a restart, and perhaps done: {act}." for act in job.acts]
+    title = f"Receipt: {job.trace.trigger_id}"
+    receipt = Notification(job.trace.sequence_id("receipt"), title, "\n".join(lines), 3)
+    await gate.announce(receipt, job.trace)

@@ -1,9 +1,9 @@
-"""Take a job from `trigger.fired` to exactly one ending."""
+"""Take a job from `trigger.fired` to its ending."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 import logging
 from time import monotonic
-from typing import Any
 
 from homeassistant.config_entries import ConfigEntry
 
@@ -11,13 +11,17 @@ from ..audit.bus import Audit
 from ..brains.base import Brain
 from ..errors import EndpointError, RunError
 from ..gate import Gate
-from ..tools.base import Caller, Status
+from ..tools.base import Caller, Result
 from ..triggers.model import Trigger
+from . import alerts
 from .approvals import Approvals
 from .conversation import Conversation
+from .ending import Ending, outcome_of
+from .health import Health
 from .job import Job
 from .opening import opening
 from .receipts import send_receipt
+from .wording import describe
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -33,61 +37,58 @@ class Runner:
         approvals: Approvals,
         audit: Audit,
     ) -> None:
+        self.health = Health(gate.kit.hass)
         self._entry = entry
         self._brain = brain
         self._gate = gate
         self._approvals = approvals
         self._audit = audit
 
-    async def run(self, trigger: Trigger, job: Job) -> None:
-        """Run a job, and audit how it ended."""
-        cause = job.occurrence.cause
-        self._audit.write("trigger.fired", job.trace, prompt=trigger.prompt, **cause)
-        caller = Caller(trigger, job.trace, cause.get("entity_id"))
-        talk = Conversation(self._brain, self._gate, self._approvals, caller)
-        started = monotonic()
-        kind, verdict = "trigger.error", {"error": "interrupted"}
-        try:
-            kind, verdict = await self._attempt(talk, caller, job)
-            await send_receipt(self._gate, caller)
-        finally:
+    async def run(
+        self, trigger: Trigger, job: Job, commit: Callable[[], Awaitable[bool]]
+    ) -> Ending:
+        """Run a job. `commit` stores it, and says whether the disk took it."""
+        kit = self._gate.kit
+        if not job.fired:
+            job.fired, cause = True, job.occurrence.cause
             self._audit.write(
-                kind,
-                job.trace,
-                **verdict,
-                duration_seconds=round(monotonic() - started, 3),
-                model_calls=talk.model_calls,
-                tool_calls=len(talk.results),
-                input_tokens=talk.input_tokens,
-                output_tokens=talk.output_tokens,
-                tokens=talk.input_tokens + talk.output_tokens,
-                output=talk.last.text,
+                "trigger.fired", job.trace, prompt=trigger.prompt, **cause
             )
 
-    async def _attempt(
-        self, talk: Conversation, caller: Caller, job: Job
-    ) -> tuple[str, dict[str, Any]]:
-        kit, seconds = self._gate.kit, caller.trigger.max_runtime_seconds
+        async def intend(result: Result) -> bool:
+            job.caused = True
+            if result.call.tool != "call_service" or result.is_pending:
+                return True
+            job.acts.append(describe(kit.home, result.call, result.entities))
+            if not (stored := await commit()):
+                job.acts.pop()
+            return stored
+
+        caller = Caller(trigger, job.trace, job.occurrence.entity_id, intend=intend)
+        if trigger.alert and trigger.alert.send == "first":
+            caller.first_priority = alerts.priority(kit, trigger.alert)
+        talk = Conversation(self._brain, self._gate, self._approvals, caller)
+        started = monotonic()
+        outcome, reason = await self._attempt(talk, job)
+        self.health.note(None if talk.understood else reason)
+        await send_receipt(self._gate, caller)
+        return Ending(job, outcome, reason, talk, monotonic() - started)
+
+    async def _attempt(self, talk: Conversation, job: Job) -> tuple[str, str | None]:
+        kit, trigger = self._gate.kit, talk.caller.trigger
         try:
-            async with asyncio.timeout(seconds):
-                await talk.hold(opening(kit.home, caller.trigger, job.occurrence))
+            async with asyncio.timeout(trigger.max_runtime_seconds):
+                await talk.hold(opening(kit, trigger, job.occurrence))
         except TimeoutError:
-            return "trigger.timeout", {
-                "error": f"The run passed its limit of {seconds} s"
-            }
+            return (
+                "timeout",
+                f"The run passed its limit of {trigger.max_runtime_seconds} s",
+            )
         except RunError as err:
             if isinstance(err, EndpointError) and err.refused_credential:
                 self._entry.async_start_reauth(kit.hass)
-            return "trigger.error", {"error": str(err)}
+            return "error", str(err)
         except Exception:
             _LOGGER.exception("Run %s failed", job.decision_id)
-            return "trigger.error", {"error": "An unexpected error; see the log"}
-        return "trigger.completed", {"outcome": _outcome(caller)}
-
-
-def _outcome(caller: Caller) -> str:
-    if not all(sent.delivered for sent in caller.notified.values()):
-        return "undelivered"
-    if any(call.status is Status.DONE for call in caller.service_calls):
-        return "acted"
-    return "notified" if caller.notified else "quiet"
+            return "error", "An unexpected error; see the log"
+        return outcome_of(talk.caller), None

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
@@ -37,7 +36,7 @@ class HaEvents:
             source_kind=spec.kind,
             **spec.summary(),
         )
-        if spec.event_type == EVENT_STATE_CHANGED:
+        if spec.watches_states:
             stop = StateWatcher(self._hass, inlet, spec).start(self._router)
         else:
             stop = self._listen(inlet, spec)

@@ -1,6 +1,6 @@
 """Fire triggers at the times of their cron expressions."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
 from homeassistant.helpers.event import async_track_point_in_time
@@ -20,18 +20,21 @@ class Schedules:
 
     @callback
     def attach(self, inlet: Inlet, spec: Schedule) -> CALLBACK_TYPE | None:
-        """Wait for the next fire, and the next."""
+        """Make up for a fire that was just missed, then wait for each next one."""
         if not inlet.armed:
             return None
         cancel: CALLBACK_TYPE
 
         def wait(after: datetime) -> CALLBACK_TYPE:
-            due = spec.cron.next_after(after, spec.timezone)
+            due = spec.cron.next_after(after, spec.zone)
+            if inlet.memory.next_fire != due.timestamp():
+                inlet.memory.next_fire = due.timestamp()
+                inlet.remember()
             self._audit.write(
                 "trigger.scheduled",
                 Trace(inlet.trigger.id),
                 cron=spec.cron.text,
-                timezone=spec.timezone.key,
+                timezone=str(spec.zone),
                 next_fire_at=due,
             )
             job = HassJob(fire, cancel_on_shutdown=True)
@@ -41,10 +44,26 @@ class Schedules:
         def fire(due: datetime) -> None:
             nonlocal cancel
             # After a jump of the clock, the times in between are not made up for.
-            now = max(due, dt_util.utcnow())
+            now = max(dt_util.as_utc(due), dt_util.utcnow())
             cancel = wait(now)
             cause = {"source_kind": spec.kind, "scheduled_for": due.isoformat()}
             inlet.submit(Occurrence(now, cause))
 
-        cancel = wait(dt_util.utcnow())
+        inlet.memory.keep_if(f"{spec.cron.text} {spec.zone}")
+        now = dt_util.utcnow()
+        if missed := _missed(spec, inlet.memory.next_fire, now):
+            fire(missed)
+        else:
+            cancel = wait(now)
         return lambda: cancel()
+
+
+def _missed(spec: Schedule, awaited: float | None, now: datetime) -> datetime | None:
+    """Return a fire that fell due while nobody waited, if it is recent enough."""
+    if awaited is None or awaited > now.timestamp():
+        return None
+    since = max(
+        dt_util.utc_from_timestamp(awaited - 1),
+        now - timedelta(seconds=spec.catch_up_seconds),
+    )
+    return due if (due := spec.cron.next_after(since, spec.zone)) <= now else None

@@ -81,8 +81,9 @@ class Webhooks:
             dt_util.utcnow(),
             {"source_kind": spec.kind, "body_bytes": len(raw)},
             payload.parse(spec, raw),
+            delivery_id=payload.delivery_id(request.headers),
         )
-        return _answer(inlet.submit(occurrence))
+        return _answer(await inlet.submit_stored(occurrence))
 
 
 class HookView(HomeAssistantView):

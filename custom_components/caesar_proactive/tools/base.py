@@ -11,8 +11,9 @@ from homeassistant.core import HomeAssistant
 
 from ..audit.bus import Trace
 from ..audit.footprints import Footprints
+from ..audit.history import History
 from ..delivery.outbox import Delivery, Outbox
-from ..policy.model import Action, Decision, Kind
+from ..policy.model import Action, Decision, Kind, Verdict
 from ..triggers.model import Trigger
 from .home import Home
 
@@ -27,6 +28,7 @@ class Kit:
     config: Mapping[str, Any]
     home: Home
     outbox: Outbox
+    history: History
     footprints: Footprints
 
 
@@ -73,6 +75,11 @@ class Result:
     decision: Decision | None = None
     entities: list[str] = field(default_factory=list)
 
+    @property
+    def is_pending(self) -> bool:
+        """Whether it needs the owner's approval."""
+        return bool(self.decision and self.decision.verdict is Verdict.REQUIRE_CONFIRM)
+
     def end(self, status: Status, text: str) -> Self:
         """Note how it ended."""
         self.status, self.text = status, text
@@ -89,6 +96,9 @@ class Caller:
     """The entity that fired the trigger."""
     first_slot: str = "0"
     """Names the first notification, so that it can replace an earlier one."""
+    first_priority: int = 1
+    intend: Callable[[Result], Awaitable[bool]] | None = None
+    """Notes that a call is about to have an effect; False if the disk refuses."""
     results: list[Result] = field(default_factory=list)
     notified: dict[tuple[str, str], Delivery] = field(default_factory=dict)
 

@@ -26,10 +26,14 @@ async def _run(kit: Kit, caller: Caller, given: Input) -> str:
     notification = Notification(
         caller.trace.sequence_id(len(caller.notified) or caller.first_slot),
         *words,
-        given["priority"],
+        max(given["priority"], 1 if caller.notified else caller.first_priority),
         tuple(given.get("tags", ())),
+        click=caller.trigger.click,
     )
-    caller.notified[words] = sent = await kit.outbox.send(notification, caller.trace)
+    sent = await kit.outbox.send(
+        notification, caller.trace, keep=caller.trigger.critical
+    )
+    caller.notified[words] = sent
     if not sent.delivered:
         return "Not delivered yet. Do not send it again."
     now = dt_util.now().isoformat(timespec="seconds")

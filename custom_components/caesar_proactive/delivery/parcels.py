@@ -1,0 +1,97 @@
+"""What waits to reach ntfy, and how a backlog is kept small. Times are epochs."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from ..audit.bus import Trace
+from .ntfy import Notification
+
+MAX_WAITING = 500
+GIVE_UP_SECONDS = 3600
+_FIRST_PAUSE, _LONGEST_PAUSE = 5, 120
+
+
+@dataclass(slots=True, eq=False)
+class Parcel:
+    """One notification, or the withdrawal of one."""
+
+    notification: Notification
+    trace: Trace
+    created: float
+    keep: bool = False
+    """Whether it must arrive by itself, rather than be counted in a newer one."""
+    withdraws: bool = False
+    earlier: int = 0
+    failures: int = 0
+    due: float | None = None
+    """When to try again; None during an attempt."""
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        """Return a stored parcel, due at once."""
+        parts: dict[str, Any] = {
+            "notification": Notification(**stored["notification"]),
+            "trace": Trace.from_json(stored["trace"]),
+            "created": float(stored["created"]),
+            "due": 0,
+        }
+        return cls(**stored | parts)
+
+    @property
+    def shown(self) -> Notification:
+        """The notification, with the count of those that it stands for."""
+        if not self.earlier:
+            return self.notification
+        title = f"{self.notification.title} (+{self.earlier} earlier)"
+        return replace(self.notification, title=title)
+
+    def postpone(self, now: float) -> None:
+        """Wait twice as long as last time."""
+        self.due = now + min(_FIRST_PAUSE * 2 ** min(self.failures, 8), _LONGEST_PAUSE)
+        self.failures += 1
+
+
+class Backlog(dict[str, Parcel]):
+    """The newest parcel for each `sequence_id`, oldest first."""
+
+    def put(self, parcel: Parcel) -> None:
+        """Add a parcel, which ends the retries of the one that it replaces."""
+        if replaced := self.pop(parcel.notification.sequence_id, None):
+            parcel.earlier = replaced.earlier
+        self[parcel.notification.sequence_id] = parcel
+
+    def holds(self, parcel: Parcel) -> bool:
+        """Whether nothing has replaced it."""
+        return self.get(parcel.notification.sequence_id) is parcel
+
+    def drop(self, parcel: Parcel) -> None:
+        """Forget it, unless something has replaced it."""
+        if self.holds(parcel):
+            del self[parcel.notification.sequence_id]
+
+    def collapse(self, trigger_id: str | None) -> list[Parcel]:
+        """Fold a trigger's waiting parcels into its newest; return the others."""
+        waiting = [
+            parcel
+            for parcel in self.values()
+            if parcel.trace.trigger_id == trigger_id
+            and parcel.due is not None
+            and not parcel.keep
+        ]
+        for older in waiting[:-1]:
+            newest = waiting[-1]
+            priority = max(newest.notification.priority, older.notification.priority)
+            newest.notification = replace(newest.notification, priority=priority)
+            newest.earlier += older.earlier + 1
+            self.drop(older)
+        return waiting[:-1]
+
+    def expire(self, now: float) -> list[Parcel]:
+        """Remove and return the parcels that are too old, or too many."""
+        waiting = [parcel for parcel in self.values() if parcel.due is not None]
+        over = [p for p in waiting if now - p.created > GIVE_UP_SECONDS]
+        if not over and len(waiting) > MAX_WAITING:
+            over = [min(waiting, key=lambda parcel: parcel.notification.priority)]
+        for parcel in over:
+            self.drop(parcel)
+        return over

@@ -1,0 +1,123 @@
+"""How a job ended, for the history and the audit."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from homeassistant.util import dt as dt_util
+
+from ..audit.history import Summary
+from ..text import clamp, plain
+from ..tools.base import Caller, Status
+from .conversation import Conversation
+from .job import Job
+
+_KINDS = {name: f"trigger.{name}" for name in ("error", "timeout", "skipped")}
+_MAX_STORED_STRING = 160 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """The one outcome of a job."""
+
+    job: Job
+    outcome: str
+    reason: str | None = None
+    talk: Conversation | None = None
+    seconds: float = 0
+    dry_run: bool = field(default=False, kw_only=True)
+
+    @property
+    def kind(self) -> str:
+        """The audit event's type."""
+        return _KINDS.get(self.outcome, "trigger.completed")
+
+    @property
+    def failed(self) -> bool:
+        """Whether the brain's word was wanted and did not come."""
+        return self.outcome in ("error", "timeout")
+
+    @property
+    def tokens(self) -> int:
+        """Input plus output."""
+        return self.talk.input_tokens + self.talk.output_tokens if self.talk else 0
+
+    @property
+    def notifications(self) -> list[str]:
+        """What the brain sent, in short."""
+        words = self.talk.caller.notified if self.talk else ()
+        return [clamp(f"{title}: {message}", 400) for title, message in words]
+
+    def payload(self) -> dict[str, Any]:
+        """Return the audit event's payload."""
+        if self.outcome == "skipped":
+            return {"reason": self.reason}
+        talk = self.talk
+        return {
+            **({"error": self.reason} if self.failed else {"outcome": self.outcome}),
+            "duration_seconds": round(self.seconds, 3),
+            "model_calls": talk.model_calls if talk else 0,
+            "tool_calls": len(talk.caller.results) if talk else 0,
+            "input_tokens": talk.input_tokens if talk else 0,
+            "output_tokens": talk.output_tokens if talk else 0,
+            "tokens": self.tokens,
+            "output": talk.last.text if talk else "",
+        }
+
+    def summary(self) -> Summary:
+        """Return what the history keeps at hand."""
+        return Summary(
+            self.job.decision_id,
+            str(self.job.trace.trigger_id),
+            dt_util.utcnow().timestamp(),
+            self.outcome,
+            self.reason,
+            self.job.occurrence.entity_id,
+            self.talk.check if self.talk else None,
+            self.notifications,
+            self.tokens,
+            round(self.seconds, 3),
+            self.dry_run,
+        )
+
+    def calls(self) -> list[dict[str, Any]]:
+        """Return each call with its verdict."""
+        return [
+            {
+                "tool": result.call.tool,
+                "input": result.call.input,
+                "check": result.call.check,
+                "status": result.status.value,
+                "result": clamp(result.text, 500),
+                **(result.decision.summary() if result.decision else {}),
+            }
+            for result in (self.talk.caller.results if self.talk else ())
+        ]
+
+    def details(self) -> dict[str, Any]:
+        """Return the whole exchange."""
+        figures = {key: n for key, n in self.payload().items() if key != "output"}
+        details = {
+            "at": self.job.occurrence.at,
+            "cause": self.job.occurrence.cause,
+            "messages": self.talk.messages if self.talk else [],
+            "calls": self.calls(),
+        }
+        return figures | dict(plain(details, _MAX_STORED_STRING))
+
+
+def abandoned(job: Job, reason: str) -> Ending:
+    """Return the ending of a job that will not run, or not again."""
+    return (
+        Ending(job, "error", "interrupted")
+        if job.fired
+        else Ending(job, "skipped", reason)
+    )
+
+
+def outcome_of(caller: Caller) -> str:
+    """Return the outcome of a run that came to its own end."""
+    if not all(sent.delivered for sent in caller.notified.values()):
+        return "undelivered"
+    if any(call.status is Status.DONE for call in caller.service_calls):
+        return "acted"
+    return "notified" if caller.notified else "quiet"
