@@ -41,7 +41,8 @@ def read(
     for key, value in section.items():
         line = section.lines[key]
         if key not in known:
-            name = f"key {key}" if _QUOTABLE_KEY.fullmatch(key) else "key"
+            # A key with no value may be the rest of a secret that holds a comma.
+            name = f"key {key}" if value and _QUOTABLE_KEY.fullmatch(key) else "key"
             fix = did_you_mean(key, known) or f" Use one of: {', '.join(known)}."
             raise FileError(line, f"Unknown {name}.{fix}")
         try:
@@ -143,11 +144,11 @@ def whole(low: int, high: int) -> Validator:
     return validate
 
 
-def entries(value: Any) -> list[Any]:
+def entries(value: Any) -> Items:
     """Accept a list, which may be left blank."""
     if value == "":
-        return []
-    if not isinstance(value, list):
+        return Items()
+    if not isinstance(value, Items):
         raise vol.Invalid("must be a list. Start each entry with a dash.")
     return value
 

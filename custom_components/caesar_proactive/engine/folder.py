@@ -53,10 +53,14 @@ class Folder:
 
     def _stat(self) -> dict[Path, tuple[int, int, int]]:
         found = {}
-        names = (TRIGGERS, LEGACY_TRIGGERS, POLICY, "secrets.yaml")
+        parts = self.path / "policy.d"
         for path in (
-            self._config_dir / "secrets.yaml",
-            *(self.path / n for n in names),
+            *(
+                folder / yaml_files.SECRETS
+                for folder in (parts, *parts.parents)
+                if folder.is_relative_to(self._config_dir)
+            ),
+            *(self.path / name for name in (TRIGGERS, LEGACY_TRIGGERS, POLICY)),
             *self._policy_parts(),
         ):
             with suppress(OSError):

@@ -85,7 +85,8 @@ def _missing_in_triggers(
 ) -> Iterator[tuple[str, str]]:
     for trigger in triggers:
         spec = trigger.source
-        names = list(trigger.when.entity_ids if trigger.when else ())
+        expressions = filter(None, (trigger.when, trigger.cooldown_key))
+        names = sorted({name for one in expressions for name in one.entity_ids})
         labels: tuple[str, ...] = ()
         if isinstance(spec, HaEvent) and spec.watches_states:
             names, labels = [*spec.entity_id, *names], spec.label
@@ -116,7 +117,7 @@ def _unknown(hass: HomeAssistant, names: Iterable[str]) -> list[str]:
     """Return a sentence for each of the first few names that nothing has."""
     missing = (
         name
-        for name in names
+        for name in dict.fromkeys(names)
         if "." in name
         and not (hass.states.get(name) or is_glob(name))
         and not hass.services.has_service(*name.split(".", 1))
@@ -137,4 +138,4 @@ def _names_like(hass: HomeAssistant, name: str) -> tuple[str, ...]:
 
 
 # The check repeats with every poll.
-_nearest = lru_cache(maxsize=128)(did_you_mean)
+_nearest = lru_cache(maxsize=256)(did_you_mean)

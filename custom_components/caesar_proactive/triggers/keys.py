@@ -1,8 +1,9 @@
 """The keys of a trigger, each with what it accepts."""
 
-from functools import cache
+from functools import cache, lru_cache
 import re
 from typing import Any
+import unicodedata
 from zoneinfo import ZoneInfo, available_timezones
 
 import voluptuous as vol
@@ -19,6 +20,7 @@ from .model import Alert
 
 PLACEHOLDER = re.compile(r"{(name|area|state|time)}")
 
+_CURLY_QUOTED = re.compile(r"[\u2018-\u201f].*[\u2018-\u201f]")
 _NAMES = {**COMMON_NAMES, "event": ..., "body": ...}
 
 
@@ -27,11 +29,17 @@ def _zone_names() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones()}
 
 
+# A file may repeat one misspelling in every trigger, and the search is slow.
+@lru_cache(maxsize=16)
+def _nearest_zone(name: str) -> str:
+    return did_you_mean(name, _zone_names().values())
+
+
 def zone(value: Any) -> ZoneInfo:
     """Accept an IANA zone, in any letter case."""
     names = _zone_names()
     if (name := fields.text(value).lower().replace(" ", "_")) not in names:
-        hint = did_you_mean(name, names.values())
+        hint = _nearest_zone(name[:64])
         raise vol.Invalid(f"must be an IANA zone such as Europe/Berlin.{hint}")
     return ZoneInfo(names[name])
 
@@ -44,13 +52,17 @@ def _event_type(value: Any) -> str:
 
 
 def _word(value: Any) -> str:
-    return fields.text(value).casefold()
+    word = unicodedata.normalize("NFC", fields.text(value)).casefold()
+    # To YAML they are part of the word, which would then never match.
+    if _CURLY_QUOTED.fullmatch(word):
+        raise vol.Invalid('is in curly quotes. Use straight ones: "on".')
+    return word
 
 
 def _alert_text(limit: int) -> fields.Validator:
     def validate(value: Any) -> str:
         text: str = fields.sized(limit)(value)
-        if re.search(r"{{|{%|{\s*\w+\s*}", PLACEHOLDER.sub("_", text)):
+        if re.search(r"{{|{%|{\s*[\w.]+\s*}", PLACEHOLDER.sub("_", text)):
             raise vol.Invalid("can hold only {name}, {area}, {state} and {time}.")
         return text
 

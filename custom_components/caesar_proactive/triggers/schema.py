@@ -47,14 +47,21 @@ def parse(document: Any, file: str) -> TriggerFile:
     if not isinstance(document, Section):
         raise FileError(1, "The file must have a triggers: key. For none, use [].")
     top = fields.read(document, _FILE)
-    entries = top.get("triggers", []) + top.get("schedules", [])
+    entries = [
+        pair
+        for key in ("triggers", "schedules")
+        if key in top
+        for pair in zip(top[key], top[key].lines, strict=True)
+    ]
     if len(entries) > MAX_TRIGGERS:
-        raise FileError(0, f"Over the limit of {MAX_TRIGGERS:,} triggers.")
+        raise FileError(
+            entries[MAX_TRIGGERS][1], f"Over the limit of {MAX_TRIGGERS:,} triggers."
+        )
     found = TriggerFile(legacy_key="schedules" in top)
-    for position, entry in enumerate(entries, 1):
+    for position, (entry, line) in enumerate(entries, 1):
         found.ids.add(_label(entry, position))
         try:
-            trigger = _trigger(entry, top)
+            trigger = _trigger(entry, line, top)
             if first := found.triggers.get(trigger.id):
                 raise FileError(
                     entry.lines["id"],
@@ -74,9 +81,9 @@ def _label(entry: Any, position: int) -> str:
         return f"number {position}"
 
 
-def _trigger(entry: Any, top: dict[str, Any]) -> Trigger:
+def _trigger(entry: Any, line: int, top: dict[str, Any]) -> Trigger:
     if not isinstance(entry, Section):
-        raise FileError(0, "A trigger needs keys such as id: and prompt:.")
+        raise FileError(line, "A trigger needs keys such as id: and prompt:.")
     flat = _flatten(entry)
     values = fields.read(flat, keys.COMMON | keys.SOURCE, "id", "prompt")
     own = {key: values.pop(key) for key in keys.SOURCE if key in values}
