@@ -7,6 +7,7 @@ from importlib import import_module
 # Each is a module here with `async def run()`, which prints its figures.
 BENCHMARKS = {
     "policy": "judging a service call against 200 rules",
+    "limits": "refusing a file past each limit, and loading one below them",
 }
 
 
