@@ -10,10 +10,13 @@ from typing import Self
 from croniter import CroniterBadDateError, CroniterError, croniter
 
 _MINUTE = timedelta(minutes=1)
-_NAMES = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat"
-_FIELD = re.compile(rf"(?:[0-9*,/#l-]|{_NAMES})+")
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_WEEKDAYS = "sun|mon|tue|wed|thu|fri|sat"
+_FIELD = re.compile(rf"(?:[0-9*,/#l-]|{_MONTHS}|{_WEEKDAYS})+")
 # croniter reads a range of one value, such as 5-5, as every value.
 _SINGLE_RANGE = re.compile(r"\b0*(\w+)-0*\1\b(?:/\d+)?")
+# It reads 7 as 0 first, so a step from the last Sunday would span the week.
+_STEP_FROM_7 = re.compile(r"(?<![^,])7/\d+")
 _CLOCK = r"([01]?[0-9]|2[0-4]):([0-5][0-9])"
 # 29 February on a given weekday can be 40 years away.
 _MAX_YEARS = 41
@@ -68,12 +71,21 @@ class Cron:
 
     def _wall_times(self, after: datetime) -> Iterator[datetime]:
         minute, hour, day, month, weekday = _SINGLE_RANGE.sub(r"\1", self.text).split()
+        month = _single(month, _MONTHS, 1)
+        weekday = _STEP_FROM_7.sub("7", _single(weekday, _WEEKDAYS, 0))
         # Standard cron: both day fields must match if either starts with *, else one.
         both = day.startswith("*") or weekday.startswith("*")
         days = [(day, weekday)] if both else [(day, "*"), ("*", weekday)]
         return heapq.merge(
             *(_expand(f"{minute} {hour} {d} {month} {w}", after) for d, w in days)
         )
+
+
+def _single(field: str, names: str, first: int) -> str:
+    """Collapse a range of one value that is spelt two ways, such as `mon-1`."""
+    for number, name in enumerate(names.split("|"), first):
+        field = field.replace(name, str(number))
+    return _SINGLE_RANGE.sub(r"\1", field)
 
 
 def _expand(expression: str, after: datetime) -> Iterator[datetime]:

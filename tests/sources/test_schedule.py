@@ -102,3 +102,68 @@ async def test_clock_that_jumps_ahead_causes_no_burst(home):
 
     assert home.fired() == ["tick"]
     assert home.events("trigger.skipped") == []
+
+
+async def down_until(home, time):
+    await home.stop()
+    await home.move_to(f"2026-01-14T{time}")
+    await home.restart()
+
+
+@pytest.mark.parametrize(
+    ("fields", "back", "fires"),
+    [
+        ({}, "12:59", 0),
+        ({}, "13:14", 1),
+        ({}, "13:16", 0),
+        ({"catch_up_seconds": 7200}, "14:59", 1),
+        ({"catch_up_seconds": 0}, "13:00:01", 0),
+    ],
+)
+async def test_missed_fire_runs_unless_it_is_too_late(home, fields, back, fires):
+    await home.start(schedule("0 13 * * *", **fields))
+    await down_until(home, back)
+
+    assert home.outcomes() == ["quiet"] * fires
+
+
+async def test_many_missed_fires_run_once_over_two_restarts(home):
+    await home.start(schedule("*/5 * * * *"))
+    await down_until(home, "13:01")
+    await down_until(home, "13:02")
+
+    assert home.fired() == ["tick"]
+    assert home.events("trigger.skipped") == []
+    assert next_fire(home) == datetime.fromisoformat("2026-01-14T21:05Z")
+
+
+async def test_fire_that_ran_or_predates_the_trigger_is_not_caught_up(home):
+    await home.start(schedule("*/5 * * * *"))
+    await home.restart()
+    assert home.fired() == []
+
+    await home.move_to("2026-01-14T12:05")
+    await down_until(home, "12:06")
+    assert home.fired() == ["tick"]
+
+
+async def test_fire_missed_while_disabled_is_not_caught_up(home):
+    await home.start(schedule("0 13 * * *"))
+    home.write("triggers.yaml", schedule("0 13 * * *", enabled=False))
+    await home.reload()
+    await home.stop()
+
+    home.write("triggers.yaml", schedule("0 13 * * *"))
+    await down_until(home, "13:01")
+
+    assert home.fired() == []
+
+
+async def test_schedule_edited_while_down_is_not_caught_up(home):
+    await home.start(schedule("0 13 * * *"))
+    await home.stop()
+
+    home.write("triggers.yaml", schedule("2 13 * * *"))
+    await down_until(home, "13:05")
+
+    assert home.fired() == []
