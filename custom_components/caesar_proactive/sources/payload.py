@@ -1,10 +1,11 @@
 """Check a webhook's credential, and read its body."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 import hashlib
 import hmac
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote, quote_plus
 
 from homeassistant.util.json import json_loads
 
@@ -47,17 +48,26 @@ def delivery_id(headers: Mapping[str, str]) -> str | None:
 def parse(spec: Webhook, raw: bytes) -> Any:
     """Return a body as JSON if it is that, else as text, less the trigger's secrets."""
     text = raw.decode("utf-8-sig", "replace")
-    form = parse_qs(text).get("payload") if text.startswith("payload=") else None
-    try:
-        body = json_loads(form[0] if form else text)
-    except ValueError:
-        body = text
-    if too_deep(body) or not isinstance(body, dict | list):
-        body = text
+    body = _json_or_text(text)
     for secret in (spec.bearer_token, spec.hmac_secret):
         if secret and len(secret) >= _MIN_REDACTED:
-            body = _redact(body, secret)
+            # A form that stays text holds the secret percent-encoded.
+            for spelling in (secret, quote(secret, safe=""), quote_plus(secret)):
+                body = _redact(body, spelling)
     return body
+
+
+def _json_or_text(text: str) -> Any:
+    # `curl -d` encodes nothing, and decoding its JSON would turn each + into a space.
+    readings = [text.removeprefix("payload=")]
+    if text.startswith("payload="):
+        readings += parse_qs(text).get("payload", [])[:1]
+    for reading in readings:
+        with suppress(ValueError):
+            body = json_loads(reading)
+            if isinstance(body, dict | list) and not too_deep(body):
+                return body
+    return text
 
 
 def _redact(value: Any, secret: str) -> Any:
