@@ -76,6 +76,20 @@ async def test_text_that_only_resembles_the_form_stays_whole(home):
         assert home.told().endswith(f"Event body:\n{text}")
 
 
+async def test_odd_value_does_not_hide_the_rest_from_when(home):
+    await home.start([hook(when="body.wet")])
+    for odd, shown in (
+        ("NaN", "null"),
+        ("-Infinity", "null"),
+        ("1e999", "Infinity"),
+        ('"cut \\ud83d"', '"cut ?"'),
+        ("123456789012345678901234567890", '"123456789012345678901234567890"'),
+    ):
+        response = await home.post(body=f'{{"odd": {odd}, "wet": true}}')
+        assert "decision_id" in await response.json(), odd
+        assert f'"odd": {shown},' in home.told()
+
+
 async def test_json_is_text_only_when_deeper_than_64(home):
     await home.start([hook()])
     for depth in (64, 65, 30_000):

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 import hashlib
 import hmac
+import json
 from typing import Any
 from urllib.parse import parse_qs, quote, quote_plus
 
-from homeassistant.util.json import json_loads
-
-from ..text import too_deep
+from ..text import plain, too_deep
 from ..triggers.model import Webhook
 
 # A shorter secret would be found inside ordinary words.
@@ -63,10 +62,11 @@ def _json_or_text(text: str) -> Any:
     if text.startswith("payload="):
         readings += parse_qs(text).get("payload", [])[:1]
     for reading in readings:
-        with suppress(ValueError):
-            body = json_loads(reading)
+        with suppress(ValueError, RecursionError):
+            # HA's parser refuses a NaN or half an emoji, which would blind `when`.
+            body = json.loads(reading, parse_constant=lambda _: None)
             if isinstance(body, dict | list) and not too_deep(body):
-                return body
+                return plain(body)
     return text
 
 
