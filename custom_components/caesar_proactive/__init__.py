@@ -3,6 +3,7 @@
 from functools import partial
 import shutil
 
+from homeassistant.config_entries import ConfigEntryState
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
@@ -15,7 +16,7 @@ from .engine.state import State
 from .one_tap import OneTapView
 from .run.ending import abandoned
 from .services import async_setup_services
-from .sources.webhook import HookView
+from .sources.webhook import ROUTES, Routes
 
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 
@@ -23,7 +24,8 @@ CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     """Register what outlives the entry: actions and routes."""
     async_setup_services(hass)
-    hass.http.register_view(HookView(lambda: async_get_hub(hass).webhooks))
+    hass.data[ROUTES] = Routes(hass, lambda: async_get_hub(hass).webhooks)
+    hass.http.register_view(hass.data[ROUTES])
     hass.http.register_view(OneTapView())
     return True
 
@@ -39,7 +41,17 @@ async def async_unload_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> b
     """Disarm everything."""
     await entry.runtime_data.async_stop()
     issues.async_clear_all(hass)
+    hass.async_create_task(_async_release_webhooks(hass, entry))
     return True
+
+
+async def _async_release_webhooks(
+    hass: HomeAssistant, entry: CaesarConfigEntry
+) -> None:
+    """Unregister them, unless this is a reload, which holds the lock to its end."""
+    async with entry.setup_lock:
+        if entry.state is not ConfigEntryState.LOADED:
+            hass.data[ROUTES].serve({})
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:

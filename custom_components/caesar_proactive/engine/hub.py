@@ -30,7 +30,7 @@ from ..run.runner import Runner
 from ..sources.base import Source
 from ..sources.ha_event import HaEvents
 from ..sources.schedule import Schedules
-from ..sources.webhook import Webhooks
+from ..sources.webhook import ROUTES, Webhooks
 from ..text import did_you_mean
 from ..tools.base import Kit
 from ..tools.home import Home
@@ -75,7 +75,7 @@ class Hub:
             Kit(hass, config, Home(hass), outbox, History(hass), Footprints()), audit
         )
         self.approvals = Approvals(gate, audit, lambda name: self.lanes.find(name))
-        self.webhooks = Webhooks(hass, audit)
+        self.webhooks = Webhooks(audit)
         self._hass = hass
         self._entry = entry
         self._reloading = asyncio.Lock()
@@ -132,6 +132,7 @@ class Hub:
                 return
             self.gate.use(folder.policy)
             self.lanes.sync(folder.triggers.triggers, folder.known_ids)
+            self._register_webhooks()
             repairs.async_report_files(self._hass, folder)
             self._review()
 
@@ -147,6 +148,15 @@ class Hub:
                 },
             )
         return lane
+
+    def _register_webhooks(self) -> None:
+        """Include each trigger that failed to load, since it may be a webhook."""
+        ids = self.shared.state.records.keys() | self.folder.triggers.ids
+        names = {trigger_id: trigger_id for trigger_id in ids - self.lanes.keys()}
+        for trigger in self.lanes.triggers():
+            if trigger.source.kind == "webhook":
+                names[trigger.id] = trigger.name
+        self._hass.data[ROUTES].serve(names)
 
     async def _write_starters(self) -> None:
         """Write them once only: a policy that the user deleted must not come back."""

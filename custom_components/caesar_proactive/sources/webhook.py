@@ -1,6 +1,6 @@
 """Fire triggers on authenticated POSTs. Only 202 means accepted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from http import HTTPStatus
 import math
@@ -12,6 +12,7 @@ from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.http import HomeAssistantView
 from homeassistant.util import dt as dt_util
+from homeassistant.util.hass_dict import HassKey
 
 from ..audit.bus import Audit
 from ..const import DOMAIN
@@ -22,6 +23,7 @@ from . import payload
 from .base import Inlet
 
 MAX_BODY_BYTES = 65_536
+ROUTES: HassKey[Routes] = HassKey(f"{DOMAIN}_routes")
 _RELOAD_SECONDS = 5
 
 
@@ -33,29 +35,16 @@ def webhook_id(trigger_id: str) -> str:
 class Webhooks:
     """Answers for every webhook trigger, armed or not."""
 
-    def __init__(self, hass: HomeAssistant, audit: Audit) -> None:
-        self._hass = hass
+    def __init__(self, audit: Audit) -> None:
         self._audit = audit
         self._hooks: dict[str, tuple[Inlet, Webhook]] = {}
 
     @callback
     def attach(self, inlet: Inlet, spec: Webhook) -> CALLBACK_TYPE:
-        """Register even when unarmed, since Home Assistant's own refusal is a 200."""
+        """Answer for a trigger until it is detached."""
         trigger_id = inlet.trigger.id
         self._hooks[trigger_id] = (inlet, spec)
-        webhook.async_register(
-            self._hass,
-            DOMAIN,
-            inlet.trigger.name,
-            webhook_id(trigger_id),
-            lambda _hass, _id, request: self.handle(trigger_id, request),
-            allowed_methods=[hdrs.METH_POST],
-        )
-        return partial(self._detach, trigger_id)
-
-    def _detach(self, trigger_id: str) -> None:
-        del self._hooks[trigger_id]
-        webhook.async_unregister(self._hass, webhook_id(trigger_id))
+        return partial(self._hooks.__delitem__, trigger_id)
 
     async def handle(self, trigger_id: str, request: web.Request) -> web.Response:
         """Answer a delivery. Statuses are returned: a raised 401 bans the sender."""
@@ -86,15 +75,41 @@ class Webhooks:
         return _answer(await inlet.submit_stored(occurrence))
 
 
-class HookView(HomeAssistantView):
-    """The route that senders to CAESAR already use."""
+class Routes(HomeAssistantView):
+    """CAESAR's route and Home Assistant's, which both outlive a reload.
+
+    Home Assistant answers 200 for an id that is not registered, as if all were well.
+    """
 
     url = "/v1/hook/{trigger_id}"
     name = f"{DOMAIN}:hook"
     requires_auth = False
 
-    def __init__(self, webhooks: Callable[[], Webhooks]) -> None:
+    def __init__(self, hass: HomeAssistant, webhooks: Callable[[], Webhooks]) -> None:
+        self._hass = hass
         self._webhooks = webhooks
+        self._names: Mapping[str, str] = {}
+
+    @callback
+    def serve(self, names: Mapping[str, str]) -> None:
+        """Have exactly these trigger ids registered, under these names."""
+        for trigger_id, _ in self._names.items() - names.items():
+            webhook.async_unregister(self._hass, webhook_id(trigger_id))
+        for trigger_id, name in names.items() - self._names.items():
+            webhook.async_register(
+                self._hass,
+                DOMAIN,
+                name,
+                webhook_id(trigger_id),
+                partial(self._handle, trigger_id),
+                allowed_methods=[hdrs.METH_POST],
+            )
+        self._names = names
+
+    async def _handle(
+        self, trigger_id: str, _hass: HomeAssistant, _id: str, request: web.Request
+    ) -> web.Response:
+        return await self.post(request, trigger_id)
 
     async def post(self, request: web.Request, trigger_id: str) -> web.Response:
         """Answer a delivery."""
