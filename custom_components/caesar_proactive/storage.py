@@ -96,10 +96,14 @@ class Vault:
             self._next = self._hass.async_create_task(self._write(), eager_start=False)
         return await asyncio.shield(self._next)
 
-    async def close(self) -> None:
-        """Write what is outstanding, and then nothing more."""
+    async def flush(self) -> None:
+        """Write now, if anything is outstanding."""
         if self._cancel_timer or self._next or self._lock.locked():
             await self.commit()
+
+    async def close(self) -> None:
+        """Write what is outstanding, and then nothing more."""
+        await self.flush()
         self._closed = True
         self._stop_timer()
 

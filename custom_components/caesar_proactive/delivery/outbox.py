@@ -61,6 +61,11 @@ class Outbox:
             self._backlog.put(parcel)
         self._plan()
 
+    async def flush(self) -> None:
+        """See that what waits is on disk."""
+        if self._backlog:
+            await self._vault.flush()
+
     async def close(self) -> None:
         """Stop trying; what waits stays stored."""
         self._closed = True

@@ -61,6 +61,8 @@ class Endings:
         try:
             if job.acts and not ending.talk:
                 await send_interruption(self._gate, job)
+            # Once the job has ended, only the outbox knows of an alert on its way.
+            await self._gate.kit.outbox.flush()
             await self._gate.kit.history.add(ending.summary(), ending.details())
             self._audit.write(ending.kind, job.trace, **ending.payload())
         finally:

@@ -101,7 +101,7 @@ class Queue:
         shared.endings.running.add(job)
         vault.touch(SOON)
         try:
-            ending = await shared.runner.run(trigger, job, vault.commit)
+            ending = await shared.runner.run(trigger, job, vault)
         except asyncio.CancelledError:
             if job.caused:
                 shared.endings.abandon(record, job, "interrupted")

@@ -1,7 +1,6 @@
 """Take a job from `trigger.fired` to its ending."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 import logging
 from time import monotonic
 
@@ -11,6 +10,7 @@ from ..audit.bus import Audit
 from ..brains.base import Brain
 from ..errors import EndpointError, RunError
 from ..gate import Gate
+from ..storage import SOON, Vault
 from ..tools.base import Caller, Result
 from ..triggers.model import Trigger
 from . import alerts
@@ -44,10 +44,8 @@ class Runner:
         self._approvals = approvals
         self._audit = audit
 
-    async def run(
-        self, trigger: Trigger, job: Job, commit: Callable[[], Awaitable[bool]]
-    ) -> Ending:
-        """Run a job. `commit` stores it, and says whether the disk took it."""
+    async def run(self, trigger: Trigger, job: Job, vault: Vault) -> Ending:
+        """Run a job, which `vault` keeps."""
         kit = self._gate.kit
         if not job.fired:
             job.fired, cause = True, job.occurrence.cause
@@ -58,9 +56,10 @@ class Runner:
         async def intend(result: Result) -> bool:
             job.caused = True
             if result.call.tool != "call_service" or result.is_pending:
+                vault.touch(SOON)
                 return True
             job.acts.append(describe(kit.home, result.call, result.entities))
-            if not (stored := await commit()):
+            if not (stored := await vault.commit()):
                 job.acts.pop()
             return stored
 
