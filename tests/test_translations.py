@@ -42,7 +42,7 @@ def test_every_repair_has_text():
     kinds = strings(call.args[1] for call in calls("async_report", "async_sync"))
     assert kinds == EN["issues"].keys()
     for kind, texts in EN["issues"].items():
-        assert texts.keys() == {"title", "description"}, kind
+        assert texts.keys() in ({"title", "description"}, {"title", "fix_flow"}), kind
 
 
 def test_repairs_are_given_what_their_text_shows():

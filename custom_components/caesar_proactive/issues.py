@@ -12,6 +12,8 @@ from .const import DOMAIN
 MAX_PER_KIND = 25
 _MARKDOWN = re.compile(r"[\\`*\[\]<>&~|]|(?<!\w)_|_(?!\w)")
 _ERRORS = {"invalid_trigger", "invalid_triggers_file", "invalid_policy"}
+# A loss has no cause that could go away, so it stays until the user has seen it.
+_LASTING = "store_damaged"
 
 
 @callback
@@ -23,7 +25,8 @@ def async_report(
         hass,
         DOMAIN,
         _issue_id(kind, subject),
-        is_fixable=False,
+        is_fixable=kind == _LASTING,
+        is_persistent=kind == _LASTING,
         severity=(
             ir.IssueSeverity.ERROR if kind in _ERRORS else ir.IssueSeverity.WARNING
         ),
@@ -56,9 +59,10 @@ def async_sync(hass: HomeAssistant, kind: str, details: Mapping[str, str]) -> No
 
 @callback
 def async_clear_all(hass: HomeAssistant) -> None:
-    """Withdraw every Repair."""
+    """Withdraw every Repair that the next start would raise again."""
     for issue_id in _ours(hass):
-        ir.async_delete_issue(hass, DOMAIN, issue_id)
+        if not issue_id.startswith(_LASTING):
+            ir.async_delete_issue(hass, DOMAIN, issue_id)
 
 
 def _issue_id(kind: str, subject: str) -> str:
