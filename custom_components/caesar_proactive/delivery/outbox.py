@@ -152,8 +152,8 @@ class Outbox:
         self._plan()
 
     def _give_up(self) -> None:
-        for parcel in self._backlog.expire(_now()):
-            self._write("notify.failed", parcel, error="ntfy was away too long")
+        for parcel, reason in self._backlog.expire(_now()).items():
+            self._write("notify.failed", parcel, error=reason)
             self._vault.touch()
 
     def _plan(self) -> None:

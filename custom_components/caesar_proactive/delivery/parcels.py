@@ -45,6 +45,12 @@ class Parcel:
         title = f"{self.notification.title} (+{self.earlier} earlier)"
         return replace(self.notification, title=title)
 
+    def stand_for(self, other: Parcel, count: int) -> None:
+        """Count notifications that will not be sent, and take on their urgency."""
+        priority = max(self.notification.priority, other.notification.priority)
+        self.notification = replace(self.notification, priority=priority)
+        self.earlier += count
+
     def postpone(self, now: float) -> None:
         """Wait twice as long as last time."""
         self.due = now + min(_FIRST_PAUSE * 2 ** min(self.failures, 8), _LONGEST_PAUSE)
@@ -56,8 +62,15 @@ class Backlog(dict[str, Parcel]):
 
     def put(self, parcel: Parcel) -> None:
         """Add a parcel, which ends the retries of the one that it replaces."""
-        if replaced := self.pop(parcel.notification.sequence_id, None):
-            parcel.earlier = replaced.earlier
+        replaced = self.pop(parcel.notification.sequence_id, None)
+        if replaced and replaced.earlier:
+            if parcel.withdraws:
+                # Those that it stands for are not over, so their count must arrive.
+                message = f"No longer so: {replaced.notification.message}"
+                parcel.notification = replace(replaced.notification, message=message)
+                parcel.trace, parcel.keep = replaced.trace, replaced.keep
+                parcel.withdraws = False
+            parcel.stand_for(replaced, replaced.earlier)
         self[parcel.notification.sequence_id] = parcel
 
     def holds(self, parcel: Parcel) -> bool:
@@ -79,19 +92,18 @@ class Backlog(dict[str, Parcel]):
             and not parcel.keep
         ]
         for older in waiting[:-1]:
-            newest = waiting[-1]
-            priority = max(newest.notification.priority, older.notification.priority)
-            newest.notification = replace(newest.notification, priority=priority)
-            newest.earlier += older.earlier + 1
+            waiting[-1].stand_for(older, older.earlier + 1)
             self.drop(older)
         return waiting[:-1]
 
-    def expire(self, now: float) -> list[Parcel]:
-        """Remove and return the parcels that are too old, or too many."""
+    def expire(self, now: float) -> dict[Parcel, str]:
+        """Remove the parcels that are too old, or too many; return why, for each."""
         waiting = [parcel for parcel in self.values() if parcel.due is not None]
-        over = [p for p in waiting if now - p.created > GIVE_UP_SECONDS]
+        old = [parcel for parcel in waiting if now - parcel.created > GIVE_UP_SECONDS]
+        over = dict.fromkeys(old, "ntfy was away too long")
         if not over and len(waiting) > MAX_WAITING:
-            over = [min(waiting, key=lambda parcel: parcel.notification.priority)]
+            least = min(waiting, key=lambda parcel: parcel.notification.priority)
+            over[least] = f"More than {MAX_WAITING} notifications were waiting"
         for parcel in over:
             self.drop(parcel)
         return over

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
+from operator import attrgetter
 
 from homeassistant.core import CALLBACK_TYPE, HassJob, callback
 from homeassistant.helpers.event import async_call_later
@@ -24,6 +25,7 @@ _MINUTE = 60
 # A flapping sensor must not use up ntfy's allowance, which other alerts need.
 BURST = 5
 _MAX_STANDING = 20
+_occurred = attrgetter("occurrence.at")
 
 
 def priority(kit: Kit, alert: Alert) -> int:
@@ -43,7 +45,8 @@ def compose(kit: Kit, trigger: Trigger, alert: Alert, job: Job) -> Notification:
     }
     fill = partial(PLACEHOLDER.sub, lambda found: values[found[1]])
     return Notification(
-        job.trace.sequence_id(0),
+        # An alert that comes late must not replace what the brain has said.
+        job.trace.sequence_id("alert" if job.caused else 0),
         clamp(fill(alert.title) if alert.title else trigger.name, 400),
         fill(alert.message).strip() or trigger.name,
         priority(kit, alert),
@@ -70,57 +73,85 @@ class Alerts:
         self._watches: dict[str, CALLBACK_TYPE] = {}
         self._sent: dict[str, list[float]] = {}
         self._held: dict[str, tuple[Job, CALLBACK_TYPE]] = {}
-        for entity_id in list(standing):
+        self._sending: set[Job] = set()
+        self._closed = False
+        for entity_id in standing:
             self._watch(entity_id)
 
     @callback
     def close(self) -> None:
-        """Stop watching."""
-        for cancel in (*self._watches.values(), *(t for _, t in self._held.values())):
-            cancel()
+        """Stop watching. What was held back goes out now, or it would be lost."""
+        self._closed = True
+        for entity_id in list(self._held):
+            self._release(entity_id)
+        while self._watches:
+            self._watches.popitem()[1]()
 
     @callback
     def send(self, job: Job, *, has_run: bool = True) -> bool:
         """Send a job's alert when its entity's ration allows; say if that is now."""
-        trigger, key = self._trigger(), job.occurrence.entity_id or ""
-        if not trigger.alert or job.alerted:
+        key = job.occurrence.entity_id or ""
+        if not self._is_owed(job):
             return False
         now = dt_util.utcnow().timestamp()
         recent = [at for at in self._sent.get(key, ()) if now - at < _MINUTE]
-        ration = BURST if has_run else 1
-        if len(recent) < ration or (has_run and not key):
-            self._sent[key] = [*recent, now][-BURST:]
-            self._hass.async_create_task(self._deliver(trigger, trigger.alert, job))
+        if len(recent) < (BURST if has_run else 1) or (has_run and not key):
+            self._start(job)
             return True
         if key in self._held:
-            self._held[key] = (job, self._held[key][1])
-        elif key:
+            held, cancel = self._held[key]
+            self._held[key] = (max(job, held, key=_occurred), cancel)
+        elif key and not self._closed:
             # The last one of a burst may be the one that stays wet.
             release = HassJob(partial(self._release, key), cancel_on_shutdown=True)
             wait = recent[-1] + _MINUTE - now
             self._held[key] = (job, async_call_later(self._hass, wait, release))
         return False
 
-    @callback
-    def _release(self, entity_id: str, _now: datetime) -> None:
-        job, _ = self._held.pop(entity_id)
-        if not has_recovered(self._hass, self._trigger(), entity_id):
-            self.send(job)
+    def _is_owed(self, job: Job) -> bool:
+        return bool(self._trigger().alert) and not (job.alerted or job in self._sending)
 
-    async def _deliver(self, trigger: Trigger, alert: Alert, job: Job) -> None:
-        notification = compose(self._gate.kit, trigger, alert, job)
-        if alert.clear and (entity_id := job.occurrence.entity_id):
-            earlier = self._standing.get(entity_id, [])[-_MAX_STANDING:]
-            self._standing[entity_id] = [*earlier, notification.sequence_id]
-            self._watch(entity_id)
-        await self._gate.alert(notification, trigger, job.trace)
+    @callback
+    def _release(self, entity_id: str, _now: datetime | None = None) -> None:
+        job, cancel = self._held.pop(entity_id)
+        cancel()
+        if self._is_owed(job) and not has_recovered(
+            self._hass, self._trigger(), entity_id
+        ):
+            self._start(job)
+
+    def _start(self, job: Job) -> None:
+        key, now = job.occurrence.entity_id or "", dt_util.utcnow().timestamp()
+        self._sent[key] = [*self._sent.pop(key, ()), now][-BURST:]
+        while now - self._sent[oldest := next(iter(self._sent))][-1] >= _MINUTE:
+            del self._sent[oldest]
+        if key in self._held:
+            # This alert says all that the one held back would.
+            self._held.pop(key)[1]()
+        self._sending.add(job)
+        self._hass.async_create_task(self._deliver(job))
+
+    async def _deliver(self, job: Job) -> None:
+        trigger, entity_id = self._trigger(), job.occurrence.entity_id
+        try:
+            if not (alert := trigger.alert):
+                return
+            notification = compose(self._gate.kit, trigger, alert, job)
+            if alert.clear and entity_id:
+                earlier = self._standing.get(entity_id, [])[-_MAX_STANDING:]
+                self._standing[entity_id] = [*earlier, notification.sequence_id]
+                self._watch(entity_id)
+                self._save()
+            await self._gate.alert(notification, trigger, job.trace)
+        finally:
+            self._sending.discard(job)
         job.alerted = True
         self._save()
-        if entity_id := job.occurrence.entity_id:
+        if entity_id:
             self._withdraw_if_over(entity_id)
 
     def _watch(self, entity_id: str) -> None:
-        if entity_id not in self._watches:
+        if not (self._closed or entity_id in self._watches):
             check = partial(self._withdraw_if_over, entity_id)
             self._watches[entity_id] = async_on_change(self._hass, entity_id, check)
 
@@ -132,9 +163,7 @@ class Alerts:
 
     def _withdraw_if_over(self, entity_id: str) -> None:
         trigger = self._trigger()
-        if entity_id in self._standing and has_recovered(
-            self._hass, trigger, entity_id
-        ):
+        if entity_id in self._watches and has_recovered(self._hass, trigger, entity_id):
             self._watches.pop(entity_id)()
             for sequence_id in self._standing.pop(entity_id):
                 self._gate.kit.outbox.withdraw(sequence_id, Trace(trigger.id))
