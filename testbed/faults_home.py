@@ -1,0 +1,125 @@
+"""The fault test's home: its triggers, its events, its brain and a device."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+import json
+from pathlib import Path
+from random import Random
+import re
+import secrets
+
+from aiohttp import web
+
+from .brain import Answer, Messages
+from .faults_ledger import Ledger
+from .hass_client import Json
+from .process import LOOPBACK, free_port
+
+TOKEN = secrets.token_hex(24)
+METERS = [f"sensor.meter_{number}" for number in range(10)]
+
+_SERVICE = "rest_command.act"
+_HOOK = {"bearer_token": TOKEN}
+_ACTS = {"prompt": "Act.", "allowed_services": [_SERVICE]}
+_CRITICAL = {
+    "prompt": "Tell.",
+    "critical": True,
+    "alert": {"message": "{name}", "priority": 5},
+}
+_TRIGGERS: dict[str, Json] = {
+    "quiet": _HOOK | {"prompt": "Ignore."},
+    "tell": _HOOK | {"prompt": "Tell."},
+    "act": _HOOK | _ACTS,
+    "alarm": _HOOK | _CRITICAL,
+    "meter": {"entity_id": "sensor.meter_*"} | _ACTS,
+    "leak": {"entity_id": "binary_sensor.leak_*", "to": "on"} | _CRITICAL,
+}
+
+
+@dataclass(frozen=True)
+class Event:
+    """A webhook, or with an entity a change of state."""
+
+    name: str
+    trigger_id: str
+    entity_id: str | None
+
+
+def plan_events(count: int, random: Random) -> list[Event]:
+    """Return equally many events for each trigger, in a random order."""
+    kinds = (list(_TRIGGERS) * count)[:count]
+    random.shuffle(kinds)
+    events = []
+    for number, kind in enumerate(kinds):
+        # Each leak has its own sensor, since one entity's alerts are rationed.
+        entities = {
+            "leak": f"binary_sensor.leak_{number}",
+            "meter": random.choice(METERS),
+        }
+        events.append(Event(f"event-{number:06}", kind, entities.get(kind)))
+    return events
+
+
+def write_files(folder: Path) -> None:
+    """Write the triggers and the policy."""
+    triggers = [
+        {"id": trigger_id, "max_runs_per_day": 10_000, **fields}
+        for trigger_id, fields in _TRIGGERS.items()
+    ]
+    policy = {"allowed_tools": ["notify"], "allowed_services": [_SERVICE]}
+    folder.mkdir()
+    (folder / "triggers.yaml").write_text(json.dumps({"triggers": triggers}))
+    (folder / "policy.yaml").write_text(json.dumps(policy))
+
+
+class Actors:
+    """The brain's mind and the device. Both are slow, so that kills find them busy."""
+
+    def __init__(self, ledger: Ledger, random: Random) -> None:
+        """Choose the device's port; nothing listens until `device`."""
+        self.thinking = asyncio.Event()
+        self.acting = asyncio.Event()
+        self._ledger = ledger
+        self._random = random
+        self._port = free_port()
+
+    @property
+    def yaml(self) -> str:
+        """The configuration of the service that reaches the device."""
+        url = f"http://{LOOPBACK}:{self._port}/{{{{ event }}}}"
+        return f"rest_command:\n  act:\n    method: post\n    url: {url}\n"
+
+    async def think(self, messages: Messages) -> Answer:
+        """Do what a run's task says, once."""
+        self.thinking.set()
+        await asyncio.sleep(self._random.uniform(0.02, 0.1))
+        text = messages[-1]["content"]
+        # Earlier events may be mentioned too, and their numbers are lower.
+        name = max(re.findall(r"event-\d+", text), default="")
+        if "Task: Act." in text:
+            call = {"service": _SERVICE, "data": {"event": name}}
+            return {"tool": "call_service", "input": call}
+        if "Task: Tell." in text:
+            return {"tool": "notify", "input": {"message": name}}
+        return {"tool": "none"}
+
+    @asynccontextmanager
+    async def device(self) -> AsyncIterator[None]:
+        """Count service calls, outside the process that gets killed."""
+        app = web.Application()
+        app.router.add_post("/{event}", self._act)
+        runner = web.AppRunner(app, access_log=None)
+        await runner.setup()
+        try:
+            await web.TCPSite(runner, LOOPBACK, self._port).start()
+            yield
+        finally:
+            await runner.cleanup()
+
+    async def _act(self, request: web.Request) -> web.Response:
+        self._ledger.calls[request.match_info["event"]] += 1
+        self.acting.set()
+        await asyncio.sleep(self._random.uniform(0.02, 0.1))
+        return web.Response(text="Done")

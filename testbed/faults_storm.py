@@ -1,0 +1,229 @@
+"""Send the events while Home Assistant, the brain and ntfy keep failing."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from http import HTTPStatus
+import json
+from random import Random
+
+import aiohttp
+
+from .brain import ScriptedBrain
+from .faults_home import METERS, TOKEN, Actors, Event, write_files
+from .faults_ledger import Ledger
+from .hass import Hass
+from .hass_client import HassClient, Json
+from .hass_config import DOMAIN
+from .ntfy import Ntfy
+
+EVENTS_A_SECOND = 20
+_TOPIC = "faults"
+_MOMENTS = ("mid-service-call", "mid-run", "during start-up", "at any moment")
+# The outbox pauses for up to two minutes between attempts.
+_DRAIN_SECONDS = 240
+
+type Switch = Callable[[], Awaitable[None]]
+
+
+class Storm:
+    """One round of the fault test. What it sees goes into the ledger."""
+
+    def __init__(
+        self,
+        hass: Hass,
+        ntfy: Ntfy,
+        brain: ScriptedBrain,
+        actors: Actors,
+        ledger: Ledger,
+    ) -> None:
+        """Take the parts, all running."""
+        self._hass = hass
+        self._ntfy = ntfy
+        self._brain = brain
+        self._actors = actors
+        self._ledger = ledger
+        self._stores = hass.config_dir / ".storage" / DOMAIN
+        self._token = ""
+        self._states: dict[str, Json] = {}
+        self._heard = asyncio.Event()
+        self._calm = asyncio.Event()
+
+    async def blow(self, events: list[Event], kills: int, random: Random) -> None:
+        """Send every event, then wait until nothing more is owed."""
+        await self._set_up(events)
+        pending, brain, ntfy = deque(events), self._brain, self._ntfy
+        # Each kill is due once this many events are left.
+        marks = sorted(random.choices(range(len(events)), k=kills), reverse=True)
+        moments = (_MOMENTS * kills)[:kills]
+        ntfy_switches = (partial(asyncio.to_thread, f) for f in (ntfy.kill, ntfy.start))
+        outages = asyncio.gather(
+            self._outages("brain", Random(random.random()), brain.stop, brain.start),
+            self._outages("ntfy", Random(random.random()), *ntfy_switches),
+        )
+        try:
+            for mark, moment in zip(marks, moments, strict=True):
+                async with self._life() as client:
+                    await self._live_and_die(client, pending, mark, moment, random)
+                self._ledger.read_history(self._stores / "history")
+            async with self._life() as client:
+                await self._send_all(client, pending, random, asyncio.Event())
+                self._calm.set()
+                await outages
+                await self._drain()
+        finally:
+            self._calm.set()
+            await outages
+        self._ledger.read_history(self._stores / "history")
+        self._ledger.phone = await ntfy.messages(_TOPIC)
+
+    async def _set_up(self, events: list[Event]) -> None:
+        write_files(self._hass.config_dir / DOMAIN)
+        async with self._hass.connect() as client:
+            self._token = client.token
+            for entity_id in {*METERS, *filter(None, (e.entity_id for e in events))}:
+                await _report(client, entity_id, {"state": "off"})
+            await client.add_integration(
+                {"next_step_id": "caesar"},
+                {"brain_url": self._brain.url},
+                {"ntfy_url": self._ntfy.url, "ntfy_topic": _TOPIC},
+            )
+        # Home Assistant stores a new entry and a new token a second late.
+        await asyncio.sleep(2)
+
+    @asynccontextmanager
+    async def _life(self) -> AsyncIterator[HassClient]:
+        """Start Home Assistant, and hear its bus from as early on as it allows."""
+        await asyncio.to_thread(self._hass.start)
+        self._heard.clear()
+        async with aiohttp.ClientSession(self._hass.url) as session:
+            client = HassClient(session, self._token)
+            async with client.subscribe(f"{DOMAIN}_audit") as audit:
+                listener = asyncio.create_task(self._listen(audit))
+                try:
+                    yield client
+                finally:
+                    self._hass.kill()
+                    await listener
+
+    async def _listen(self, audit: AsyncIterator[Json]) -> None:
+        async for event in audit:
+            self._ledger.hear(event["data"])
+            self._heard.set()
+
+    async def _live_and_die(
+        self,
+        client: HassClient,
+        pending: deque[Event],
+        mark: int,
+        moment: str,
+        random: Random,
+    ) -> None:
+        killed = asyncio.Event()
+        sender = asyncio.create_task(
+            self._send_all(client, pending, Random(random.random()), killed)
+        )
+        delay = random.uniform(0, 0.3)
+        if moment == "during start-up":
+            await _within(30, self._heard)
+            await asyncio.sleep(delay)
+        else:
+            while len(pending) > mark and not sender.done():  # noqa: ASYNC110
+                await asyncio.sleep(0.01)
+            await asyncio.sleep(delay)
+            cues = {
+                "mid-run": self._actors.thinking,
+                "mid-service-call": self._actors.acting,
+            }
+            if cue := cues.get(moment):
+                cue.clear()
+                if not await _within(3, cue):
+                    moment = "at any moment"
+        killed.set()
+        self._hass.kill()
+        self._ledger.faults[f"kills {moment}"] += 1
+        with suppress(aiohttp.ClientError, aiohttp.WSMessageTypeError):
+            await sender
+
+    async def _send_all(
+        self,
+        client: HassClient,
+        pending: deque[Event],
+        random: Random,
+        killed: asyncio.Event,
+    ) -> None:
+        await client.wait_until_running()
+        # States set over REST vanish with the process; a device would report again.
+        for entity_id, state in self._states.items():
+            await _report(client, entity_id, state)
+        async with asyncio.TaskGroup() as group:
+            while pending and not killed.is_set():
+                group.create_task(self._send(client, pending.popleft()))
+                await asyncio.sleep(random.expovariate(EVENTS_A_SECOND))
+
+    async def _send(self, client: HassClient, event: Event) -> None:
+        ledger = self._ledger
+        if not event.entity_id:
+            try:
+                answer = f"webhooks answered {await self._post(event)}"
+            except aiohttp.ClientError:
+                answer = "webhooks cut off"
+            ledger.answers[answer] += 1
+            return
+        state: Json = {"state": event.name}
+        if event.trigger_id == "leak":
+            state = {"state": "on", "attributes": {"friendly_name": event.name}}
+            ledger.leaks.add(event.name)
+        self._states[event.entity_id] = state
+        ledger.answers["state changes"] += 1
+        with suppress(aiohttp.ClientError):
+            await _report(client, event.entity_id, state)
+
+    async def _post(self, event: Event) -> int:
+        async with aiohttp.request(
+            "POST",
+            f"{self._hass.url}/api/webhook/{DOMAIN}_{event.trigger_id}",
+            json={"event": event.name},
+            headers={"Authorization": f"Bearer {TOKEN}"},
+        ) as response:
+            if response.status == HTTPStatus.ACCEPTED:
+                decision_id = (await response.json())["decision_id"]
+                self._ledger.accepted.add(decision_id)
+                if event.trigger_id == "alarm":
+                    self._ledger.alarms.add(decision_id)
+            return response.status
+
+    async def _outages(
+        self, name: str, random: Random, stop: Switch, start: Switch
+    ) -> None:
+        while not await _within(random.uniform(2, 12), self._calm):
+            await stop()
+            self._ledger.faults[f"{name} outages"] += 1
+            await _within(random.uniform(0.5, 5), self._calm)
+            await start()
+
+    async def _drain(self) -> None:
+        """Wait until the stores owe nothing; the checks judge what is left."""
+        idle = 0
+        for _ in range(_DRAIN_SECONDS):
+            await asyncio.sleep(1)
+            state, outbox = (
+                json.loads((self._stores / name).read_text())["data"]
+                for name in ("state", "outbox")
+            )
+            jobs = any(record["jobs"] for record in state["triggers"].values())
+            idle = 0 if jobs or outbox["parcels"] else idle + 1
+            if idle == 2:
+                return
+
+
+async def _report(client: HassClient, entity_id: str, state: Json) -> None:
+    await client.request("POST", f"/api/states/{entity_id}", state)
+
+
+async def _within(seconds: float, event: asyncio.Event) -> bool:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+    return event.is_set()
