@@ -49,6 +49,11 @@ class ServerProcess:
         """Stop the server."""
         self.stop()
 
+    @property
+    def pid(self) -> int | None:
+        """The id of the process, once it is started."""
+        return self._child.pid if self._child else None
+
     def command(self) -> Sequence[str]:
         """Return the command line that runs the server."""
         raise NotImplementedError
