@@ -37,20 +37,20 @@ class Gate:
         self._policy = policy
         self.kit.home.hide(policy.hidden_entities)
 
-    async def offered(self, trigger: Trigger) -> list[str]:
-        """Describe the tools that a trigger's runs may use."""
-        policy = self._policy
-        granted = policy.granted()
+    async def offered(self, trigger: Trigger) -> dict[str, str]:
+        """Return the tools that a trigger's runs may use, each with its usage."""
+        granted = self._policy.granted()
         wanted = {Kind.READ: True, Kind.SERVICE: bool(trigger.allowed_services)}
-        lines = [
-            f"{tool.name} {tool.usage}"
+        tools = {
+            tool.name: tool.usage
             for tool in TOOLS.values()
             if wanted.get(tool.kind, matches(tool.name, granted))
             and tool.available(self.kit)
-        ]
+        }
         if trigger.allowed_services:
-            lines += await call_service.describe(self.kit, policy, trigger)
-        return lines
+            services = await call_service.describe(self.kit, self._policy, trigger)
+            tools["call_service"] = "\n".join([tools["call_service"], *services])
+        return tools
 
     async def judge(
         self, call: Call, trigger: Trigger | None

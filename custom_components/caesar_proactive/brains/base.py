@@ -21,6 +21,16 @@ class Message(TypedDict):
 
 
 @dataclass(frozen=True, slots=True)
+class Question:
+    """What a model is asked."""
+
+    messages: Sequence[Message]
+    model: str | None
+    schema: Mapping[str, Any]
+    """The JSON schema of a sound reply, for a server that can enforce one."""
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
     """What the model wrote, and what that cost."""
 
@@ -37,7 +47,7 @@ class Brain(ABC):
         """Test the set-up without spending a model call."""
 
     @abstractmethod
-    async def ask(self, messages: Sequence[Message], model: str | None) -> Reply:
+    async def ask(self, question: Question) -> Reply:
         """Return the next turn."""
 
     async def acts_alone(self) -> bool:
@@ -58,16 +68,16 @@ class HttpBrain(Brain):
         )
 
     async def _chat(
-        self, path: str, messages: Sequence[Message], model: str | None, **extra: Any
+        self, path: str, question: Question, **extra: Any
     ) -> dict[str, Any]:
-        body = {"messages": messages, **extra}
-        if model := model or self._model:
+        body = {"messages": question.messages, **extra}
+        if model := question.model or self._model:
             body["model"] = model
         # The run's own time limit bounds the wait.
         return await self._server.request("POST", path, body, seconds=None)
 
     def _reply(
-        self, sent: Sequence[Message], message: Any, usage: Any, *usage_keys: str
+        self, question: Question, message: Any, usage: Any, *usage_keys: str
     ) -> Reply:
         if not isinstance(message, dict) or not isinstance(
             text := message.get("content") or "", str
@@ -76,10 +86,10 @@ class HttpBrain(Brain):
         match [usage.get(key) for key in usage_keys if isinstance(usage, dict)]:
             case [int(read), int(written)] if 0 <= min(read, written) < 2**31:
                 return Reply(text, read, written)
-        return estimated(sent, text)
+        return estimated(question, text)
 
 
-def estimated(sent: Sequence[Message], text: str) -> Reply:
+def estimated(question: Question, text: str) -> Reply:
     """Return a reply whose usage is guessed, at four characters a token."""
-    read = sum(len(message["content"]) for message in sent)
+    read = sum(len(message["content"]) for message in question.messages)
     return Reply(text, read // 4 + 1, len(text) // 4 + 1)

@@ -1,10 +1,9 @@
 """CAESAR's chat API."""
 
-from collections.abc import Sequence
 from http import HTTPStatus
 
 from ..errors import EndpointError
-from .base import HttpBrain, Message, Reply
+from .base import HttpBrain, Question, Reply
 
 
 class Caesar(HttpBrain):
@@ -15,11 +14,11 @@ class Caesar(HttpBrain):
         if (await self._server.request("GET", "/healthz")).get("status") != "ok":
             raise self._server.unexpected("is not CAESAR's")
 
-    async def ask(self, messages: Sequence[Message], model: str | None) -> Reply:
+    async def ask(self, question: Question) -> Reply:
         """Return the next turn."""
-        answer = await self._chat("/v1/chat", messages, model)
+        answer = await self._chat("/v1/chat", question)
         message, usage = answer.get("message"), answer.get("usage")
-        return self._reply(messages, message, usage, "input_tokens", "output_tokens")
+        return self._reply(question, message, usage, "input_tokens", "output_tokens")
 
     async def acts_alone(self) -> bool:
         """Ask for an entity that no home has: only a bridge can tell."""

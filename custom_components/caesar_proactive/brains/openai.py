@@ -1,11 +1,12 @@
 """Any server with OpenAI's chat completions API: llama.cpp, Ollama, vLLM."""
 
-from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
 
 from ..errors import EndpointError
-from .base import HttpBrain, Message, Reply
+from .base import HttpBrain, Question, Reply
+
+_REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
 class OpenAi(HttpBrain):
@@ -17,33 +18,31 @@ class OpenAi(HttpBrain):
         """List its models, and see that it is clear which one to use."""
         await self._choose_model()
 
-    async def ask(self, messages: Sequence[Message], model: str | None) -> Reply:
+    async def ask(self, question: Question) -> Reply:
         """Return the next turn."""
-        if not (model or self._model):
+        if not (question.model or self._model):
             await self._choose_model()
-        answer = await self._complete(messages, model)
-        match answer:
+        match answer := await self._complete(question):
             case {"choices": [{"message": message}, *_]}:
                 usage = answer.get("usage")
                 keys = ("prompt_tokens", "completion_tokens")
-                return self._reply(messages, message, usage, *keys)
+                return self._reply(question, message, usage, *keys)
         raise self._server.unexpected("holds no message")
 
-    async def _complete(
-        self, messages: Sequence[Message], model: str | None
-    ) -> dict[str, Any]:
+    async def _complete(self, question: Question) -> dict[str, Any]:
         """Ask with the settings that steady a small model, unless they are refused."""
-        path = "/chat/completions"
+        path, model = "/chat/completions", question.model
         if model not in self._plain_only:
+            shape = {"name": "reply", "schema": question.schema}
+            form = {"type": "json_schema", "json_schema": shape}
             try:
-                return await self._chat(path, messages, model, temperature=0)
+                return await self._chat(
+                    path, question, temperature=0, response_format=form
+                )
             except EndpointError as err:
-                if err.status not in (
-                    HTTPStatus.BAD_REQUEST,
-                    HTTPStatus.UNPROCESSABLE_ENTITY,
-                ):
+                if err.status not in _REFUSALS:
                     raise
-        answer = await self._chat(path, messages, model)
+        answer = await self._chat(path, question)
         self._plain_only |= {model}
         return answer
 

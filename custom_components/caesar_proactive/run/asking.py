@@ -1,21 +1,20 @@
 """Ask the brain, and again if the failure may pass."""
 
 import asyncio
-from collections.abc import Sequence
 
-from ..brains.base import Brain, Message, Reply
+from ..brains.base import Brain, Question, Reply
 from ..errors import EndpointError, RunError
 
 BACKOFF_SECONDS = (1.0, 4.0)
 MAX_REPLY_BYTES = 256 * 1024
 
 
-async def ask(brain: Brain, messages: Sequence[Message], model: str | None) -> Reply:
+async def ask(brain: Brain, question: Question) -> Reply:
     """Return the brain's next turn, from at most three attempts."""
     pauses = list(BACKOFF_SECONDS)
     while True:
         try:
-            reply = await brain.ask(messages, model)
+            reply = await brain.ask(question)
         except EndpointError as err:
             if not (err.transient and pauses):
                 raise

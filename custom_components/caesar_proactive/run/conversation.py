@@ -1,6 +1,6 @@
 """The loop that every brain shares: ask, read, pass each call to the gate."""
 
-from ..brains.base import Brain, Message
+from ..brains.base import Brain, Message, Question
 from ..errors import RunError
 from ..gate import Gate
 from ..tools.base import Call, Caller, Result, Status
@@ -39,9 +39,8 @@ class Conversation:
     async def hold(self, opening: Opening) -> None:
         """Talk until the brain is done; raise `RunError` if that cannot be."""
         trigger = self.caller.trigger
-        preamble = system.preamble(
-            await self._gate.offered(trigger), trigger.instructions
-        )
+        tools = await self._gate.offered(trigger)
+        preamble = system.preamble(tools, trigger.instructions)
         self._echoes.shown(opening.facts)
         self._echoes.shown(opening.body)
         turn: str | None = opening.text
@@ -52,7 +51,9 @@ class Conversation:
                 )
             self.messages.append({"role": "user", "content": turn})
             self.understood = False
-            reply = await ask(self._brain, [*preamble, *self.messages], trigger.model)
+            messages = [*preamble, *self.messages]
+            question = Question(messages, trigger.model, system.schema(tools))
+            reply = await ask(self._brain, question)
             self.model_calls += 1
             self.input_tokens += reply.input_tokens
             self.output_tokens += reply.output_tokens

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import islice
 import json
 import re
 
@@ -15,6 +16,7 @@ from ..triggers.model import Occurrence, Trigger
 
 MAX_NAMED = 30
 MAX_PER_GLOB = 12
+MAX_EARLIER = 3
 MAX_BODY_BYTES = 128 * 1024
 _NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
 
@@ -44,6 +46,8 @@ def opening(kit: Kit, trigger: Trigger, occurrence: Occurrence) -> Opening:
         facts.append(f"Note: the trigger's {warning}.")
     if states := list(_named_states(home, trigger.prompt)):
         facts += ["States (data):", *states]
+    if sent := list(islice(_sent_before(kit, trigger), MAX_EARLIER)):
+        facts += ["You sent earlier, newest first (data):", *sent]
     return Opening("\n".join(facts), trigger.prompt, _body(home, occurrence))
 
 
@@ -80,6 +84,14 @@ def _named_states(home: Home, prompt: str) -> Iterator[str]:
             yield f"{pattern}: no such entity"
     if len(named) > MAX_NAMED:
         yield "The Task names more; the state tool reads them"
+
+
+def _sent_before(kit: Kit, trigger: Trigger) -> Iterator[str]:
+    for run in kit.history.newest():
+        if run.trigger_id == trigger.id and not run.dry_run:
+            at = local(dt_util.utc_from_timestamp(run.ended_at))
+            for words in reversed(run.notifications):
+                yield f"{at} {quote(kit.home.without_hidden(words))}"
 
 
 def _body(home: Home, occurrence: Occurrence) -> str:

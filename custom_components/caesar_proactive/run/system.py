@@ -1,6 +1,7 @@
 """The turns that every run with the same tools shares, so that providers cache them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ..brains.base import Message
 
@@ -57,9 +58,24 @@ NUDGE = (
 )
 
 
-def preamble(tools: Sequence[str], instructions: str | None) -> list[Message]:
+def preamble(tools: Mapping[str, str], instructions: str | None) -> list[Message]:
     """Return the system message and the example turns."""
-    parts = [_SAFETY, _PROACTIVE, _PROTOCOL, "\n".join(["Tools:", *tools])]
+    usage = (f"{name} {usage}" for name, usage in tools.items())
+    parts = [_SAFETY, _PROACTIVE, _PROTOCOL, "\n".join(["Tools:", *usage])]
     if instructions:
         parts.append(f"The owner adds: {instructions}")
     return [{"role": "system", "content": "\n\n".join(parts)}, *_EXAMPLES]
+
+
+def schema(tools: Iterable[str]) -> dict[str, Any]:
+    """Return the JSON schema of one call. The reason comes before the choice."""
+    return {
+        "type": "object",
+        "properties": {
+            "check": {"type": "string"},
+            "tool": {"type": "string", "enum": [*tools, "none"]},
+            "input": {"type": "object", "additionalProperties": True},
+        },
+        "required": ["check", "tool"],
+        "additionalProperties": False,
+    }
