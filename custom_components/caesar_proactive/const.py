@@ -19,6 +19,7 @@ CONF_MAX_CONCURRENT_RUNS: Final = "max_concurrent_runs"
 CONF_DAILY_RUN_LIMIT: Final = "daily_run_limit"
 CONF_DAILY_TOKEN_LIMIT: Final = "daily_token_limit"
 CONF_FALLBACK_NOTIFY: Final = "fallback_notify"
+CONF_SEARXNG_URL: Final = "searxng_url"
 CONF_ONE_TAP_APPROVALS: Final = "one_tap_approvals"
 
 DEFAULT_OPTIONS: Final = {CONF_FOLDER: DOMAIN, CONF_MAX_CONCURRENT_RUNS: 2}
