@@ -100,6 +100,14 @@ class Finder:
             found |= {state.entity_id: state for state in states}
         return list(found.values())
 
+    def of_domain(self, domain: str, patterns: Iterable[str] | None) -> list[State]:
+        """Return the named entities of one domain, or with no names all of them."""
+        states = self.require(patterns or [f"{domain}.*"])
+        if found := [state for state in states if state.domain == domain]:
+            return found
+        known = ", ".join(state.entity_id for state in self.find(f"{domain}.*")[:10])
+        raise ToolError(f"That is no {domain} entity. Use one of: {known}")
+
     def unknown(self, entity_id: str) -> ToolError:
         """Return the error for an entity that the brain cannot see."""
         states = self.all(entity_id.partition(".")[0]) or self.all()
@@ -111,3 +119,19 @@ class Finder:
         entry = er.async_get(self._hass).async_get(entity_id)
         area_id = entry and er.async_get_effective_area_id(self._hass, entry)
         return ar.async_get(self._hass).async_get_area(area_id) if area_id else None
+
+    def areas_called(self, name: str) -> set[str]:
+        """Return the ids of the areas with this id, name or alias."""
+        areas = ar.async_get(self._hass).async_list_areas()
+        if found := {
+            area.id
+            for area in areas
+            if _folded(name) in map(_folded, (area.id, area.name, *area.aliases))
+        }:
+            return found
+        hint = did_you_mean(name, (area.id for area in areas), 3)
+        raise ToolError(f"There is no area {quote(name)}.{hint}")
+
+
+def _folded(name: str) -> str:
+    return "".join(name.casefold().replace("_", " ").split())

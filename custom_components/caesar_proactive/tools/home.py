@@ -6,7 +6,12 @@ from itertools import pairwise
 import re
 from typing import Any
 
-from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
+from homeassistant.const import (
+    ATTR_DEVICE_CLASS,
+    ATTR_UNIT_OF_MEASUREMENT,
+    STATE_UNAVAILABLE,
+    STATE_UNKNOWN,
+)
 from homeassistant.core import State, split_entity_id
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.json import json_dumps
@@ -80,6 +85,10 @@ class Home(Finder):
             and self._hass.states.get(text) is not None
         )
 
+    def quoted(self, text: object) -> str:
+        """Return outside text as one short line, with nothing private in it."""
+        return quote(self.scrub(str(text)))
+
     def name(self, entity_id: str) -> str:
         """Return an entity's name, for a person to read."""
         state = self._hass.states.get(entity_id)
@@ -104,18 +113,20 @@ class Home(Finder):
     def title(self, entity_id: str, attributes: Mapping[str, Any]) -> str:
         """Return an entity's id, name and area."""
         name, area = attributes.get("friendly_name"), self.area(entity_id)
-        about = [quote(self.scrub(str(name)))] if name else []
+        about = [self.quoted(name)] if name else []
         about += [f"in {quote(area.name)}"] if area else []
         return f"{entity_id} ({' '.join(about)})" if about else entity_id
 
     def value(self, entity_id: str, state: str, attributes: Mapping[str, Any]) -> str:
         """Return a state with its unit or its meaning: `on` may be wet or open."""
+        if state in (STATE_UNAVAILABLE, STATE_UNKNOWN):
+            return state
         if unit := attributes.get(ATTR_UNIT_OF_MEASUREMENT):
-            return f"{quote(self.scrub(state))} {quote(str(unit))}"
+            return f"{self.quoted(state)} {self.quoted(unit)}"
         domain, kind = split_entity_id(entity_id)[0], attributes.get(ATTR_DEVICE_CLASS)
         meaning = async_translate_state(self._hass, state, domain, None, None, kind)
         if meaning.lower() == state.lower().replace("_", " ") or meaning == state:
-            return quote(self.scrub(_in_local_time(state)))
+            return self.quoted(_in_local_time(state))
         return f"{quote(state)} ({meaning})"
 
     def details(self, attributes: Mapping[str, Any]) -> str:

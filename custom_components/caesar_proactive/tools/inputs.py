@@ -1,5 +1,7 @@
 """Validators that several tools share."""
 
+import math
+
 import voluptuous as vol
 
 from homeassistant.helpers import config_validation as cv
@@ -15,5 +17,21 @@ def whole(low: int, high: int) -> vol.All:
     return vol.All(vol.Coerce(int), vol.Range(low, high))
 
 
+def number(value: object) -> float | None:
+    """Return a state or an input as a finite number, if it is one."""
+    try:
+        found = float(str(value))
+    except ValueError:
+        return None
+    return found if math.isfinite(found) else None
+
+
+def _finite(value: object) -> float:
+    if (found := number(value)) is None:
+        raise vol.Invalid("expected a number")
+    return found
+
+
+NUMBER = vol.All(_finite)
 NAME = vol.All(text(255), vol.Lower)
-ENTITY_IDS = vol.All(cv.ensure_list_csv, vol.Length(min=1, max=50), [NAME])
+NAMES = vol.All(cv.ensure_list_csv, vol.Length(min=1, max=50), [NAME])

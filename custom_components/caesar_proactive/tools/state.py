@@ -1,26 +1,88 @@
-"""Read the current state of entities."""
+"""Read the current state of entities, chosen by id or by filters."""
+
+import math
 
 import voluptuous as vol
 
+from homeassistant.const import ATTR_DEVICE_CLASS, STATE_OFF
+from homeassistant.core import State
+
+from ..errors import ToolError
 from . import inputs
 from .base import Caller, Input, Kit, Tool
+from .home import Home
+from .reading import listing
 
 _DETAILED_UP_TO = 10
+_NAMED_UP_TO = 40
+
+
+def _select(home: Home, given: Input) -> list[State]:
+    """Return the entities that pass every filter that is given."""
+    if not given:
+        raise ToolError("Give entity_id, area, domain, device_class or query.")
+    states = home.require(given.get("entity_id", ["*"]))
+    if domains := given.get("domain"):
+        states = [state for state in states if state.domain in domains]
+    if kinds := given.get("device_class"):
+        states = [s for s in states if s.attributes.get(ATTR_DEVICE_CLASS) in kinds]
+    if "area" in given:
+        areas = home.areas_called(given["area"])
+        states = [s for s in states if (a := home.area(s.entity_id)) and a.id in areas]
+    if words := given.get("query", "").casefold().split():
+        states = [state for state in states if _mentions(home, state, words)]
+    return _in_range(states, given) if given.keys() & {"above", "below"} else states
+
+
+def _mentions(home: Home, state: State, words: list[str]) -> bool:
+    area, kind = home.area(state.entity_id), state.attributes.get(ATTR_DEVICE_CLASS)
+    about = f"{state.entity_id} {state.name} {area.name if area else ''} {kind or ''}"
+    return all(word in about.casefold() for word in words)
+
+
+def _in_range(states: list[State], given: Input) -> list[State]:
+    """Put the most extreme first, so that a cut loses the least."""
+    low, high = given.get("above", -math.inf), given.get("below", math.inf)
+    numbers = [(state, inputs.number(state.state)) for state in states]
+    inside = [(n, state) for state, n in numbers if n is not None and low < n < high]
+    inside.sort(key=lambda pair: pair[0], reverse="below" not in given)
+    # A flat battery often reads `unavailable`, or `on` if it only knows low.
+    doubtful = [
+        state
+        for state, n in numbers
+        if n is None and "device_class" in given and state.state != STATE_OFF
+    ]
+    return [state for _, state in inside] + doubtful
 
 
 async def _run(kit: Kit, _caller: Caller, given: Input) -> str:
-    states = kit.home.require(given["entity_id"])
-    details = len(states) <= _DETAILED_UP_TO
-    lines = [kit.home.line(state, details=details) for state in states]
-    return "\n".join(lines) or "No entity matches."
+    home = kit.home
+    states = _select(home, given)
+    count = len(states)
+    if count <= _DETAILED_UP_TO:
+        lines = (home.line(state, details=True) for state in states)
+        return "\n".join(lines) or "No entity matches."
+    if count <= _NAMED_UP_TO:
+        lines = (home.line(state) for state in states)
+    else:
+        lines = (f"{state.entity_id}: {home.shown_state(state)}" for state in states)
+    return f"{count} entities:\n{listing(lines, count, 'Add a filter.')}"
 
 
 STATE = Tool(
     "state",
-    '{"entity_id": id, list or glob}: current states',
-    vol.Schema({vol.Required("entity_id"): inputs.ENTITY_IDS}),
+    '{"entity_id"} or {"area", "domain", "device_class", "query", "above", "below"}',
+    vol.Schema(
+        {
+            vol.Optional("entity_id"): inputs.NAMES,
+            vol.Optional("area"): inputs.text(255),
+            vol.Optional("domain"): inputs.NAMES,
+            vol.Optional("device_class"): inputs.NAMES,
+            vol.Optional("query"): inputs.text(255),
+            vol.Optional("above"): inputs.NUMBER,
+            vol.Optional("below"): inputs.NUMBER,
+        }
+    ),
     _run,
-    reads=lambda kit, given: [
-        s.entity_id for s in kit.home.require(given["entity_id"])
-    ],
+    reads=lambda kit, given: [state.entity_id for state in _select(kit.home, given)],
 )

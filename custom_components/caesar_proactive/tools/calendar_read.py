@@ -1,0 +1,104 @@
+"""Read the coming events of the home's calendars."""
+
+from datetime import date, datetime, timedelta
+from typing import Any
+
+import voluptuous as vol
+
+from homeassistant.core import State
+from homeassistant.util import dt as dt_util
+
+from ..errors import ToolError
+from . import inputs
+from .base import Caller, Input, Kit, Tool
+from .home import Home
+from .reading import ask, listing
+
+_DAY = "%a %Y-%m-%d"
+
+
+def _calendars(kit: Kit, given: Input) -> list[State]:
+    return kit.home.of_domain("calendar", given.get("entity_id"))
+
+
+def _is_all_day(event: dict[str, Any]) -> bool:
+    return "T" not in event["start"]
+
+
+def _span(event: dict[str, Any]) -> tuple[datetime, datetime]:
+    """Return an event's times. A bare date is a day of the home's, in any zone."""
+    start, end = (datetime.fromisoformat(event[key]) for key in ("start", "end"))
+    return dt_util.as_local(start), dt_util.as_local(end)
+
+
+def _day(day: date) -> str:
+    near = {0: "today ", 1: "tomorrow "}.get((day - dt_util.now().date()).days, "")
+    return f"{near}{day:{_DAY}}"
+
+
+def _when(event: dict[str, Any]) -> str:
+    start, end = _span(event)
+    first = _day(start.date())
+    if _is_all_day(event):
+        last = end.date() - timedelta(days=1)  # The end is the day after.
+        return f"{first}{f' to {_day(last)}' if last > start.date() else ''} all day"
+    until = "-" if end.date() == start.date() else f" to {_day(end.date())} "
+    return f"{first} {start:%H:%M}{until}{end:%H:%M}"
+
+
+def _line(home: Home, entity_id: str, event: dict[str, Any]) -> str:
+    parts = [f"{_when(event)}: {home.quoted(event.get('summary', ''))}"]
+    parts += [
+        f"{key} {home.quoted(event[key])}"
+        for key in ("location", "description", "status")
+        if event.get(key) not in (None, "", "confirmed")
+    ]
+    return f"{', '.join(parts)} ({entity_id})"
+
+
+async def _run(kit: Kit, caller: Caller, given: Input) -> str:
+    start = dt_util.start_of_local_day()
+    end = start + timedelta(days=given["days"])
+    calendars, events, failures = _calendars(kit, given), [], []
+    for state in calendars:
+        try:
+            answer = await ask(
+                kit,
+                caller,
+                state,
+                "get_events",
+                start_date_time=start,
+                end_date_time=end,
+            )
+        except ToolError as err:
+            failures.append(str(err))
+            continue
+        # A calendar that counts days in UTC also gives the neighbouring day's events.
+        events += [
+            (state.entity_id, event)
+            for event in answer["events"]
+            if not _is_all_day(event)
+            or (_span(event)[0] < end and _span(event)[1] > start)
+        ]
+    if len(failures) == len(calendars):
+        raise ToolError(" ".join(failures))
+    events.sort(key=lambda one: _span(one[1]))
+    lines = (_line(kit.home, *one) for one in events)
+    text = listing(lines, len(events), "Ask for fewer days.")
+    nothing = f"No events to the end of {_day(end.date() - timedelta(days=1))}."
+    return "\n".join([*failures, text or nothing])
+
+
+CALENDAR_READ = Tool(
+    "calendar_read",
+    '{"days": 1}: events from today',
+    vol.Schema(
+        {
+            vol.Optional("entity_id"): inputs.NAMES,
+            vol.Required("days", default=1): inputs.whole(1, 62),
+        }
+    ),
+    _run,
+    available=lambda kit: kit.home.has_domain("calendar"),
+    reads=lambda kit, given: [state.entity_id for state in _calendars(kit, given)],
+)

@@ -1,0 +1,64 @@
+"""Search earlier runs and the notifications that they sent."""
+
+import voluptuous as vol
+
+from homeassistant.util import dt as dt_util
+
+from ..audit.history import Summary
+from . import inputs
+from .base import Caller, Input, Kit, Tool
+from .home import Home, local
+
+_MAX_RUNS = 10
+
+
+def _text(run: Summary) -> str:
+    about = (run.trigger_id, run.outcome, run.entity_id, run.check, *run.notifications)
+    return " ".join(filter(None, about))
+
+
+def _is_secret(home: Home, run: Summary) -> bool:
+    """Whether a hidden entity fired the run, or is named in it."""
+    text = _text(run)
+    return bool(run.entity_id and home.is_hidden(run.entity_id)) or (
+        home.without_hidden(text) != text
+    )
+
+
+def _search(kit: Kit, given: Input) -> list[Summary]:
+    """Return the runs that have the most of the query's words, the latest first."""
+    words = set(given.get("query", "").casefold().split())
+    scored = []
+    for run in kit.history.newest():
+        text = _text(run).casefold()
+        score = sum(word in text for word in words)
+        if (score or not words) and not run.dry_run and not _is_secret(kit.home, run):
+            scored.append((score, run))
+    return [run for _, run in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def _line(home: Home, run: Summary) -> str:
+    at = local(dt_util.utc_from_timestamp(run.ended_at))
+    about = f" for {run.entity_id}" if run.entity_id else ""
+    said = run.notifications or filter(None, [run.check])
+    words = " ".join(map(home.quoted, said))
+    return f"{at} {run.trigger_id}{about}, {run.outcome}{words and ': '}{words}"
+
+
+async def _run(kit: Kit, _caller: Caller, given: Input) -> str:
+    runs = _search(kit, given)
+    lines = [_line(kit.home, run) for run in runs[:_MAX_RUNS]]
+    if len(runs) > _MAX_RUNS:
+        lines.append(f"The list was cut: {len(runs) - _MAX_RUNS} more.")
+    return "\n".join(lines) or "No earlier run matches."
+
+
+MEMORY_RECALL = Tool(
+    "memory_recall",
+    '{"query"}: earlier runs',
+    vol.Schema({vol.Optional("query"): inputs.text(255)}),
+    _run,
+    reads=lambda kit, given: sorted(
+        {run.entity_id for run in _search(kit, given)[:_MAX_RUNS] if run.entity_id}
+    ),
+)

@@ -1,0 +1,99 @@
+"""Read a weather entity's forecast."""
+
+from typing import Any
+
+import voluptuous as vol
+
+from homeassistant.const import ATTR_SUPPORTED_FEATURES, STATE_UNAVAILABLE
+from homeassistant.core import State
+from homeassistant.util import dt as dt_util
+
+from ..errors import ToolError
+from . import inputs
+from .base import Caller, Input, Kit, Tool
+from .home import Home, local
+from .reading import ask
+
+# By preference: each type's bit of WeatherEntityFeature, and how many entries to show.
+_TYPES = {"daily": (1, 7), "twice_daily": (4, 14), "hourly": (2, 24)}
+# A forecast's key, its label, and the attribute that holds its unit.
+_FIGURES = (
+    ("temperature", "", "temperature_unit"),
+    ("templow", "low ", "temperature_unit"),
+    ("precipitation", "precipitation ", "precipitation_unit"),
+    ("wind_speed", "wind ", "wind_speed_unit"),
+    ("wind_gust_speed", "gusts ", "wind_speed_unit"),
+)
+
+
+def _types(state: State) -> list[str]:
+    features = state.attributes.get(ATTR_SUPPORTED_FEATURES, 0)
+    return [name for name, (bit, _) in _TYPES.items() if features & bit]
+
+
+def _entity(kit: Kit, given: Input) -> State:
+    """Return the first of the named entities that can answer."""
+    return min(
+        kit.home.of_domain("weather", given.get("entity_id")),
+        key=lambda state: (
+            state.state == STATE_UNAVAILABLE,
+            not _types(state),
+            given.get("type") not in _types(state),
+        ),
+    )
+
+
+def _when(home: Home, entry: dict[str, Any], kind: str) -> str:
+    if not (moment := dt_util.parse_datetime(str(entry.get("datetime")))):
+        return home.quoted(entry.get("datetime"))
+    if kind == "hourly":
+        return local(moment)
+    day = f"{dt_util.as_local(moment):%a %Y-%m-%d}"
+    if kind == "daily":
+        return day
+    return f"{day} {'day' if entry.get('is_daytime') else 'night'}"
+
+
+def _conditions(home: Home, state: State, entry: dict[str, Any]) -> str:
+    parts = [home.quoted(entry["condition"])] if entry.get("condition") else []
+    parts += [
+        f"{label}{value:g} {home.quoted(state.attributes.get(unit, ''))}"
+        for key, label, unit in _FIGURES
+        if (value := inputs.number(entry.get(key))) is not None
+    ]
+    if (chance := inputs.number(entry.get("precipitation_probability"))) is not None:
+        parts.append(f"{chance:g}% chance of precipitation")
+    return ", ".join(parts)
+
+
+async def _run(kit: Kit, caller: Caller, given: Input) -> str:
+    home, state = kit.home, _entity(kit, given)
+    if state.state == STATE_UNAVAILABLE:
+        raise ToolError(f"{state.entity_id} is unavailable.")
+    now = _conditions(home, state, {**state.attributes, "condition": state.state})
+    lines = [f"{home.title(state.entity_id, state.attributes)} now: {now}"]
+    if not (types := _types(state)):
+        return f"{lines[0]}\nIt has no forecast."
+    if (kind := given.get("type", types[0])) not in types:
+        raise ToolError(f"{state.entity_id} has only the type {' or '.join(types)}.")
+    entries = (await ask(kit, caller, state, "get_forecasts", type=kind))["forecast"]
+    shown = entries[: _TYPES[kind][1]]
+    lines += [f"{_when(home, e, kind)}: {_conditions(home, state, e)}" for e in shown]
+    if len(shown) < len(entries):
+        lines.append("The forecast was cut here.")
+    return "\n".join(lines if entries else [*lines, "Its forecast is empty."])
+
+
+WEATHER_FORECAST = Tool(
+    "weather_forecast",
+    '{"type": "daily" or "hourly"}',
+    vol.Schema(
+        {
+            vol.Optional("entity_id"): inputs.NAMES,
+            vol.Optional("type"): vol.All(inputs.NAME, vol.In(list(_TYPES))),
+        }
+    ),
+    _run,
+    available=lambda kit: kit.home.has_domain("weather"),
+    reads=lambda kit, given: [_entity(kit, given).entity_id],
+)

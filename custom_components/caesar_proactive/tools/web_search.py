@@ -1,0 +1,63 @@
+"""Search the web through the user's own SearXNG."""
+
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import urlencode
+
+import voluptuous as vol
+
+from homeassistant.helpers.aiohttp_client import async_get_clientsession
+
+from ..const import CONF_SEARXNG_URL
+from ..errors import EndpointError, ToolError
+from ..policy.model import Kind
+from ..text import clamp
+from ..web import Endpoint
+from . import inputs
+from .base import Caller, Input, Kit, Tool
+
+_MAX_RESULTS = 5
+_SECONDS = 20
+
+
+async def _search(kit: Kit, query: str) -> dict[str, Any]:
+    session = async_get_clientsession(kit.hass)
+    server = Endpoint("SearXNG", session, kit.config[CONF_SEARXNG_URL], None)
+    path = f"/search?{urlencode({'q': clamp(query, 2048), 'format': 'json'})}"
+    try:
+        answer = await server.request("GET", path, seconds=_SECONDS)
+    except EndpointError as err:
+        if err.status == HTTPStatus.FORBIDDEN:
+            raise ToolError(
+                f"{err}: its JSON format is disabled. The owner must add json to "
+                "search.formats in its settings.yml."
+            ) from err
+        raise ToolError(f"{err}.") from err
+    if not isinstance(answer.get("results"), list):
+        raise ToolError(f"{server.unexpected('has no list of results')}.")
+    return answer
+
+
+async def _run(kit: Kit, _caller: Caller, given: Input) -> str:
+    answer = await _search(kit, given["query"])
+    results = [one for one in answer["results"] if isinstance(one, dict)]
+    # When every engine fails, SearXNG still answers 200.
+    if not results and answer.get("unresponsive_engines"):
+        raise ToolError("SearXNG found nothing, and some of its engines failed.")
+    lines = [
+        " ".join(kit.home.quoted(one.get(k) or "") for k in ("title", "url", "content"))
+        for one in results[:_MAX_RESULTS]
+    ]
+    if len(results) > _MAX_RESULTS:
+        lines.append(f"The list was cut: {len(results) - _MAX_RESULTS} more.")
+    return "\n".join(lines) or "Nothing was found."
+
+
+WEB_SEARCH = Tool(
+    "web_search",
+    '{"query"}: search the web',
+    vol.Schema({vol.Required("query"): inputs.text(300)}),
+    _run,
+    Kind.TOOL,
+    available=lambda kit: bool(kit.config.get(CONF_SEARXNG_URL)),
+)
