@@ -2,7 +2,7 @@
 
 import pytest
 
-from custom_components.caesar_proactive.config_flow import RESERVED_TOPICS
+from custom_components.caesar_proactive.forms import RESERVED_TOPICS
 from homeassistant.config_entries import ConfigEntryState
 from homeassistant.data_entry_flow import InvalidData
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
@@ -237,3 +237,14 @@ async def test_the_folder_must_be_private_and_inside_the_configuration(home, tmp
         step = await set_options(home, folder=folder)
         assert step["errors"] == {"folder": "invalid_folder"}, folder
     assert home.entry.options == {}
+
+
+async def test_the_searxng_address_is_checked_tidied_and_can_be_removed(home, brain):
+    await home.start()
+    for url in (LOOPBACK, f"{brain.url}/search?q=", f"http://me:secret@{LOOPBACK}"):
+        step = await set_options(home, searxng_url=url)
+        assert step["errors"] == {"searxng_url": "invalid_url"}, url
+    await set_options(home, searxng_url=f" {brain.url}/ ")
+    assert home.entry.options["searxng_url"] == brain.url
+    await set_options(home, searxng_url="")
+    assert "searxng_url" not in home.entry.options

@@ -37,3 +37,44 @@ async def test_one_of_several_models_must_be_named(home, brain, data):
     assert home.outcomes() == ["error", "quiet"]
     assert "model" in home.payloads("trigger.error")[0]["error"]
     assert [request["model"] for request in brain.requests] == ["large"]
+
+
+async def test_the_reply_is_steadied_by_a_schema_and_no_temperature(home, brain, data):
+    await home.start([hook()], data=data)
+    await home.post()
+
+    [request] = brain.requests
+    assert request["temperature"] == 0
+    assert request["response_format"]["type"] == "json_schema"
+    schema = request["response_format"]["json_schema"]["schema"]
+    tools = set(schema["properties"]["tool"]["enum"])
+    assert {"notify", "state", "none"} <= tools
+    assert "call_service" not in tools
+
+
+def steadied(brain):
+    """Return whether each request held more than the messages and the model."""
+    return [set(request) != {"messages", "model"} for request in brain.requests]
+
+
+@pytest.mark.parametrize("status", [400, 422])
+async def test_a_model_that_refuses_them_is_asked_plainly_from_then_on(
+    home, brain, data, status
+):
+    await home.start([hook(), hook("other", model="large")], data=data)
+    brain.say(status)
+    for trigger_id in ("hook", "hook", "other"):
+        await home.post(trigger_id)
+
+    assert home.outcomes() == ["quiet"] * 3
+    assert steadied(brain) == [True, False, False, True]
+
+
+async def test_other_failures_do_not_switch_the_schema_off(home, brain, data):
+    await home.start([hook()], data=data)
+    brain.say(400, 400, 500)
+    await home.post()
+    await home.post()
+
+    assert home.outcomes() == ["error", "quiet"]
+    assert steadied(brain) == [True, False, True, True]

@@ -5,6 +5,7 @@ from typing import Any
 
 from homeassistant.core import HomeAssistant
 
+from .ai_task import AiTask
 from .base import Brain
 from .caesar import Caesar
 from .openai import OpenAi
@@ -12,4 +13,5 @@ from .openai import OpenAi
 BRAINS: dict[str, Callable[[HomeAssistant, Mapping[str, Any]], Brain]] = {
     "caesar": Caesar,
     "openai": OpenAi,
+    "ai_task": AiTask,
 }
