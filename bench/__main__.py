@@ -8,6 +8,7 @@ from importlib import import_module
 BENCHMARKS = {
     "policy": "judging a service call against 200 rules",
     "limits": "refusing a file past each limit, and loading one below them",
+    "reply": "reading hostile replies of 25 and 250 KiB",
     "flapping": "a sensor that changes 100 times a second for a minute",
 }
 

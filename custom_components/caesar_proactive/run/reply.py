@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 import json
+import math
 import re
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..text import clamp, plain, too_deep
 from ..tools.base import Call
 
 _THINKING = re.compile(r"<(think(?:ing)?)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_THINKING_END = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 _OPENING = re.compile(r"""\{\s*+(?:["'“]|\w{1,20}:)""")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.DOTALL)
 _MEANT_AS_CALL = re.compile(r"""\b(tool|check|arguments|input|message)["'”]?\s?:""")
@@ -43,7 +45,7 @@ class Reading:
 def read(reply: str) -> Reading:
     """Return the calls in a reply, in order."""
     # Some chat templates open the reasoning block themselves, so only its end shows.
-    text = _THINKING.sub("", reply).rpartition("</think>")[2].strip()
+    text = _THINKING_END.split(_THINKING.sub("", reply))[-1].strip()
     reading = Reading(text, declined=bool(_NOTHING.fullmatch(text)))
     for span in _objects(text):
         found = _decode(span)
@@ -74,10 +76,17 @@ def _objects(text: str) -> Iterator[str]:
         yield text[opening.start() : end]
 
 
+def _finite(number: str) -> float | str:
+    return value if math.isfinite(value := float(number)) else number
+
+
+# Not strict: models break lines inside strings.
+_JSON = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=str)
+
+
 def _decode(span: str) -> Any:
     try:
-        # Not strict: models break lines inside strings.
-        found = json.loads(span, strict=False, parse_constant=str)
+        found = _JSON.decode(span)
     except ValueError, RecursionError:
         return None
     return None if too_deep(found) else plain(found)
