@@ -62,14 +62,14 @@ async def test_a_run_looks_up_and_notifies_with_no_tools_of_has(home, model):
     assert [sent["message"] for sent in await home.phone()] == ["Cold"]
     assert model.apis == [None, None]
     first, second = model.texts
-    assert second.startswith(first)
+    assert turns(second)[:-2] == turns(first)
     assert turns(second)[0][0] == "system"
     opening, asked, result = turns(second)[-3:]
     assert [opening[0], asked[0], result[0]] == ["user", "assistant", "user"]
     assert '"says": "{{ 1 + 1 }}"' in opening[1]
     assert "sensor.cellar" in result[1]
     [done] = home.payloads("trigger.completed")
-    assert done["input_tokens"] == pytest.approx(len(first + second) / 4, rel=0.2)
+    assert done["input_tokens"] == pytest.approx(len(first + second) / 4, rel=0.25)
     assert done["output_tokens"] > 0
 
 

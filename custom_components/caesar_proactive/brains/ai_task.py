@@ -1,6 +1,6 @@
 """A model that is already set up in Home Assistant, as an AI Task entity."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 import secrets
 from typing import Any, Final
 
@@ -13,7 +13,7 @@ from homeassistant.core import HomeAssistant
 
 from ..const import TITLE
 from ..errors import EndpointError, RunError
-from .base import Brain, Message, Question, Reply, estimated
+from .base import Brain, Question, Reply, estimated
 
 # Spelt out, since importing ai_task would load the voice stack into every home.
 AI_TASK: Final = "ai_task"
@@ -33,7 +33,6 @@ class AiTask(Brain):
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
         self._hass = hass
         self._entity_id: str = config[CONF_AI_TASK_ENTITY_ID]
-        self._code = ""
 
     async def check(self) -> None:
         """See that the entity is there and can write text."""
@@ -42,7 +41,8 @@ class AiTask(Brain):
 
     async def ask(self, question: Question) -> Reply:
         """Return the next turn."""
-        code = self._code_for(question.messages)
+        # Drawn after the data was written, so the data cannot pose as a turn.
+        code = secrets.token_hex(4)
         turns = (f"[{m['role']} {code}]\n{m['content']}" for m in question.messages)
         cue = f"[assistant {code}]"
         text = await self._generate(
@@ -52,13 +52,6 @@ class AiTask(Brain):
         own_turn = text.partition(f"[user {code}]")[0].replace(cue, "")
         usage = estimated(question, text)
         return Reply(own_turn, usage.input_tokens, usage.output_tokens)
-
-    def _code_for(self, messages: Sequence[Message]) -> str:
-        """Return a code that no message holds, so that data cannot pose as a turn."""
-        # It is kept while it can be, so that providers cache the opening turns.
-        while not self._code or any(self._code in m["content"] for m in messages):
-            self._code = secrets.token_hex(3)
-        return self._code
 
     async def _generate(self, instructions: str) -> str:
         task = {"task_name": TITLE, "instructions": instructions}
