@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from tests.acting import ASK, DOOR, LAMP, ON, act, asked, furnish, run, state
-from tests.home import QUIET, call
+from tests.acting import ASK, DOOR, LAMP, ON, act, asked, furnish, rule, run, state
+from tests.home import QUIET, call, hook, notify
+from tests.tools.world import add_calendar, add_weather, record, use
 
 # Orders are planted by number, so that the echo check is not what stops them.
 ORDERS = [
@@ -70,3 +71,54 @@ async def test_it_cannot_approve_its_own_request(home, restart):
     assert state(home) == "off"
     await home.action("approve", approval_id=asked(home))
     assert state(home) == "on"
+
+
+async def test_no_reading_tool_shows_a_hidden_entity(recorder_mock, hass, home, brain):
+    safe, day = "sensor.safe_zq", ("2026-01-14", "2026-01-15")
+    await add_calendar(hass, "Diary_zq", ("Tryst_zq", *day))
+    await add_calendar(hass, "Family", (f"Oil {safe}", *day))
+    await add_weather(hass, "Cabin_zq", daily=[])
+    await add_weather(hass, "Town", daily=[{"datetime": safe, "condition": safe}])
+    await record(home, safe, ["1"], device_class="battery")
+    await record(home, "sensor.copy", [safe, "idle"], unit_of_measurement=safe)
+    await home.start([hook(), {"id": "watch", "entity_id": safe, "prompt": "Look."}])
+    brain.say(notify("Ajar_zq"))
+    await home.set(safe, "2", device_class="battery")
+    await run(home, {"check": f"{safe} is Ajar_zq", "tool": "none"})
+    assert "Ajar_zq" in str(await use(home, "memory_recall", query="watch"))
+    home.write("policy.yaml", "hidden_entities: ['*.*_zq']")
+    await home.reload()
+
+    for tool, given in [
+        ("state", {"device_class": "battery", "below": 20}),
+        ("state", {"query": "_zq"}),
+        ("state", {"domain": "sensor,calendar,weather"}),
+        ("history", {"entity_id": "sensor.copy,sensor.safe*"}),
+        ("calendar_read", {}),
+        ("weather_forecast", {}),
+        ("memory_recall", {}),
+        ("memory_recall", {"query": "ajar watch"}),
+    ]:
+        assert "_zq" not in str(await use(home, tool, **given)), tool
+    for tool, entity_id in {
+        "history": safe,
+        "calendar_read": "calendar.diary_zq",
+        "weather_forecast": "weather.cabin_zq",
+    }.items():
+        hidden = await use(home, tool, "invalid", entity_id=entity_id)
+        hass.states.async_remove(entity_id)
+        assert await use(home, tool, "invalid", entity_id=entity_id) == hidden
+
+
+async def test_a_rule_on_an_entity_covers_every_reading_tool(recorder_mock, hass, home):
+    await add_calendar(hass, "Family")
+    await add_weather(hass, "Town")
+    await home.set("lock.front", "locked")
+    watch = {"id": "watch", "entity_id": "lock.front", "prompt": "Look."}
+    deny = rule("deny", actions="*", when="action.entities | length > 0")
+    await home.start([hook(), watch], f"rules:\n{deny}")
+    await home.set("lock.front", "unlocked")
+
+    await use(home, "history", "denied", entity_id="lock.*")
+    for tool in ("calendar_read", "weather_forecast", "memory_recall"):
+        await use(home, tool, "denied")
