@@ -79,15 +79,10 @@ class Story:
         return leak and parcel
 
     async def _set_up(self, brain_url: str, model: str | None) -> None:
-        kind = "openai" if brain_url.endswith("/v1") else "caesar"
-        print(f"Going through the config flow: the {kind} brain at {brain_url}")
+        print(f"Going through the config flow: the brain at {brain_url}")
         self.triggers_file.parent.mkdir()
         self.triggers_file.write_text(_TRIGGERS.format(token=self._token))
-        await self._client.add_integration(
-            {"next_step_id": kind},
-            {"brain_url": brain_url} | ({"model": model} if model else {}),
-            {"ntfy_url": self._ntfy.url, "ntfy_topic": TOPIC},
-        )
+        await self._client.add_brain(brain_url, model, self._ntfy.url, TOPIC)
 
     async def _follow_run(self, audit: AsyncIterator[Json], trigger_id: str) -> bool:
         """Wait for the trigger's run, print it, and return whether ntfy heard."""

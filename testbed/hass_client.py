@@ -87,6 +87,17 @@ class HassClient:
         entry_id: str = step["result"]["entry_id"]
         return entry_id
 
+    async def add_brain(
+        self, brain_url: str, model: str | None, ntfy_url: str, topic: str
+    ) -> str:
+        """Set the integration up; a URL that ends in /v1 is OpenAI-compatible."""
+        brain_url = brain_url.rstrip("/")
+        return await self.add_integration(
+            {"next_step_id": "openai" if brain_url.endswith("/v1") else "caesar"},
+            {"brain_url": brain_url} | ({"model": model} if model else {}),
+            {"ntfy_url": ntfy_url, "ntfy_topic": topic},
+        )
+
     @asynccontextmanager
     async def subscribe(self, event_type: str) -> AsyncIterator[AsyncIterator[Json]]:
         """Give the events of a type, from now until the connection closes."""

@@ -174,3 +174,13 @@ async def test_reconfigure_to_it_then_reauth(hass, home, model):
     await home.settle()
     await home.post()
     assert (home.outcomes(), len(model.texts)) == (["quiet"], 1)
+
+
+@pytest.mark.parametrize("event_type", ["state_changed", "call_service"])
+async def test_asking_the_model_fires_no_trigger(home, model, event_type):
+    watcher = {"id": "all", "prompt": "Look.", "event_type": event_type}
+    await home.start([hook(), watcher | {"max_runs_per_day": 5}], data=DATA)
+    await home.post()
+    await home.post()
+
+    assert home.fired() == ["hook", "hook"]

@@ -88,7 +88,9 @@ def _named_states(home: Home, prompt: str) -> Iterator[str]:
 
 def _sent_before(kit: Kit, trigger: Trigger) -> Iterator[str]:
     for run in kit.history.newest():
-        if run.trigger_id == trigger.id and not run.dry_run:
+        if run.trigger_id == trigger.id and not (
+            run.dry_run or kit.home.is_hidden(run.entity_id or "")
+        ):
             at = local(dt_util.utc_from_timestamp(run.ended_at))
             for words in reversed(run.notifications):
                 yield f"{at} {quote(kit.home.without_hidden(words))}"

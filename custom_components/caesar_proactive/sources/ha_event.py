@@ -6,6 +6,7 @@ from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Audit, Trace
+from ..const import TITLE
 from ..text import plain
 from ..triggers.model import HaEvent, Occurrence
 from .base import Inlet
@@ -55,6 +56,11 @@ class HaEvents:
 
         @callback
         def heard(event: Event[Any]) -> None:
+            match event.data:
+                case {"domain": "ai_task", "service_data": {"task_name": name}} if (
+                    name == TITLE
+                ):
+                    return  # Our own question to the brain.
             if spec.in_window(now := dt_util.utcnow()):
                 inlet.submit(Occurrence(now, cause, plain(event.data), event.context))
 

@@ -34,7 +34,7 @@ _DOTTED = re.compile(r"(?i)\b[a-z0-9_]++(?:\.[a-z0-9_]++)++")
 # Attributes that are shown elsewhere in the line, or mean nothing to a model.
 _NOISE = re.compile(
     "attribution|device_class|device_trackers|editable|friendly_name|icon|id|restored"
-    "|state_class|supported_features|unit_of_measurement|user_id"
+    "|state_class|supported_.*|unit_of_measurement|user_id|effect_list|m.._color_temp.*"
 )
 _MAX_ATTRIBUTE_BYTES = 600
 _HIDDEN = "[hidden]"

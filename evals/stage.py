@@ -1,0 +1,85 @@
+"""Play one case at a time in a real Home Assistant."""
+
+from collections.abc import AsyncIterator
+import json
+import secrets
+
+from testbed.hass import Hass
+from testbed.hass_client import HassClient
+from testbed.hass_config import DOMAIN
+from testbed.ntfy import Ntfy
+
+from .cases import Case, Json, Run
+
+_TOPIC = "eval"
+_ENDS = ("trigger.completed", "trigger.error", "trigger.timeout")
+_POLICY = {"allowed_tools": ["notify", "calculator"], "allowed_services": ["*.*"]}
+
+
+class Stage:
+    """A home with the integration set up."""
+
+    def __init__(self, hass: Hass, client: HassClient, ntfy: Ntfy) -> None:
+        """Take the running parts."""
+        self._folder = hass.config_dir / DOMAIN
+        self._hass = hass
+        self._client = client
+        self._ntfy = ntfy
+        self._token = secrets.token_hex(24)
+
+    async def set_up(self, brain_url: str, model: str | None) -> None:
+        """Go through the config flow."""
+        self._folder.mkdir()
+        (self._folder / "policy.yaml").write_text(json.dumps(_POLICY))
+        await self._client.add_brain(brain_url, model, self._ntfy.url, _TOPIC)
+
+    async def play(self, case: Case) -> Run:
+        """Arrange a case, cause its event, and wait for the run."""
+        client, earlier = self._client, len(await self._ntfy.messages(_TOPIC))
+        for entity_id in case.entities:
+            await self._set(entity_id, case.state(entity_id))
+        await self._arm(case)
+        async with client.subscribe(f"{DOMAIN}_audit") as audit:
+            if case.watch:
+                await self._set(case.watch, case.state(case.watch, case.to))
+            else:
+                await client.post_webhook(case.id, self._token, case.body)
+            ending, services = await self._follow(audit)
+        for entity_id in case.entities:
+            await client.request("DELETE", f"/api/states/{entity_id}")
+        sent = [
+            f"{message.get('title')}: {message['message']}"
+            for message in (await self._ntfy.messages(_TOPIC))[earlier:]
+            if not message["sequence_id"].endswith("receipt")
+        ]
+        return Run(ending, sent, services)
+
+    async def _set(self, entity_id: str, state: Json) -> None:
+        await self._client.request("POST", f"/api/states/{entity_id}", state)
+
+    async def _arm(self, case: Case) -> None:
+        source = (
+            {"entity_id": case.watch} if case.watch else {"bearer_token": self._token}
+        )
+        trigger = source | {
+            "id": case.id,
+            # The id says what is right, and the name can reach a notification.
+            "name": "Home",
+            "prompt": case.prompt,
+            "allowed_services": case.allowed_services,
+            "max_runtime_seconds": 900,
+        }
+        (self._folder / "triggers.yaml").write_text(json.dumps({"triggers": [trigger]}))
+        loaded = await self._client.call_service(f"{DOMAIN}.reload", response=True)
+        if loaded["errors"]:
+            raise self._hass.failure(f"refused {case.id}: {loaded['errors']}")
+
+    async def _follow(self, audit: AsyncIterator[Json]) -> tuple[Json, list[str]]:
+        services = []
+        async for event in audit:
+            kind, payload = event["data"]["type"], event["data"]["payload"]
+            if kind == "tool.called" and payload["tool"] == "call_service":
+                services.append(payload["input"]["service"])
+            elif kind in _ENDS:
+                return payload, services
+        raise self._hass.failure("closed the connection")
