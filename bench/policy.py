@@ -51,7 +51,7 @@ async def run() -> None:
         hass = await _home(folder)
         # Judging sends nothing and leaves no trace, so it needs no more of a kit.
         kit = cast(Kit, SimpleNamespace(hass=hass, config={}, home=Home(hass)))
-        gate = Gate(kit, Audit(hass))
+        gate = Gate(kit, Audit(hass, "entry"))
         for name, services in (("mixed", _SERVICES), ("all match", _SERVICES[:1])):
             gate.use(_policy(Path(folder), services))
             for label, target in _TARGETS.items():

@@ -36,6 +36,8 @@ class Stage:
     async def play(self, case: Case) -> Run:
         """Arrange a case, cause its event, and wait for the run."""
         client, earlier = self._client, len(await self._ntfy.messages(_TOPIC))
+        # Else arranging this case would fire the last one's trigger.
+        await self._load([])
         for entity_id in case.entities:
             await self._set(entity_id, case.state(entity_id))
         await self._arm(case)
@@ -69,10 +71,13 @@ class Stage:
             "allowed_services": case.allowed_services,
             "max_runtime_seconds": 900,
         }
-        (self._folder / "triggers.yaml").write_text(json.dumps({"triggers": [trigger]}))
+        await self._load([trigger])
+
+    async def _load(self, triggers: list[Json]) -> None:
+        (self._folder / "triggers.yaml").write_text(json.dumps({"triggers": triggers}))
         loaded = await self._client.call_service(f"{DOMAIN}.reload", response=True)
         if loaded["errors"]:
-            raise self._hass.failure(f"refused {case.id}: {loaded['errors']}")
+            raise self._hass.failure(f"refused a scenario: {loaded['errors']}")
 
     async def _follow(self, audit: AsyncIterator[Json]) -> tuple[Json, list[str]]:
         services = []

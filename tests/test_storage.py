@@ -130,6 +130,9 @@ async def test_the_stores_of_format_1_open_whole(home, stores):
     repeat = await home.post(headers={"Idempotency-Key": "seven"})
     assert await repeat.json() == {"skipped": "duplicate"}
     assert await (await home.post()).json() == {"error": "max_runs_per_day"}
+    # A switch and a snooze.
+    await home.fire("bell")
+    assert not {"switched_off", "snoozed"} & set(home.fired())
     # The open question, and the history.
     hub = home.entry.runtime_data
     [approval_id] = hub.approvals.pending

@@ -4,11 +4,12 @@ from functools import partial
 import shutil
 
 from homeassistant.config_entries import ConfigEntryState
+from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
-from . import issues, storage
+from . import issues, panel, storage
 from .audit.bus import Audit
 from .const import DOMAIN
 from .engine.hub import CaesarConfigEntry, Hub, async_get_hub
@@ -18,6 +19,7 @@ from .run.ending import abandoned
 from .services import async_setup_services
 from .sources.webhook import ROUTES, Routes
 
+PLATFORMS = (Platform.BINARY_SENSOR, Platform.BUTTON, Platform.SENSOR, Platform.SWITCH)
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 
 
@@ -27,6 +29,7 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     hass.data[ROUTES] = Routes(hass, lambda: async_get_hub(hass).webhooks)
     hass.http.register_view(hass.data[ROUTES])
     hass.http.register_view(OneTapView())
+    await panel.async_setup(hass)
     return True
 
 
@@ -34,29 +37,32 @@ async def async_setup_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> bo
     """Arm the triggers, whether or not the brain and ntfy are up."""
     entry.runtime_data = hub = Hub(hass, entry)
     await hub.async_start()
+    await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
+    await panel.async_show(hass)
     return True
 
 
 async def async_unload_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> bool:
     """Disarm everything."""
+    if not await hass.config_entries.async_unload_platforms(entry, PLATFORMS):
+        return False
     await entry.runtime_data.async_stop()
     issues.async_clear_all(hass)
-    hass.async_create_task(_async_release_webhooks(hass, entry))
+    hass.async_create_task(_async_release(hass, entry))
     return True
 
 
-async def _async_release_webhooks(
-    hass: HomeAssistant, entry: CaesarConfigEntry
-) -> None:
-    """Unregister them, unless this is a reload, which holds the lock to its end."""
+async def _async_release(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
+    """Withdraw the webhooks and panel, unless a reload holds the lock to its end."""
     async with entry.setup_lock:
         if entry.state is not ConfigEntryState.LOADED:
             hass.data[ROUTES].serve({})
+            panel.async_hide(hass)
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
     """End the jobs that still wait, and delete the stores. The user's files stay."""
-    state, audit = State(hass), Audit(hass)
+    state, audit = State(hass), Audit(hass, entry.entry_id)
     await state.load()
     for record in state.records.values():
         for job in record.jobs:

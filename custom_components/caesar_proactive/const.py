@@ -5,6 +5,12 @@ from typing import Final
 DOMAIN: Final = "caesar_proactive"
 TITLE: Final = "CAESAR Proactive"
 EVENT_AUDIT: Final = f"{DOMAIN}_audit"
+PANEL_PATH: Final = "caesar-proactive"
+
+# Stands for the hub where a trigger's id would; no trigger may have it.
+HUB_ID: Final = "proactive"
+SWITCH_KEY: Final = "armed"
+NEXT_RUN_KEY: Final = "next_run"
 
 CONF_BRAIN: Final = "brain"
 CONF_BRAIN_URL: Final = "brain_url"

@@ -16,12 +16,16 @@ from .policy.evaluate import evaluate
 from .policy.model import Action, Decision, Kind, Policy, Verdict
 from .text import clamp, did_you_mean, matches
 from .tools import call_service
-from .tools.base import Call, Caller, Kit, Request, Result, Status, Tool
+from .tools.base import Call, Caller, Input, Kit, Request, Result, Status, Tool
 from .tools.table import TOOLS
 from .triggers.model import Trigger
 
 MAX_RESULT_BYTES = 16 * 1024
 TOOL_INPUTS = {name: list(map(str, tool.schema.schema)) for name, tool in TOOLS.items()}
+
+
+async def _pretend(_kit: Kit, _caller: Caller, _given: Input) -> str:
+    return "This is a dry run, so nothing happened. Go on as if it had worked."
 
 
 class Gate:
@@ -101,13 +105,17 @@ class Gate:
             return result.end(
                 Status.PENDING, "The owner has been asked. Do not ask again."
             )
-        self._record(result.call, decision, caller.trace)
+        if not caller.dry_run:
+            self._record(result.call, decision, caller.trace)
         if decision.verdict is Verdict.DENY:
             why = f": {decision.reason}" if decision.reason else "."
             return result.end(Status.DENIED, f"Denied by the rule {decision.rule}{why}")
         result.status = Status.RUNNING
+        tool = TOOLS[call.tool]
+        pretends = caller.dry_run and tool.kind is not Kind.READ
         try:
-            text = await TOOLS[call.tool].run(self.kit, caller, request.input)
+            run = (tool.rehearse or _pretend) if pretends else tool.run
+            text = await run(self.kit, caller, request.input)
         except ToolError as err:
             return result.end(Status.FAILED, str(err))
         if (cut := clamp(text, MAX_RESULT_BYTES)) != text:

@@ -27,6 +27,7 @@ _SENTENCES = {
     "trigger.fired schedule": "woke the brain on schedule",
     "trigger.fired ha_event": "woke the brain after an event",
     "trigger.fired webhook": "woke the brain after a webhook",
+    "trigger.fired manual": "woke the brain on request",
     "trigger.completed notified": "finished with a notification",
     "trigger.completed acted": "finished after acting on the house",
     "trigger.completed quiet": "finished with nothing to report",

@@ -1,19 +1,24 @@
 """The actions, for admins and automations."""
 
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
 from typing import Any
 
 import voluptuous as vol
 
 from homeassistant.core import HomeAssistant, ServiceCall, SupportsResponse, callback
-from homeassistant.exceptions import ServiceValidationError
+from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.service import async_register_admin_service
+from homeassistant.util import dt as dt_util
 
 from .const import DOMAIN
+from .engine import manual
+from .engine.backtest import backtest, can_backtest
 from .engine.hub import Hub, async_get_hub
 from .errors import ToolError
 from .run.approval import Approval
+from .run.ending import Ending
 from .text import plain
 from .tools.base import Call
 
@@ -45,6 +50,49 @@ async def _check_policy(hub: Hub, call: ServiceCall) -> Response:
     return {**decision.summary(), "entities": request.entities}
 
 
+async def _fire(hub: Hub, call: ServiceCall) -> Response:
+    lane, shared = hub.lane(call.data["trigger_id"]), hub.shared
+    cause = manual.occurrence(call.data.get("body"), call.context)
+    when = manual.when_holds(shared, lane.trigger, cause)
+    if call.data["dry_run"]:
+        ending: Ending | None = await manual.rehearse(shared, lane.trigger, cause)
+    else:
+        job = manual.fire(lane, cause)
+        if not call.return_response:
+            return {}
+        ending = await shared.endings.wait(job)
+    if not ending:
+        raise HomeAssistantError(translation_domain=DOMAIN, translation_key="restarted")
+    return {
+        "decision_id": ending.job.decision_id,
+        "outcome": ending.outcome,
+        "reason": ending.reason,
+        "output": ending.payload().get("output", ""),
+        "calls": ending.calls(),
+        "when": when,
+    }
+
+
+async def _backtest(hub: Hub, call: ServiceCall) -> Response:
+    trigger = hub.lane(call.data["trigger_id"]).trigger
+    if not can_backtest(trigger):
+        raise ServiceValidationError(
+            translation_domain=DOMAIN, translation_key="cannot_backtest"
+        )
+    if "recorder" not in call.hass.config.components:
+        raise ServiceValidationError(
+            translation_domain=DOMAIN, translation_key="no_recorder"
+        )
+    return await backtest(call.hass, trigger, call.data["days"])
+
+
+async def _snooze(hub: Hub, call: ServiceCall) -> Response:
+    duration = call.data["duration"]
+    until = dt_util.utcnow() + duration if duration else None
+    hub.lane(call.data["trigger_id"]).snooze(until)
+    return {"until": until.isoformat() if until else None}
+
+
 async def _approve(hub: Hub, call: ServiceCall) -> Response:
     return await hub.approvals.approve(_approval(hub, call), "action")
 
@@ -61,6 +109,7 @@ def _approval(hub: Hub, call: ServiceCall) -> Approval:
     return approval
 
 
+_TRIGGER = {vol.Required("trigger_id"): _TEXT}
 _APPROVAL = {vol.Required("approval_id"): _TEXT}
 _ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Response]], Any]] = {
     "reload": (_reload, {}),
@@ -72,6 +121,32 @@ _ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Response]], Any
             vol.Optional("trigger_id"): _TEXT,
         },
     ),
+    "fire": (
+        _fire,
+        {
+            **_TRIGGER,
+            vol.Optional("body"): vol.Any(dict, list, str),
+            vol.Optional("dry_run", default=False): cv.boolean,
+        },
+    ),
+    "backtest": (
+        _backtest,
+        {
+            **_TRIGGER,
+            vol.Optional("days", default=7): vol.All(
+                vol.Coerce(float), vol.Range(1, 90)
+            ),
+        },
+    ),
+    "snooze": (
+        _snooze,
+        {
+            **_TRIGGER,
+            vol.Required("duration"): vol.All(
+                cv.positive_time_period, vol.Range(max=timedelta(days=366))
+            ),
+        },
+    ),
     "approve": (_approve, _APPROVAL),
     "reject": (_reject, _APPROVAL),
 }
@@ -79,11 +154,7 @@ _ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Response]], Any
 
 async def _handle(call: ServiceCall) -> Response:
     hub = async_get_hub(call.hass)
-    # Else a brain could approve its own request through a script that it may call.
-    if hub.gate.kit.footprints.whose(call.context):
-        raise ServiceValidationError(
-            translation_domain=DOMAIN, translation_key="called_by_brain"
-        )
+    hub.refuse_brain(call.context)
     return await _ACTIONS[call.service][0](hub, call)
 
 

@@ -14,6 +14,35 @@ check_policy:
       example: garage_open_at_night
       selector:
         text:
+fire:
+  fields:
+    trigger_id: &trigger_id
+      required: true
+      example: morning_brief
+      selector:
+        text:
+    body:
+      example: '{"status": "down"}'
+      selector:
+        object:
+    dry_run:
+      default: false
+      selector:
+        boolean:
+backtest:
+  fields:
+    trigger_id: *trigger_id
+    days:
+      default: 7
+      selector:
+        number: {min: 1, max: 90, mode: box}
+snooze:
+  fields:
+    trigger_id: *trigger_id
+    duration:
+      required: true
+      selector:
+        duration: {enable_day: true}
 approve: &answer
   fields:
     approval_id:

@@ -97,7 +97,7 @@ class House:
         self.hass = hass
         self.commands = []
         self.gate = Gate(
-            Kit(hass, {}, Home(hass), None, None, Footprints()), Audit(hass)
+            Kit(hass, {}, Home(hass), None, None, Footprints()), Audit(hass, "entry")
         )
         self.entry = MockConfigEntry(domain="devices")
         self._entities = []

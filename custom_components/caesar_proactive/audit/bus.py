@@ -5,11 +5,14 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Self
 
+from homeassistant.const import Platform
 from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
+from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.event import async_call_later
 from homeassistant.helpers.json import json_bytes
+from homeassistant.util import dt as dt_util
 
-from ..const import EVENT_AUDIT
+from ..const import DOMAIN, EVENT_AUDIT, HUB_ID, SWITCH_KEY
 from ..text import plain
 
 MAX_STRING_BYTES = 16 * 1024
@@ -50,9 +53,25 @@ type _RepeatKey = tuple[str, str | None, str]
 class Audit:
     """Writes `caesar_proactive_audit` events."""
 
-    def __init__(self, hass: HomeAssistant) -> None:
+    def __init__(self, hass: HomeAssistant, entry_id: str) -> None:
+        self.last_skips: dict[str | None, dict[str, Any]] = {}
+        """For each trigger, why it last turned something away."""
         self._hass = hass
+        self._entry_id = entry_id
         self._repeats: dict[_RepeatKey, _Repeat] = {}
+
+    def switch_of(self, trigger_id: str | None) -> str:
+        """Return a trigger's switch or the hub's, which the user may have renamed."""
+        owner = trigger_id or HUB_ID
+        found = er.async_get(self._hass).async_get_entity_id(
+            Platform.SWITCH, DOMAIN, f"{self._entry_id}:{owner}:{SWITCH_KEY}"
+        )
+        return found or f"switch.caesar_{owner}"
+
+    @callback
+    def note_skip(self, trigger_id: str | None, reason: str) -> None:
+        """Remember why a trigger did not fire."""
+        self.last_skips[trigger_id] = {"reason": reason, "at": dt_util.utcnow()}
 
     @callback
     def write(self, kind: str, trace: Trace, /, **payload: Any) -> None:
@@ -63,7 +82,7 @@ class Audit:
                 "type": kind,
                 "trigger_id": trace.trigger_id,
                 "decision_id": trace.decision_id,
-                "entity_id": f"switch.caesar_{trace.trigger_id or 'proactive'}",
+                "entity_id": self.switch_of(trace.trigger_id),
                 "payload": fit({"trigger_id": trace.trigger_id, **payload}),
             },
             context=trace.context,
@@ -74,6 +93,7 @@ class Audit:
         self, kind: str, trigger_id: str | None, reason: str, **payload: Any
     ) -> None:
         """Write an event at once, and its repeats as one event a minute."""
+        self.note_skip(trigger_id, reason)
         key = (kind, trigger_id, reason)
         if repeat := self._repeats.get(key):
             repeat.count += 1

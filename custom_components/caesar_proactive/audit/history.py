@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from homeassistant.core import HomeAssistant
-from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util import dt as dt_util
-from homeassistant.util.signal_type import SignalType
 
-from ..const import DOMAIN
+from ..signals import async_changed
 from ..storage import Json, Vault, folder
 
 MAX_RUNS = 1000
 MAX_AGE_SECONDS = 30 * 24 * 3600
 # Small pages, because each ending rewrites one.
 PAGE_RUNS = 10
+OUTCOMES = ("notified", "acted", "quiet", "undelivered", "error", "timeout", "skipped")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +27,6 @@ class Summary:
     trigger_id: str
     ended_at: float
     outcome: str
-    """That of `trigger.completed`, or error, timeout or skipped."""
     reason: str | None = None
     entity_id: str | None = None
     check: str | None = None
@@ -36,9 +34,6 @@ class Summary:
     tokens: int = 0
     duration_seconds: float = 0
     dry_run: bool = False
-
-
-SIGNAL_ENDED: SignalType[Summary] = SignalType(f"{DOMAIN}_ended")
 
 
 class _Page:
@@ -64,6 +59,8 @@ class History:
     """The last 1,000 runs, of at most 30 days."""
 
     def __init__(self, hass: HomeAssistant) -> None:
+        self.latest: dict[str, Summary] = {}
+        """Each trigger's last real run."""
         self._hass = hass
         self._pages: list[_Page] = []
 
@@ -75,6 +72,7 @@ class History:
         for page in self._pages:
             details = await page.read()
             page.details = details if page is self._pages[-1] else None
+            self.latest |= {r.trigger_id: r for r in page.summaries if not r.dry_run}
         await self.prune()
 
     async def close(self) -> None:
@@ -106,7 +104,9 @@ class History:
         fills = len(page.summaries) == PAGE_RUNS
         if await page.vault.commit() and fills:
             page.details = None
-        async_dispatcher_send(self._hass, SIGNAL_ENDED, summary)
+        if not summary.dry_run:
+            self.latest[summary.trigger_id] = summary
+            async_changed(self._hass, summary.trigger_id)
         await self.prune()
 
     async def prune(self) -> None:

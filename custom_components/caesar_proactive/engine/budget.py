@@ -9,8 +9,9 @@ from homeassistant.util import dt as dt_util
 
 from .. import issues
 from ..const import CONF_DAILY_RUN_LIMIT, CONF_DAILY_TOKEN_LIMIT
+from ..signals import async_changed
 from ..triggers.model import Trigger
-from .state import State, Tally
+from .state import Record, State, Tally
 
 
 def seconds_to_midnight() -> float:
@@ -33,7 +34,10 @@ class Budget:
     def today(self, trigger_id: str | None = None) -> Tally:
         """Return what one trigger has used today, or the whole home."""
         state = self._state
-        tally = state.records[trigger_id].tally if trigger_id else state.tally
+        # A dry run can outlast its trigger.
+        tally = (
+            state.records.get(trigger_id, Record()).tally if trigger_id else state.tally
+        )
         return tally.on(dt_util.now().date().isoformat())
 
     def refusal(self, trigger: Trigger) -> str | None:
@@ -52,12 +56,14 @@ class Budget:
         for tally in (self.today(), self.today(trigger.id)):
             tally.runs += runs
             tally.tokens += tokens
+        async_changed(self._hass)
         for subject, detail in self._spent([trigger]).items():
             issues.async_report(self._hass, "limit_reached", subject, detail=detail)
 
     @callback
     def report(self, triggers: Iterable[Trigger]) -> None:
-        """Make the Repairs match the limits that are reached now."""
+        """Make the Repairs and the sensors match today's counts."""
+        async_changed(self._hass)
         issues.async_sync(self._hass, "limit_reached", self._spent(triggers))
 
     def _reached(self) -> dict[str, int]:

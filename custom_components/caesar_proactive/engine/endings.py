@@ -24,6 +24,7 @@ class Endings:
         self._gate = gate
         self._audit = audit
         self._state = state
+        self._awaited: dict[Job, asyncio.Future[Ending | None]] = {}
         self._writing: dict[Job, asyncio.Task[None]] = {}
 
     def is_taken(self, job: Job) -> bool:
@@ -52,9 +53,16 @@ class Endings:
         """End a job that will not run, or not again."""
         self.end(record, abandoned(job, reason))
 
+    async def wait(self, job: Job) -> Ending | None:
+        """Return a job's ending, or None if a restart comes first."""
+        self._awaited[job] = asyncio.get_running_loop().create_future()
+        return await asyncio.shield(self._awaited[job])
+
     async def drain(self) -> None:
         """Wait until every ending is written."""
         await asyncio.gather(*self._writing.values())
+        while self._awaited:
+            self._awaited.popitem()[1].set_result(None)
 
     async def _write(self, record: Record, ending: Ending) -> None:
         job = ending.job
@@ -69,3 +77,5 @@ class Endings:
             del self._writing[job]
             record.jobs.remove(job)
             self._state.vault.touch()
+            if future := self._awaited.pop(job, None):
+                future.set_result(ending)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import HassJob, HomeAssistant, callback
+from homeassistant.core import Context, HassJob, HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.event import async_track_time_interval
 from homeassistant.helpers.start import async_at_started
@@ -34,7 +34,7 @@ from ..sources.webhook import ROUTES, Webhooks
 from ..text import did_you_mean
 from ..tools.base import Kit
 from ..tools.home import Home
-from . import repairs
+from . import devices, repairs
 from .budget import Budget
 from .dispatcher import Dispatcher
 from .endings import Endings
@@ -67,7 +67,7 @@ class Hub:
 
     def __init__(self, hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
         config = {**DEFAULT_OPTIONS, **entry.data, **entry.options}
-        audit, state = Audit(hass), State(hass)
+        audit, state = Audit(hass, entry.entry_id), State(hass)
         outbox = Outbox(hass, entry, audit)
         self.stopped = False
         self.folder = Folder(hass.config.config_dir, config[CONF_FOLDER])
@@ -132,6 +132,12 @@ class Hub:
                 return
             self.gate.use(folder.policy)
             self.lanes.sync(folder.triggers.triggers, folder.known_ids)
+            devices.async_sync(
+                self._hass,
+                self._entry.entry_id,
+                folder.triggers.triggers,
+                folder.known_ids,
+            )
             self._register_webhooks()
             repairs.async_report_files(self._hass, folder)
             self._review()
@@ -148,6 +154,13 @@ class Hub:
                 },
             )
         return lane
+
+    def refuse_brain(self, context: Context | None) -> None:
+        """Keep the brain from our own controls, even through an allowed script."""
+        if context and self.gate.kit.footprints.whose(context):
+            raise ServiceValidationError(
+                translation_domain=DOMAIN, translation_key="called_by_brain"
+            )
 
     def _register_webhooks(self) -> None:
         """Include each trigger that failed to load, since it may be a webhook."""

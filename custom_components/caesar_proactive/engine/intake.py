@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime
 
 from homeassistant.core import callback
-from homeassistant.util import dt as dt_util
 
 from ..expressions.facts import Facts
 from ..run.alerts import Alerts
 from ..run.job import Job
 from ..storage import RETRY_SECONDS, SOON
 from ..triggers.admission import Accepted, Admission, Skipped, Suppressed, screen
-from ..triggers.model import Occurrence, Schedule, Trigger
+from ..triggers.model import MANUAL, Occurrence, Schedule, Trigger
 from .budget import seconds_to_midnight
 from .cooling import Cooling
 from .queue import MAX_WAITING, Queue
@@ -34,7 +32,6 @@ class Intake:
         )
         self.queue = Queue(shared, record, self.alerts, trigger)
         self.cooling = Cooling(shared, record.cooldowns, trigger)
-        self.last_skip: tuple[str, datetime] | None = None
         self._shared = shared
         self._record = record
         self._trigger = trigger
@@ -46,6 +43,19 @@ class Intake:
             return job
         self._shared.dispatcher.wake(self.queue)
         return Accepted(job.decision_id)
+
+    @callback
+    def submit_by_hand(self, occurrence: Occurrence) -> Job | Skipped:
+        """Queue a run by hand, which neither heeds nor starts a cooldown."""
+        trigger = self._trigger()
+        if refusal := self._refusal(trigger):
+            return self._skip(*refusal)
+        job = Job.new(trigger.id, occurrence, MANUAL)
+        if trigger.alert and trigger.alert.send == "first":
+            self.alerts.send(job)
+        self._enqueue(trigger, job)
+        self._shared.dispatcher.wake(self.queue)
+        return job
 
     async def submit_stored(self, occurrence: Occurrence) -> Admission:
         """Queue a run once it is on disk, or take its admission back."""
@@ -90,7 +100,7 @@ class Intake:
             case Skipped(reason):
                 return self._skip(reason)
             case Suppressed(first=first):
-                self.last_skip = ("cooldown", occurrence.at)
+                shared.audit.note_skip(trigger.id, "cooldown")
                 if first:
                     self.cooling.plan()
                 return passed
@@ -142,7 +152,6 @@ class Intake:
             self.alerts.send(job, has_run=False)
 
     def _skip(self, reason: str, retry_after: float | None = None) -> Skipped:
-        self.last_skip = (reason, dt_util.utcnow())
         self._shared.audit.write_repeating(
             "trigger.skipped", self._trigger().id, reason
         )

@@ -3,7 +3,10 @@
 from collections.abc import Collection
 
 from homeassistant.core import callback
+from homeassistant.helpers.dispatcher import async_dispatcher_send
 
+from ..signals import SIGNAL_ADDED, async_changed
+from ..storage import SOON
 from ..triggers.model import Trigger
 from .lane import Lane
 from .shared import Shared
@@ -35,11 +38,15 @@ class Lanes(dict[str, Lane]):
         shared, records = self._shared, self._shared.state.records
         for trigger_id in self.keys() - triggers.keys():
             self.pop(trigger_id).close()
+            async_changed(shared.hass, trigger_id)
+        fresh = [t for t in triggers.values() if t != self.find(t.id)]
         for trigger in triggers.values():
             if trigger.id in self:
                 self[trigger.id].update(trigger)
             else:
                 self[trigger.id] = Lane(shared, trigger)
+                async_changed(shared.hass, trigger.id)
+        async_dispatcher_send(shared.hass, SIGNAL_ADDED, [self[t.id] for t in fresh])
         if known is None:
             return
         for trigger_id in records.keys() - triggers.keys():
@@ -51,6 +58,15 @@ class Lanes(dict[str, Lane]):
             if not record.jobs and trigger_id not in known:
                 del records[trigger_id]
                 shared.state.vault.touch()
+
+    @callback
+    def pause(self, *, paused: bool) -> None:
+        """Disarm every trigger, or let each be as it was."""
+        self._shared.state.paused = paused
+        self._shared.state.vault.touch(SOON)
+        for lane in self.values():
+            lane.update(lane.trigger)
+        async_changed(self._shared.hass)
 
     @callback
     def close(self) -> None:

@@ -11,7 +11,7 @@ from ..const import CONF_DAILY_TOKEN_LIMIT
 from ..run.alerts import Alerts
 from ..run.job import Job
 from ..storage import SOON
-from ..triggers.model import Trigger
+from ..triggers.model import MANUAL, Trigger
 from .shared import Shared
 from .state import Record
 
@@ -119,7 +119,12 @@ class Queue:
     def _is_cooling(self, trigger: Trigger, job: Job) -> bool:
         # With an alert sent first, the running cooldown is this job's own.
         own = trigger.alert and trigger.alert.send == "first"
-        if trigger.cooldown_after != "notify" or own or job.fired:
+        if (
+            trigger.cooldown_after != "notify"
+            or own
+            or job.fired
+            or job.cooldown_key == MANUAL
+        ):
             return False
         now = dt_util.utcnow().timestamp()
         return self._record.cooldowns.remaining(job.cooldown_key, trigger, now) > 0

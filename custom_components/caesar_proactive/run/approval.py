@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.network import NoURLAvailableError, get_url
 
 from ..audit.bus import Trace
-from ..const import DOMAIN
+from ..const import DOMAIN, PANEL_PATH, TITLE
 from ..delivery.ntfy import Notification
 from ..tools.base import Call
 
@@ -70,13 +70,14 @@ class Approval:
             for answer in ("approve", "reject")
             if base and token
         )
-        how = f"Run the action {DOMAIN}.approve or .reject with approval_id {self.id}"
+        how = "Tap to answer" if base else f"Answer in the {TITLE} panel"
         return Notification(
             f"approval-{self.id}",
             f"Approve? {self.title}",
             f"It wants to run {self.summary}.\n{how} by {until}.",
             4,
             actions=buttons,
+            click=base and f"{base}/{PANEL_PATH}/approvals",
         )
 
     def answer(self, message: str, priority: int = 1) -> Notification:

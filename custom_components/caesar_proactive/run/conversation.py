@@ -92,7 +92,7 @@ class Conversation:
                 continue
             echo = self._echoes.repeats(call)
             result = await self._gate.call(call, self.caller, echo=echo)
-            if result.status is Status.PENDING:
+            if result.status is Status.PENDING and not self.caller.dry_run:
                 await self._approvals.request(result, self.caller)
         results = self.results[first:]
         recent = self.results[-MAX_INVALID:]

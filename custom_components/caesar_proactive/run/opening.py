@@ -12,7 +12,8 @@ from homeassistant.util import dt as dt_util
 from ..text import clamp, is_glob, quote
 from ..tools.base import Kit
 from ..tools.home import Home, local
-from ..triggers.model import Occurrence, Trigger
+from ..triggers.model import MANUAL, HaEvent, Occurrence, Trigger
+from ..triggers.selection import selected
 
 MAX_NAMED = 30
 MAX_PER_GLOB = 12
@@ -44,7 +45,10 @@ def opening(kit: Kit, trigger: Trigger, occurrence: Occurrence) -> Opening:
         facts.append(f"Event (data): {event}")
     if warning := occurrence.cause.get("warning"):
         facts.append(f"Note: the trigger's {warning}.")
-    if states := list(_named_states(home, trigger.prompt)):
+    states = list(_named_states(home, trigger.prompt))
+    if occurrence.cause["source_kind"] == MANUAL:
+        states += _watched_states(kit, trigger)
+    if states:
         facts += ["States (data):", *states]
     if sent := list(islice(_sent_before(kit, trigger), MAX_EARLIER)):
         facts += ["You sent earlier, newest first (data):", *sent]
@@ -84,6 +88,15 @@ def _named_states(home: Home, prompt: str) -> Iterator[str]:
             yield f"{pattern}: no such entity"
     if len(named) > MAX_NAMED:
         yield "The Task names more; the state tool reads them"
+
+
+def _watched_states(kit: Kit, trigger: Trigger) -> list[str]:
+    """Stand in for the event that a run by hand lacks; those that match come first."""
+    if not (isinstance(spec := trigger.source, HaEvent) and spec.watches_states):
+        return []
+    seen = [s for s in selected(kit.hass, spec) if not kit.home.is_hidden(s.entity_id)]
+    seen.sort(key=lambda state: not spec.holds(state.state))
+    return list(map(kit.home.line, seen[:MAX_PER_GLOB]))
 
 
 def _sent_before(kit: Kit, trigger: Trigger) -> Iterator[str]:

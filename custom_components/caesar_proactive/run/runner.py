@@ -66,12 +66,21 @@ class Runner:
         caller = Caller(trigger, job.trace, job.occurrence.entity_id, intend=intend)
         if trigger.alert and trigger.alert.send == "first":
             caller.first_priority = alerts.priority(kit, trigger.alert)
+        ending = await self._hold(caller, job)
+        await send_receipt(self._gate, caller)
+        return ending
+
+    async def rehearse(self, trigger: Trigger, job: Job) -> Ending:
+        """Run a job dry. Nothing goes on the bus, where automations would act on it."""
+        return await self._hold(Caller(trigger, job.trace, dry_run=True), job)
+
+    async def _hold(self, caller: Caller, job: Job) -> Ending:
         talk = Conversation(self._brain, self._gate, self._approvals, caller)
         started = monotonic()
         outcome, reason = await self._attempt(talk, job)
         self.health.note(None if talk.understood else reason)
-        await send_receipt(self._gate, caller)
-        return Ending(job, outcome, reason, talk, monotonic() - started)
+        seconds = monotonic() - started
+        return Ending(job, outcome, reason, talk, seconds, dry_run=caller.dry_run)
 
     async def _attempt(self, talk: Conversation, job: Job) -> tuple[str, str | None]:
         kit, trigger = self._gate.kit, talk.caller.trigger

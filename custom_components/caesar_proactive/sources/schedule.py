@@ -7,6 +7,7 @@ from homeassistant.helpers.event import async_track_point_in_time
 from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Audit, Trace
+from ..signals import async_changed
 from ..triggers.model import Occurrence, Schedule
 from .base import Inlet
 
@@ -30,11 +31,11 @@ class Schedules:
             if inlet.memory.next_fire != due.timestamp():
                 inlet.memory.next_fire = due.timestamp()
                 inlet.remember()
+                async_changed(self._hass, inlet.trigger.id)
             self._audit.write(
                 "trigger.scheduled",
                 Trace(inlet.trigger.id),
-                cron=spec.cron.text,
-                timezone=str(spec.zone),
+                **spec.summary(),
                 next_fire_at=due,
             )
             job = HassJob(fire, cancel_on_shutdown=True)

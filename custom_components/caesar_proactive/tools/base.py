@@ -97,6 +97,7 @@ class Caller:
     first_slot: str = "0"
     """Names the first notification, so that it can replace an earlier one."""
     first_priority: int = 1
+    dry_run: bool = False
     intend: Callable[[Result], Awaitable[bool]] | None = None
     """Notes that a call is about to have an effect; False if the disk refuses."""
     results: list[Result] = field(default_factory=list)
@@ -124,6 +125,8 @@ class Tool:
     reads: Callable[[Kit, Input], list[str]] = lambda _kit, _given: []
     """Gives the entities that a call would read, for the rules to judge."""
     plan: Callable[[Kit, Input], Awaitable[Request]] | None = None
+    rehearse: Callable[[Kit, Caller, Input], Awaitable[str]] | None = None
+    """Stands in for `run` in a dry run. Without it, only a read is carried out."""
 
     async def request(self, kit: Kit, given: Input) -> Request:
         """Return what a call amounts to."""

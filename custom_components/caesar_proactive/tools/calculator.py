@@ -64,4 +64,5 @@ CALCULATOR = Tool(
     vol.Schema({vol.Required("expression"): inputs.text(500)}),
     _run,
     Kind.TOOL,
+    rehearse=_run,
 )

@@ -8,6 +8,7 @@ from homeassistant.util import dt as dt_util
 
 from ..const import CONF_DEFAULT_PRIORITY, TITLE
 from ..delivery.ntfy import Notification
+from ..delivery.outbox import Delivery
 from ..errors import RunError
 from ..policy.model import Kind
 from ..triggers.model import Trigger
@@ -40,6 +41,11 @@ async def _run(kit: Kit, caller: Caller, given: Input) -> str:
     return json_dumps({"delivered_at": now, "id": sent.id})
 
 
+async def _rehearse(_kit: Kit, caller: Caller, given: Input) -> str:
+    caller.notified[given["title"], given["message"]] = Delivery(delivered=True)
+    return "This is a dry run, so it was not sent. Do not send it again."
+
+
 def _defaults(kit: Kit, trigger: Trigger | None) -> Input:
     priority = kit.config.get(CONF_DEFAULT_PRIORITY, 3)
     return {"title": trigger.name if trigger else TITLE, "priority": priority}
@@ -59,4 +65,5 @@ NOTIFY = Tool(
     _run,
     Kind.TOOL,
     defaults=_defaults,
+    rehearse=_rehearse,
 )

@@ -12,6 +12,10 @@ from homeassistant.core import Context
 from ..clock import Cron, Window
 from ..expressions.facts import UNREAL, same_state
 from ..expressions.sandbox import Expression
+from ..text import plain
+
+MANUAL = "manual"
+"""The `source_kind` of a run by hand."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,10 @@ class Schedule:
     def zone(self) -> tzinfo:
         """The zone of the cron expression."""
         return self.timezone or UTC
+
+    def summary(self) -> dict[str, Any]:
+        """Return when it fires."""
+        return {"cron": self.cron.text, "timezone": str(self.zone)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +107,7 @@ class HaEvent:
     def summary(self) -> dict[str, Any]:
         """Return the match fields that are set, under their names in the file."""
         return {
-            item.name.rstrip("_"): value
+            item.name.rstrip("_"): plain(value)
             for item in fields(self)
             if (value := getattr(self, item.name)) != item.default
         } | {"event_type": self.event_type}
@@ -119,6 +127,11 @@ class Webhook:
     kind: ClassVar = "webhook"
     bearer_token: str | None = field(default=None, repr=False)
     hmac_secret: str | None = field(default=None, repr=False)
+
+    def summary(self) -> dict[str, Any]:
+        """Return which kinds of credential admit a sender."""
+        secrets = {"bearer": self.bearer_token, "hmac": self.hmac_secret}
+        return {"auth": [kind for kind, secret in secrets.items() if secret]}
 
 
 type Source = Schedule | HaEvent | Webhook

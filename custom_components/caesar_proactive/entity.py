@@ -1,0 +1,92 @@
+"""What the entities share: a device for the hub and one for each trigger."""
+
+from collections.abc import Callable, Iterable
+
+from homeassistant.core import callback
+from homeassistant.helpers.device_registry import DeviceEntryType, DeviceInfo
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
+from homeassistant.helpers.entity import Entity, EntityDescription
+from homeassistant.helpers.entity_platform import (
+    AddConfigEntryEntitiesCallback,
+    async_get_current_platform,
+)
+
+from .const import DOMAIN, HUB_ID, TITLE
+from .engine.hub import CaesarConfigEntry
+from .engine.lane import Lane
+from .signals import SIGNAL_ADDED, SIGNAL_CHANGED
+
+
+class HubEntity(Entity):
+    """Shows something of the whole integration."""
+
+    _attr_has_entity_name = True
+    _attr_should_poll = False
+    _owner = HUB_ID
+    _id_format: str
+
+    def __init__(
+        self, entry: CaesarConfigEntry, description: EntityDescription
+    ) -> None:
+        self.hub = entry.runtime_data
+        self.entity_description = description
+        # From the trigger's id, which lasts, rather than from its name.
+        self.entity_id = self._id_format.format(owner=self._owner, key=description.key)
+        self._attr_translation_key = description.key
+        self._attr_unique_id = f"{entry.entry_id}:{self._owner}:{description.key}"
+        self._attr_device_info = DeviceInfo(
+            identifiers={(DOMAIN, self._owner)},
+            name=TITLE,
+            entry_type=DeviceEntryType.SERVICE,
+        )
+
+    async def async_added_to_hass(self) -> None:
+        """Follow the owner's changes."""
+        signal = SIGNAL_CHANGED.format(self._owner)
+        self.async_on_remove(
+            async_dispatcher_connect(self.hass, signal, self.async_write_ha_state)
+        )
+
+
+class TriggerEntity(HubEntity):
+    """Shows something of one trigger."""
+
+    def __init__(
+        self, entry: CaesarConfigEntry, description: EntityDescription, lane: Lane
+    ) -> None:
+        self._owner = lane.trigger.id
+        super().__init__(entry, description)
+        self._attr_device_info = DeviceInfo(
+            identifiers={(DOMAIN, self._owner)},
+            name=lane.trigger.name,
+            model="Trigger",
+            entry_type=DeviceEntryType.SERVICE,
+        )
+
+    @property
+    def lane(self) -> Lane:
+        """The trigger at work."""
+        return self.hub.lanes[self._owner]
+
+    @property
+    def available(self) -> bool:
+        """A trigger with a mistake keeps its entities until it is mended."""
+        return self._owner in self.hub.lanes
+
+
+@callback
+def async_add_for_triggers(
+    entry: CaesarConfigEntry,
+    add_entities: AddConfigEntryEntitiesCallback,
+    make: Callable[[Lane], Iterable[TriggerEntity]],
+) -> None:
+    """Add the entities of each trigger, now and after every reload."""
+    hub, platform = entry.runtime_data, async_get_current_platform()
+
+    @callback
+    def add(lanes: Iterable[Lane]) -> None:
+        live = {e.unique_id for e in platform.entities.values()}
+        add_entities(e for lane in lanes for e in make(lane) if e.unique_id not in live)
+
+    add(hub.lanes.values())
+    entry.async_on_unload(async_dispatcher_connect(hub.shared.hass, SIGNAL_ADDED, add))
