@@ -10,6 +10,7 @@ BENCHMARKS = {
     "limits": "refusing a file past each limit, and loading one below them",
     "reply": "reading hostile replies of 25 and 250 KiB",
     "flapping": "a sensor that changes 100 times a second for a minute",
+    "backtest": "a ten-day backtest of a sensor with 100,000 changes",
 }
 
 

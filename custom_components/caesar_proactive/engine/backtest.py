@@ -1,0 +1,172 @@
+"""Run a trigger over the recorder's history, and say what could not be replayed."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta
+import heapq
+from operator import attrgetter
+from typing import Any
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from homeassistant.components.recorder import history
+from homeassistant.core import HomeAssistant, State
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.recorder import get_instance
+from homeassistant.util import dt as dt_util
+
+from ..const import DOMAIN
+from ..expressions.sandbox import Expression
+from ..triggers import selection
+from ..triggers.model import HaEvent, Schedule, Trigger
+from ..triggers.replay import MAX_MATCHES, Outcome, Past, replay
+
+# Rows in memory at once. Many more would set off full garbage collections.
+_ROWS = 500
+_MIN_PAGE = 50
+_MAX_NAMED = 5
+
+
+def can_backtest(trigger: Trigger) -> bool:
+    """Whether the recorder holds what would have fired it."""
+    spec = trigger.source
+    return isinstance(spec, Schedule) or (
+        isinstance(spec, HaEvent) and spec.watches_states
+    )
+
+
+async def backtest(
+    hass: HomeAssistant, trigger: Trigger, days: float
+) -> dict[str, Any]:
+    """Return what the trigger would have done in the last days."""
+    recorder, end = get_instance(hass), dt_util.utcnow()
+    paths = {path for one in _expressions(trigger) for path in one.paths}
+    watched = _watched(hass, trigger)
+    needed = watched.union(*(one.entity_ids for one in _expressions(trigger)))
+    if "presence" in paths:
+        needed.update(hass.states.async_entity_ids("person"))
+    recorded = set(filter(recorder.entity_filter, needed))
+    attributes = not paths.isdisjoint(("state_attr", "event", "body"))
+    reader = _Reader(hass, end - timedelta(days=days), end, attributes=attributes)
+
+    def work() -> dict[str, Any]:
+        outcome = replay(trigger, watched, reader.past(recorded))
+        return {
+            "fires": [dt_util.as_local(at).isoformat() for at in outcome.fires],
+            "suppressed": outcome.suppressed,
+            "skipped": outcome.skipped,
+            "notes": [
+                *_gaps(reader, recorded, needed - recorded),
+                *_assumptions(trigger, watched),
+                *_troubles(outcome),
+            ],
+        }
+
+    # The last few seconds are not committed yet.
+    await recorder.async_block_till_done()
+    try:
+        return await recorder.async_add_executor_job(work)
+    except SQLAlchemyError as err:
+        raise HomeAssistantError(
+            translation_domain=DOMAIN, translation_key="no_recorder"
+        ) from err
+
+
+def _expressions(trigger: Trigger) -> list[Expression]:
+    return [one for one in (trigger.when, trigger.cooldown_key) if one]
+
+
+def _watched(hass: HomeAssistant, trigger: Trigger) -> set[str]:
+    if not isinstance(spec := trigger.source, HaEvent):
+        return set()
+    found = {state.entity_id for state in selection.selected(hass, spec)}
+    # An entity that is gone may still have a history.
+    return found.union(filter(hass.states.async_available, selection.named_ids(spec)))
+
+
+class _Reader:
+    """Reads the database a page at a time. Runs in the recorder's executor."""
+
+    def __init__(
+        self, hass: HomeAssistant, start: datetime, end: datetime, *, attributes: bool
+    ) -> None:
+        self.start = start
+        self.first_seen: dict[str, datetime] = {}
+        self._hass = hass
+        self._end = end
+        self._attributes = attributes
+
+    def past(self, entity_ids: Collection[str]) -> Past:
+        page = max(_ROWS // (len(entity_ids) or 1), _MIN_PAGE)
+        changes = heapq.merge(
+            *(self._changes(entity_id, page) for entity_id in sorted(entity_ids)),
+            key=attrgetter("last_updated_timestamp"),
+        )
+        return Past(self.start, self._end, changes)
+
+    def _changes(self, entity_id: str, page: int) -> Iterator[State]:
+        after = self.start
+        while rows := history.state_changes_during_period(
+            self._hass,
+            after,
+            self._end,
+            entity_id,
+            no_attributes=not self._attributes,
+            limit=page,
+            include_start_time_state=entity_id not in self.first_seen,
+        ).get(entity_id):
+            self.first_seen.setdefault(entity_id, rows[0].last_updated)
+            yield from rows
+            if len(rows) < page:
+                return
+            after = rows[-1].last_updated
+
+
+def _gaps(reader: _Reader, recorded: set[str], excluded: set[str]) -> Iterator[str]:
+    if excluded:
+        yield f"The recorder is set not to record {_names(excluded)}."
+    if empty := recorded - reader.first_seen.keys():
+        yield f"The recorder has no history of {_names(empty)} for these days."
+    if late := {key: at for key, at in reader.first_seen.items() if at > reader.start}:
+        yield (
+            f"The history of {_names(late)} begins later than asked: "
+            f"it is complete from {_minute(max(late.values()))}."
+        )
+
+
+def _assumptions(trigger: Trigger, watched: set[str]) -> Iterator[str]:
+    if isinstance(trigger.source, HaEvent) and not watched:
+        yield "The trigger selects no entity now, so there was nothing to replay."
+    if watched and trigger.allowed_services:
+        yield "Changes that its own runs caused count here; live, they are skipped."
+    if trigger.cooldown_seconds and trigger.cooldown_after == "notify":
+        yield "Every run is assumed to notify, and so to start the cooldown."
+    if any(
+        "state_attr" in one.paths or "attributes" in one.text
+        for one in _expressions(trigger)
+    ):
+        yield (
+            "Attributes are read as they were at the last change of state: "
+            "updates of attributes alone are not replayed."
+        )
+
+
+def _troubles(outcome: Outcome) -> Iterator[str]:
+    for warning, count in outcome.warnings.items():
+        yield f"For {count:,} of the matches, {warning}. As live, that stopped none."
+    if outcome.stopped_at:
+        yield (
+            f"The replay stopped at {_minute(outcome.stopped_at)}, "
+            f"after {MAX_MATCHES:,} matches. Ask for fewer days."
+        )
+
+
+def _names(entity_ids: Collection[str]) -> str:
+    named, more = (
+        ", ".join(sorted(entity_ids)[:_MAX_NAMED]),
+        len(entity_ids) - _MAX_NAMED,
+    )
+    return f"{named} and {more:,} more" if more > 0 else named
+
+
+def _minute(moment: datetime) -> str:
+    return f"{dt_util.as_local(moment):%Y-%m-%d %H:%M}"
