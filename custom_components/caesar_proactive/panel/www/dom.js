@@ -1,0 +1,72 @@
+// Building and updating elements. Strings become text nodes, so no markup is ever parsed.
+
+const HANDLERS = ["onclick", "oninput", "onsubmit"];
+
+/** Make an element from "tag.class", its attributes and handlers, and its children. */
+export function h(selector, attributes, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (HANDLERS.includes(name)) element[name] = value;
+    else if (present(value)) element.setAttribute(name, value);
+  }
+  element.append(...children.flat(Infinity).filter(present));
+  return element;
+}
+
+/** Make `live` equal `fresh`, keeping its nodes, and with them focus, typing and selection. */
+export function patch(live, fresh) {
+  if (live.nodeType === Node.TEXT_NODE) {
+    if (live.data !== fresh.data) live.data = fresh.data;
+    return;
+  }
+  for (const name of new Set([...live.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    // Whether a <details> is open is the user's business.
+    if (name === "open" || value === live.getAttribute(name)) continue;
+    if (value === null) live.removeAttribute(name);
+    else live.setAttribute(name, value);
+  }
+  for (const name of HANDLERS) live[name] = fresh[name];
+  patchChildren(live, [...fresh.childNodes]);
+}
+
+function patchChildren(parent, wanted) {
+  const spare = new Map();
+  for (const node of parent.childNodes) {
+    spare.set(identity(node), [...(spare.get(identity(node)) ?? []), node]);
+  }
+  const nodes = wanted.map((fresh) => {
+    const kept = spare.get(identity(fresh))?.shift();
+    if (kept) patch(kept, fresh);
+    return kept ?? fresh;
+  });
+  // Removing first means that a kept node is not moved, which would blur it.
+  for (const node of [...spare.values()].flat()) node.remove();
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+  }
+}
+
+const identity = (node) => `${node.nodeName}.${node.className} ${node.dataset?.key}`;
+const present = (value) => value !== null && value !== undefined && value !== false;
+
+/** Copy text. `navigator.clipboard` is missing on plain http, which many homes use. */
+export function copy(text) {
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  // Safari copies only when something is selected.
+  const carrier = h("span", {}, text);
+  document.body.append(carrier);
+  getSelection().selectAllChildren(carrier);
+  document.addEventListener("copy", fill);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  carrier.remove();
+  return copied;
+}

@@ -1,0 +1,179 @@
+// The panel's element: it holds the state, keeps it fresh, and shows one page of it.
+
+import * as approvals from "./approvals.js";
+import { h, patch } from "./dom.js";
+import { alert, empty, ROOT } from "./parts.js";
+import * as run from "./run.js";
+import * as timeline from "./timeline.js";
+import * as triggers from "./triggers.js";
+import { capital } from "./words.js";
+
+const DOMAIN = "caesar_proactive";
+// A page has view(panel, data), and load(panel, argument) if the overview is not enough.
+const PAGES = { triggers, timeline, run, approvals };
+const POLL_MS = 5000;
+const SETTLE_MS = 200;
+
+class Panel extends HTMLElement {
+  overview = null;
+  filters = {};
+  /** The actions that the user started, by key, each with its response or error. */
+  tasks = new Map();
+
+  #page = "triggers";
+  #argument;
+  #loaded = null;
+  #error = null;
+  #asked = 0;
+  #shown = 0;
+  #poll;
+  #settling;
+  #subscription;
+  #menu = h("ha-menu-button", {});
+  #tabs = h("nav", {});
+  #main = h("main", {});
+
+  constructor() {
+    super();
+    const sheet = h("link", { rel: "stylesheet", href: new URL("panel.css", import.meta.url) });
+    const header = h("header", {}, this.#menu, h("h1", {}, "CAESAR Proactive"), this.#tabs);
+    const root = this.attachShadow({ mode: "open" });
+    sheet.addEventListener("load", () => root.append(header, this.#main), { once: true });
+    root.append(sheet);
+  }
+
+  // Home Assistant sets hass, narrow and route, before it attaches the element and on each change.
+  get hass() {
+    return this.#menu.hass;
+  }
+
+  set hass(hass) {
+    this.#menu.hass = hass;
+  }
+
+  set narrow(narrow) {
+    this.#menu.narrow = narrow;
+  }
+
+  set route({ path }) {
+    const [, name, argument = ""] = path.split("/");
+    const page = Object.hasOwn(PAGES, name) ? name : "triggers";
+    if (page === this.#page && argument === this.#argument) return;
+    [this.#page, this.#argument, this.#loaded] = [page, argument, null];
+    // Answers that are still on their way belong to the page that was left.
+    this.#shown = ++this.#asked;
+    if (!this.isConnected) return;
+    this.#render();
+    this.#main.scrollTop = 0;
+    this.refresh();
+  }
+
+  connectedCallback() {
+    const soon = () => {
+      if (this.#settling) return;
+      this.#settling = setTimeout(() => {
+        this.#settling = null;
+        if (this.isConnected && !document.hidden) this.refresh();
+      }, SETTLE_MS);
+    };
+    this.#subscription = this.hass.connection.subscribeEvents(soon, `${DOMAIN}_audit`);
+    // File errors, snoozes and skips that repeat change with no audit event.
+    this.#poll = setInterval(soon, POLL_MS);
+    this.#render();
+    this.refresh();
+  }
+
+  disconnectedCallback() {
+    clearInterval(this.#poll);
+    this.#subscription.then((unsubscribe) => unsubscribe());
+  }
+
+  ask(command, fields) {
+    return this.hass.callWS({ type: `${DOMAIN}/${command}`, ...fields });
+  }
+
+  nameOf(triggerId) {
+    return this.overview.triggers.find(({ id }) => id === triggerId)?.name ?? triggerId;
+  }
+
+  async refresh() {
+    const turn = ++this.#asked;
+    const answers = [this.ask("overview"), PAGES[this.#page].load?.(this, this.#argument)];
+    const [overview, data] = await Promise.allSettled(answers);
+    if (turn < this.#shown) return;
+    this.#shown = turn;
+    this.#error = overview.reason ?? data.reason;
+    if (!this.#error) [this.overview, this.#loaded] = [overview.value, { data: data.value }];
+    this.#render();
+  }
+
+  /** Call one of the integration's actions, and keep its progress in `tasks`. */
+  async start(key, service, data, extra) {
+    const task = { service, busy: true, ...extra };
+    this.tasks.set(key, task);
+    this.#render();
+    try {
+      const answer = await this.hass.callService(DOMAIN, service, data, undefined, false, true);
+      task.response = answer.response;
+    } catch (error) {
+      task.error = describe(error);
+    }
+    task.busy = false;
+    await this.refresh();
+  }
+
+  dismiss(key) {
+    this.tasks.delete(key);
+    this.#render();
+  }
+
+  async turn(entity_id, on) {
+    // Home Assistant shows a failure itself.
+    await this.hass.callService("switch", on ? "turn_on" : "turn_off", { entity_id });
+    await this.refresh();
+  }
+
+  toast(message) {
+    const options = { detail: { message }, bubbles: true, composed: true };
+    this.dispatchEvent(new CustomEvent("hass-notification", options));
+  }
+
+  #render() {
+    const current = this.#page === "run" ? "timeline" : this.#page;
+    const waiting = this.overview?.approvals.length;
+    const tab = (name) =>
+      h(
+        "a",
+        { href: `${ROOT}/${name}`, "aria-current": name === current && "page" },
+        capital(name),
+        name === "approvals" && waiting > 0 && h("span.count", {}, waiting),
+      );
+    patch(this.#tabs, h("nav", {}, ["triggers", "timeline", "approvals"].map(tab)));
+    const content = h(
+      "div.page",
+      { "data-key": `${this.#page}/${this.#argument}` },
+      this.#error && problem(this.#error),
+      this.#loaded && PAGES[this.#page].view(this, this.#loaded.data),
+    );
+    patch(this.#main, h("main", {}, content));
+  }
+}
+
+// A lost connection is the one error that comes without a message.
+const describe = (error) => error.message ?? "The connection to Home Assistant was lost.";
+
+function problem(error) {
+  if (error.code !== "not_loaded") return alert(describe(error));
+  const link = h("a", { href: `/config/integrations/integration/${DOMAIN}` }, "its settings page");
+  return empty(
+    "CAESAR Proactive is not running",
+    "Enable it, or see what is wrong, on ",
+    link,
+    ".",
+  );
+}
+
+// After an update, a tab that stayed open loads this module a second time.
+if (!customElements.get("caesar-proactive-panel")) {
+  customElements.define("caesar-proactive-panel", Panel);
+}
