@@ -100,7 +100,7 @@ def _record(database: Path) -> None:
     start = time.time() - span - 600
     find = (
         "SELECT metadata_id, attributes_id FROM states "
-        "JOIN states_meta USING (metadata_id) WHERE entity_id = ?"
+        "JOIN states_meta USING (metadata_id) WHERE states_meta.entity_id = ?"
     )
     with closing(sqlite3.connect(database)) as db, db:
         while not (ids := db.execute(find, [_SENSOR]).fetchone()):

@@ -20,8 +20,8 @@ from ..triggers import selection
 from ..triggers.model import HaEvent, Schedule, Trigger
 from ..triggers.replay import MAX_MATCHES, Outcome, Past, replay
 
-# Rows in memory at once. Many more would set off full garbage collections.
-_ROWS = 500
+# Rows read at once. 500 already set off full garbage collections, which stall the loop.
+_ROWS = 200
 _MIN_PAGE = 50
 _MAX_NAMED = 5
 
