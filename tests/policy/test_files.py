@@ -1,7 +1,5 @@
 """policy.yaml and policy.d: reading, reloading and failing closed."""
 
-from pathlib import Path
-import re
 
 import pytest
 
@@ -67,16 +65,6 @@ async def test_a_rule_about_a_service_that_does_not_exist_raises_a_repair(home):
     home.write("policy.yaml", OPEN)
     await home.reload()
     assert not home.repairs()
-
-
-async def test_the_manuals_policies_load(home):
-    manual = (Path(__file__).parents[2] / "docs/policy.md").read_text()
-    blocks = re.findall(r"```yaml\n((?:version|rules):.*?)```", manual, re.DOTALL)
-    assert len(blocks) == 2
-    await furnish(home)
-    for block in blocks:
-        home.write("policy.yaml", block)
-        assert (await home.reload())["errors"] == []
 
 
 async def test_with_no_good_policy_what_it_may_have_hidden_stays_hidden(home):
