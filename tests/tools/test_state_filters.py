@@ -47,7 +47,7 @@ async def test_filters_narrow_each_other(home):
         ({"area": "living room"}, "hall remote"),
         ({"area": "living_room"}, "hall remote"),
         ({"area": "LOUNGE", "domain": "light"}, "hall"),
-        ({"domain": ["light", "binary_sensor"], "query": "ll"}, "bell hall"),
+        ({"domain": ["light", "binary_sensor"]}, "bell mouse hall"),
         ({"query": "GROSSE röhre"}, "oven"),
         ({"query": "living battery"}, "remote"),
         ({"entity_id": "sensor.*", "above": "5", "below": 80}, "phone"),

@@ -21,7 +21,13 @@ def _select(home: Home, given: Input) -> list[State]:
     """Return the entities that pass every filter that is given."""
     if not given:
         raise ToolError("Give entity_id, area, domain, device_class or query.")
-    states = home.require(given.get("entity_id", ["*"]))
+    named = given.get("entity_id", ["*"])
+    # Our own counters would otherwise turn up in every search for a number.
+    states = [
+        state
+        for state in home.require(named)
+        if state.entity_id in named or not home.is_ours(state.entity_id)
+    ]
     if domains := given.get("domain"):
         states = [state for state in states if state.domain in domains]
     if kinds := given.get("device_class"):
