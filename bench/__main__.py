@@ -11,6 +11,7 @@ BENCHMARKS = {
     "reply": "reading hostile replies of 25 and 250 KiB",
     "flapping": "a sensor that changes 100 times a second for a minute",
     "backtest": "a ten-day backtest of a sensor with 100,000 changes",
+    "panel": "opening the panel's timeline with 1,000 stored runs",
 }
 
 

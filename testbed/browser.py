@@ -15,8 +15,8 @@ PANEL = "/caesar-proactive"
 
 
 @asynccontextmanager
-async def open_page(hass: Hass) -> AsyncIterator[Page]:
-    """Log in as the owner, in a browser that can reach only loopback."""
+async def open_page(hass: Hass, path: str) -> AsyncIterator[Page]:
+    """Log in as the owner at `path`, in a browser that can reach only loopback."""
     if not CHROMIUM:
         raise TestbedError(NO_CHROMIUM)
     only_loopback = f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {LOOPBACK}"
@@ -27,9 +27,13 @@ async def open_page(hass: Hass) -> AsyncIterator[Page]:
         ) as browser,
     ):
         page = await browser.new_page(
-            base_url=hass.url, locale="en-GB", service_workers="block"
+            base_url=hass.url, locale="en-US", service_workers="block"
         )
-        await page.goto("/")
+        # Home Assistant would fetch these logos from the internet on our behalf.
+        devtools = await page.context.new_cdp_session(page)
+        await devtools.send("Network.enable")
+        await devtools.send("Network.setBlockedURLs", {"urls": ["*/api/brands/*"]})
+        await page.goto(path)
         await page.fill("input[name=username]", hass.username)
         await page.fill("input[name=password]", hass.password)
         await page.keyboard.press("Enter")

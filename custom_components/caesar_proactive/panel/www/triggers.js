@@ -48,7 +48,8 @@ function card(panel, trigger) {
     h("div.row", {}, h("h2.grow", {}, name), badge(status), toggle(panel, trigger)),
     h("p.prompt", {}, trigger.prompt),
     facts(
-      [KINDS[trigger.kind], trigger.webhook_path ? url(trigger) : fields(trigger.source)],
+      [KINDS[trigger.kind], trigger.webhook_path ? url(trigger) : matching(trigger)],
+      ["Only when", trigger.source.when && h("code", {}, trigger.source.when)],
       ["Not armed", UNARMED[status]],
       ["Snoozed until", trigger.snoozed_until && time(panel, trigger.snoozed_until)],
       ["Next run", trigger.next_run && time(panel, trigger.next_run)],
@@ -82,6 +83,19 @@ function toggle(panel, trigger) {
     "aria-label": trigger.name,
     onclick: () => panel.turn(trigger.switch, !on),
   });
+}
+
+/** Leave out what has its own line, and what says nothing about this trigger. */
+const match = ({ kind, source }) => ({
+  ...source,
+  when: null,
+  ...(source.event_type === "state_changed" && { event_type: null }),
+  ...(kind === "ha_event" && !source.time_window && { timezone: null }),
+});
+
+function matching(trigger) {
+  const shown = fields(match(trigger));
+  return shown.length ? shown : "Any change of state";
 }
 
 const url = (trigger) => h("code", {}, location.origin + trigger.webhook_path);

@@ -1,0 +1,105 @@
+"""One real Home Assistant process and one browser, set up through the config flow."""
+
+from dataclasses import dataclass
+
+from playwright.async_api import Page, expect
+import pytest
+import pytest_asyncio
+
+from testbed.brain import ScriptedBrain
+from testbed.browser import CHROMIUM, NO_CHROMIUM, PANEL, open_page
+from testbed.hass import Hass
+from testbed.hass_client import HassClient
+from testbed.hass_config import DOMAIN, LEAK_SENSOR
+from tests.conftest import allow_loopback
+from tests.home import TOKEN
+
+ADD_INTEGRATION = f"/config/integrations/dashboard/add?domain={DOMAIN}"
+TOPIC = "browser"
+TRIGGERS = f"""\
+timezone: UTC
+triggers:
+  - id: leak
+    name: Water leak
+    entity_id: {LEAK_SENSOR}
+    to: "on"
+    cooldown_seconds: 3600
+    prompt: Tell me where the water is and who is home.
+  - id: door
+    name: Parcel at the door
+    bearer_token: {TOKEN}
+    allowed_services: [lock.unlock]
+    prompt: If the courier is expected, offer to unlock the front door.
+  - id: brief
+    name: Morning brief
+    cron: "0 7 29 2 *"
+    prompt: Sum up the weather and my calendar.
+"""
+POLICY = """\
+allowed_tools: [notify]
+allowed_services: [lock.unlock]
+rules:
+  - {name: ask-before-unlocking, actions: [lock.unlock], verdict: require_confirm}
+"""
+
+
+@dataclass
+class Site:
+    page: Page
+    client: HassClient
+    brain: ScriptedBrain
+    hass: Hass
+
+    @property
+    def panel(self):
+        return self.page.locator("caesar-proactive-panel")
+
+    def card(self, name):
+        return self.panel.get_by_role("region", name=name)
+
+    async def tab(self, name):
+        await self.panel.locator("nav").get_by_role("link", name=name).click()
+
+    async def post(self, body):
+        assert await self.client.post_webhook("door", TOKEN, body) == 202
+
+
+@pytest.fixture
+def verify_cleanup():
+    """Replace the plugin's check: the browser's tasks are meant to outlive a test."""
+
+
+async def add_integration(page, brain, ntfy):
+    await page.get_by_role("button", name="OK", exact=True).click()
+    await page.get_by_text("A CAESAR server that you run.").click()
+    await page.locator("input[name=brain_url]").fill(brain.url)
+    await page.get_by_role("button", name="Next").click()
+    await page.locator("input[name=ntfy_url]").fill(ntfy.url)
+    await page.locator("input[name=ntfy_topic]").fill(TOPIC)
+    await expect(page.locator("input[name=ntfy_url]")).to_have_value(ntfy.url)
+    await page.get_by_role("button", name="Submit").click()
+    await page.get_by_role("button", name="finish").click()
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def site(tmp_path_factory, ntfy):
+    if not CHROMIUM:
+        pytest.skip(NO_CHROMIUM)
+    allow_loopback()
+    expect.set_options(timeout=15_000)
+    hass = Hass(tmp_path_factory.mktemp("browser"))
+    (folder := hass.config_dir / DOMAIN).mkdir()
+    (folder / "triggers.yaml").write_text(TRIGGERS)
+    (folder / "policy.yaml").write_text(POLICY)
+    with hass:
+        async with (
+            ScriptedBrain() as brain,
+            hass.connect() as client,
+            open_page(hass, ADD_INTEGRATION) as page,
+        ):
+            await add_integration(page, brain, ntfy)
+            await page.locator(f"ha-sidebar a[href='{PANEL}']").click()
+            faults = []
+            page.on("pageerror", lambda error: faults.append(error.stack or ""))
+            yield Site(page, client, brain, hass)
+            assert [fault for fault in faults if DOMAIN in fault] == []
