@@ -33,8 +33,11 @@ def main() -> int:
                 options.brain, options.model = f"{model.url}/v1", model.name
             print("Starting ntfy and Home Assistant")
             ntfy = stack.enter_context(Ntfy(folder / "ntfy"))
-            hass = stack.enter_context(Hass(folder / "config"))
-            return 0 if asyncio.run(_show(options, hass, ntfy)) else 1
+            with Hass(folder / "config", source=options.source) as hass:
+                arrived = asyncio.run(_show(options, hass, ntfy))
+            if complaints := hass.complaints():
+                print("\nHome Assistant's log complains:", *complaints, sep="\n")
+            return 0 if arrived and not complaints else 1
     except (TestbedError, aiohttp.ClientError) as err:
         print(f"\nThe demo failed. {err}", file=sys.stderr)
         return 1
@@ -57,6 +60,14 @@ def _parse_options() -> argparse.Namespace:
         "--scripted", action="store_true", help="use canned replies, and no model"
     )
     parser.add_argument("--model", metavar="NAME", help="the model to ask --brain for")
+    parser.add_argument(
+        "--from",
+        dest="source",
+        type=Path,
+        metavar="PATH",
+        help="install a copy from this release zip or clone, instead of the checkout; "
+        "a relative PATH starts at the repository's root",
+    )
     parser.add_argument(
         "--keep", action="store_true", help="keep running, and print the URLs and login"
     )

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+import re
 import secrets
 import sys
 from typing import override
@@ -12,11 +13,18 @@ from uuid import uuid4
 import aiohttp
 
 from .hass_client import HassClient
-from .hass_config import write_config
+from .hass_config import DOMAIN, write_config
 from .hass_login import log_in
 from .process import ROOT, ServerProcess
 
 _READY_SECONDS = 120
+_LOG_RECORD = re.compile(r"^(?=\d{4}-\d\d-\d\d \d)", re.MULTILINE)
+_ALWAYS_SAID = f"We found a custom integration {DOMAIN}"
+# Home Assistant lets most blocking calls pass if unittest was imported before this.
+_LAUNCH = """\
+import homeassistant.block_async_io, runpy
+runpy.run_module("testbed.hass_main", run_name="__main__")
+"""
 
 
 class Hass(ServerProcess):
@@ -24,21 +32,37 @@ class Hass(ServerProcess):
 
     username = "demo"
 
-    def __init__(self, config_dir: Path, extra_yaml: str = "") -> None:
-        """Write the configuration, ending it with `extra_yaml`."""
+    def __init__(
+        self, config_dir: Path, extra_yaml: str = "", source: Path | None = None
+    ) -> None:
+        """Write the configuration, ending it with `extra_yaml`.
+
+        The integration is this checkout's, or a copy from the zip or clone `source`.
+        """
         super().__init__(config_dir / "hass.log")
         self.config_dir = config_dir.absolute()
         self.password = secrets.token_hex(6)
-        write_config(self.config_dir, self.port, extra_yaml)
+        write_config(self.config_dir, self.port, extra_yaml, source)
 
     @override
     def command(self) -> list[str]:
         options = ["--config", str(self.config_dir), "--skip-pip", "--log-no-color"]
-        return [sys.executable, "-m", "testbed.hass_main", *options]
+        return [sys.executable, "-c", _LAUNCH, *options]
 
     @override
     def environment(self) -> dict[str, str]:
-        return {"PYTHONPATH": str(ROOT)}
+        return {
+            "PYTHONPATH": str(ROOT),
+            "PYTHONWARNINGS": "default::DeprecationWarning",
+        }
+
+    def complaints(self) -> list[str]:
+        """Return the logged warnings and errors that name the integration."""
+        return [
+            record.rstrip()
+            for record in _LOG_RECORD.split(self.log.read_text(errors="replace"))
+            if DOMAIN in record and _ALWAYS_SAID not in record
+        ]
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[HassClient]:

@@ -2,8 +2,10 @@
 
 import json
 from pathlib import Path
+import shutil
+from zipfile import is_zipfile
 
-from .process import LOOPBACK, ROOT
+from .process import LOOPBACK, ROOT, TestbedError
 
 DOMAIN = "caesar_proactive"
 LEAK_SENSOR = "binary_sensor.basement_floor_wet"
@@ -42,12 +44,15 @@ person:
 """
 
 
-def write_config(folder: Path, port: int, extra_yaml: str) -> None:
+def write_config(folder: Path, port: int, extra_yaml: str, source: Path | None) -> None:
     """Make `folder` a home that listens on loopback and has the integration."""
-    link = folder / "custom_components" / DOMAIN
-    link.parent.mkdir(parents=True, exist_ok=True)
-    link.unlink(missing_ok=True)
-    link.symlink_to(ROOT / "custom_components" / DOMAIN)
+    target = folder / "custom_components" / DOMAIN
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source:
+        _install(source, target)
+    else:
+        target.unlink(missing_ok=True)
+        target.symlink_to(ROOT / "custom_components" / DOMAIN)
     (folder / "configuration.yaml").write_text(_CONFIGURATION + extra_yaml)
 
     storage = folder / ".storage"
@@ -57,6 +62,21 @@ def write_config(folder: Path, port: int, extra_yaml: str) -> None:
     # Only the user step is left to do: `core_config` sets up cloud integrations.
     skipped = ["core_config", "analytics", "integration"]
     _store(storage / "onboarding", 4, {"done": skipped})
+
+
+def _install(source: Path, target: Path) -> None:
+    """Copy the integration out of a release zip or a clone, as HACS would."""
+    in_clone = source / "custom_components" / DOMAIN
+    if is_zipfile(source):
+        shutil.unpack_archive(source, target, "zip")
+    elif in_clone.is_dir():
+        shutil.copytree(in_clone, target)
+    if not (target / "manifest.json").is_file():
+        raise TestbedError(
+            f"{source} is neither a clone nor a zip with manifest.json at its root."
+        )
+    # Without this, Python finds the checkout's custom_components and runs that.
+    (target.parent / "__init__.py").touch()
 
 
 def _store(path: Path, version: int, data: dict[str, object]) -> None:
