@@ -53,6 +53,11 @@ def _all_runs(hub: Hub) -> Iterator[Summary]:
 def _trigger(hub: Hub, lane: Lane) -> Json:
     trigger, audit = lane.trigger, hub.shared.audit
     source = trigger.source.summary()
+    more = {
+        "when": trigger.when and trigger.when.text,
+        "cooldown_seconds": trigger.cooldown_seconds,
+        "allowed_services": trigger.allowed_services,
+    }
     is_webhook = isinstance(trigger.source, Webhook)
     path = webhook.async_generate_path(webhook_id(trigger.id))
     return {
@@ -61,7 +66,7 @@ def _trigger(hub: Hub, lane: Lane) -> Json:
         "kind": trigger.source.kind,
         "prompt": trigger.prompt,
         "auth": source.pop("auth", []),
-        "source": source | ({"when": trigger.when.text} if trigger.when else {}),
+        "source": source | {key: value for key, value in more.items() if value},
         "status": lane.status,
         "snoozed_until": lane.snoozed_until,
         "switch": audit.switch_of(trigger.id),
