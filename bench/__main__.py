@@ -6,6 +6,13 @@ from importlib import import_module
 
 # Each is a module here with `async def run()`, which prints its figures.
 BENCHMARKS = {
+    "unrelated": "a change that no trigger watches, beside a home without us",
+    "to_brain": "a change reaching the brain, beside rest_command",
+    "to_phone": "an alert reaching ntfy, beside core's ntfy integration",
+    "loading": "loading 1,000 triggers, beside 1,000 automations",
+    "webhooks": "accepting and storing webhooks, beside webhook automations",
+    "memory": "memory after 10,000 runs, beside that after 1,000",
+    "written": "the bytes that a usual run writes",
     "policy": "judging a service call against 200 rules",
     "limits": "refusing a file past each limit, and loading one below them",
     "reply": "reading hostile replies of 25 and 250 KiB",
