@@ -29,10 +29,6 @@ async def open_page(hass: Hass, path: str) -> AsyncIterator[Page]:
         page = await browser.new_page(
             base_url=hass.url, locale="en-US", service_workers="block"
         )
-        # Home Assistant would fetch these logos from the internet on our behalf.
-        devtools = await page.context.new_cdp_session(page)
-        await devtools.send("Network.enable")
-        await devtools.send("Network.setBlockedURLs", {"urls": ["*/api/brands/*"]})
         await page.goto(path)
         await page.fill("input[name=username]", hass.username)
         await page.fill("input[name=password]", hass.password)

@@ -38,6 +38,8 @@ if __name__ == "__main__":
             "homeassistant.components.network.util.async_get_source_ip",
             return_value=LOOPBACK,
         ),
+        # A browser would have it fetch logos. With no host, each fetch fails at once.
+        patch("homeassistant.components.brands.BRANDS_CDN_URL", ""),
         patch(
             "homeassistant.helpers.aiohttp_client._async_make_resolver",
             lambda _: _ResolverWithoutZeroconf(),

@@ -33,6 +33,8 @@ async def async_setup_entry(
 class HubSwitch(HubEntity, SwitchEntity):
     """Off pauses every trigger."""
 
+    # The logbook puts this name before each audit sentence, so it is the device's.
+    _attr_name = None
     _id_format = f"{Platform.SWITCH}.caesar_{{owner}}"
 
     @property
