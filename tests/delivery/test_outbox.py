@@ -126,3 +126,15 @@ async def test_slow_alert_is_neither_repeated_nor_overtaken(home, brain, proxy):
     slow.release()
     await home.settle()
     assert texts(await home.phone()) == ["sink leak is wet", "message_clear"]
+
+
+async def test_an_outage_is_logged_once(home, proxy, caplog):
+    await home.start([hook()], data={"ntfy_url": proxy.url})
+    for proxy.status in (None, 503, 503, None):
+        home.brain.say(notify("Hello"))
+        await home.post()
+    await home.advance(121)
+    assert [r.message for r in caplog.records if r.name.endswith(".outage")] == [
+        "ntfy is unavailable: ntfy returned HTTP 503",
+        "ntfy is available again",
+    ]

@@ -75,3 +75,14 @@ async def test_a_brain_that_keeps_failing_gets_one_repair_that_clears(home):
         await home.post()
         found.append(list(home.repairs()))
     assert found == [[]] * 5 + [["brain_failing"]] * 2 + [[]]
+
+
+async def test_an_outage_of_the_brain_is_logged_once(home, caplog):
+    await home.start([hook()])
+    for reply in (QUIET, 400, 404, QUIET, QUIET):
+        home.brain.say(reply)
+        await home.post()
+    start, end = [r.message for r in caplog.records if r.name.endswith(".outage")]
+    assert start.startswith("The brain is unavailable: ")
+    assert "HTTP 400" in start
+    assert end == "The brain is available again"

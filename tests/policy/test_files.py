@@ -1,6 +1,5 @@
 """policy.yaml and policy.d: reading, reloading and failing closed."""
 
-
 import pytest
 
 from tests.acting import DOOR, ON, OPEN, act, furnish, judged, rule, run

@@ -14,6 +14,7 @@ from homeassistant.util import dt as dt_util
 from ..audit.bus import Audit, Trace
 from ..const import CONF_FALLBACK_NOTIFY
 from ..errors import EndpointError
+from ..outage import Outage
 from ..storage import SOON, Vault
 from .fallback import send_fallback
 from .ntfy import Notification, Ntfy
@@ -40,6 +41,7 @@ class Outbox:
         self._entry = entry
         self._audit = audit
         self._ntfy = Ntfy(hass, entry.data)
+        self._outage = Outage("ntfy")
         self._backlog = Backlog()
         self._vault = Vault(
             hass, "outbox", lambda: {"parcels": [*self._backlog.values()]}
@@ -129,6 +131,7 @@ class Outbox:
                 else:
                     ntfy_id = await self._ntfy.publish(parcel.shown)
         except EndpointError as err:
+            self._outage.note(str(err))
             if err.refused_credential:
                 self._entry.async_start_reauth(self._hass)
             if err.transient:
@@ -136,6 +139,7 @@ class Outbox:
             else:
                 self._drop(parcel)
             raise
+        self._outage.note(None)
         self._drop(parcel)
         self._write("notify.called", parcel, id=ntfy_id)
         return ntfy_id
