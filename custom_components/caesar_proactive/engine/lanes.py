@@ -45,7 +45,6 @@ class Lanes(dict[str, Lane]):
                 self[trigger.id].update(trigger)
             else:
                 self[trigger.id] = Lane(shared, trigger)
-                async_changed(shared.hass, trigger.id)
         async_dispatcher_send(shared.hass, SIGNAL_ADDED, [self[t.id] for t in fresh])
         if known is None:
             return

@@ -81,6 +81,8 @@ class Router:
 
     @callback
     def _wanted(self, data: EventStateChangedData) -> bool:
+        if data["entity_id"] not in self._index and _ANY not in self._index:
+            return False
         old, new = data["old_state"], data["new_state"]
         if new is None:
             return True
