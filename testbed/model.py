@@ -1,9 +1,12 @@
 """A real language model, small enough for a laptop, served by Ollama."""
 
+from collections.abc import Iterator
 import os
 from pathlib import Path
+import re
 import shutil
 import subprocess
+import sys
 from typing import override
 
 from huggingface_hub import hf_hub_download
@@ -13,6 +16,7 @@ from .process import LOOPBACK, ROOT, ServerProcess, TestbedError
 REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 CACHE = ROOT / ".tools" / "model"
 
+_DRAFT = "draft"
 _FILES = (
     "config.json",
     "special_tokens_map.json",
@@ -21,9 +25,10 @@ _FILES = (
     "model.safetensors",
 )
 
-# The weights carry no template that Ollama reads, so ChatML is spelt out.
+# The weights carry no template that Ollama reads, so ChatML is spelt out. Its default
+# penalty on repeats would punish the quotes of JSON, and restating a fact.
 _MODELFILE = '''\
-FROM .
+FROM ./model.gguf
 TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
 {{ end }}<|im_start|>assistant
@@ -31,6 +36,7 @@ TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 PARAMETER stop <|im_end|>
 PARAMETER num_ctx 4096
 PARAMETER num_predict 256
+PARAMETER repeat_penalty 1
 '''
 
 
@@ -47,7 +53,7 @@ class LocalModel(ServerProcess):
     @property
     def installed(self) -> bool:
         """Whether `start` will find the model without downloading it."""
-        return any(path.parent.name == self.name for path in self._manifests())
+        return any(self._manifests(self.name))
 
     @override
     def command(self) -> list[str]:
@@ -78,15 +84,9 @@ class LocalModel(ServerProcess):
                 hf_hub_download(REPOSITORY, file, local_dir=weights)
         except Exception as err:
             raise TestbedError(f"Could not download {REPOSITORY}: {err}") from err
-        (weights / "Modelfile").write_text(_MODELFILE)
         super().start()
         try:
-            subprocess.run(
-                ["ollama", "create", self.name, "--quantize", "q8_0"],
-                cwd=weights,
-                env={**os.environ, **self.environment()},
-                check=True,
-            )
+            self._import(weights)
         except subprocess.CalledProcessError as err:
             raise self.failure("could not import the model") from err
         finally:
@@ -94,12 +94,30 @@ class LocalModel(ServerProcess):
         shutil.rmtree(weights)
         self._prune()
 
+    def _import(self, weights: Path) -> None:
+        def run(*command: str | Path) -> None:
+            environment = {**os.environ, **self.environment()}
+            subprocess.run(command, cwd=weights, env=environment, check=True)
+
+        (weights / "Modelfile").write_text("FROM .")
+        run("ollama", "create", _DRAFT, "--quantize", "q8_0")
+        draft = max(self._blobs(_DRAFT), key=lambda blob: blob.stat().st_size)
+        # Ollama's converter does not know how this model splits text, and its guess
+        # cuts JSON into tokens that the model has never seen.
+        mend = ("gguf.scripts.gguf_new_metadata", "--force", "--pre-tokenizer=smollm")
+        run(sys.executable, "-m", *mend, draft, "model.gguf")
+        run("ollama", "rm", _DRAFT)
+        (weights / "Modelfile").write_text(_MODELFILE)
+        run("ollama", "create", self.name)
+
     def _prune(self) -> None:
         # An import leaves 6 GB of unquantised copies, which Ollama is slow to drop.
-        in_use = "".join(path.read_text() for path in self._manifests())
-        for blob in self._folder.glob("models/blobs/sha256-*"):
-            if blob.name.removeprefix("sha256-") not in in_use:
-                blob.unlink()
+        for blob in {*self._folder.glob("models/blobs/*")} - {*self._blobs(self.name)}:
+            blob.unlink()
 
-    def _manifests(self) -> list[Path]:
-        return list(self._folder.glob("models/manifests/*/*/*/*"))
+    def _blobs(self, name: str) -> list[Path]:
+        digests = re.findall(r"sha256:(\w+)", next(self._manifests(name)).read_text())
+        return [self._folder / f"models/blobs/sha256-{one}" for one in digests]
+
+    def _manifests(self, name: str) -> Iterator[Path]:
+        return self._folder.glob(f"models/manifests/*/*/{name}/latest")
