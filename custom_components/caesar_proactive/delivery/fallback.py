@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 
+from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.core import Context, HomeAssistant
 
 from .ntfy import Notification
@@ -41,7 +42,7 @@ async def send_fallback(
     service = notifier.partition(".")[2]
     if not hass.services.has_service("notify", service):
         state = hass.states.get(notifier)
-        if not state or state.state == "unavailable":
+        if not state or state.state == STATE_UNAVAILABLE:
             return False
         service, data["entity_id"] = "send_message", notifier
     try:
