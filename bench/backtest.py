@@ -6,16 +6,14 @@ from contextlib import closing
 import math
 from pathlib import Path
 import sqlite3
-from tempfile import TemporaryDirectory
 import time
 
 import aiohttp
 
-from testbed.brain import ScriptedBrain
-from testbed.hass import Hass
 from testbed.hass_client import HassClient, Json
 from testbed.hass_config import DOMAIN
-from testbed.ntfy import Ntfy
+
+from .whole import whole_home
 
 CHANGES, DAYS, ROUNDS = 100_000, 10, 3
 _SENSOR = "sensor.power"
@@ -36,31 +34,20 @@ triggers:
 
 async def run() -> None:
     """Print the figures. A ping's round trip bounds the stall that it met."""
-    with (
-        TemporaryDirectory() as folder,
-        Ntfy(Path(folder, "ntfy")) as ntfy,
-        Hass(Path(folder, "config")) as hass,
+    async with (
+        whole_home(_TRIGGERS) as (hass, client, _),
+        aiohttp.ClientSession(hass.url) as session,
+        session.ws_connect("/api/websocket") as socket,
     ):
-        (hass.config_dir / DOMAIN).mkdir()
-        (hass.config_dir / DOMAIN / "triggers.yaml").write_text(_TRIGGERS)
-        async with (
-            ScriptedBrain() as brain,
-            hass.connect() as client,
-            aiohttp.ClientSession(hass.url) as session,
-            session.ws_connect("/api/websocket") as socket,
-        ):
-            await socket.receive_json()
-            await socket.send_json({"type": "auth", "access_token": client.token})
-            await socket.receive_json()
-            await client.set_state(_SENSOR, "0")
-            await client.add_brain(brain.url, None, ntfy.url, "backtest")
-            await asyncio.to_thread(_record, hass.config_dir / "home-assistant_v2.db")
-            pinger = _Pinger(socket)
-            print(
-                f"  idle: longest stall {await pinger.during(asyncio.sleep(3)):.0f} ms"
-            )
-            for trigger_id in ("threshold", "every_change") * ROUNDS:
-                await _measure(client, pinger, trigger_id)
+        await socket.receive_json()
+        await socket.send_json({"type": "auth", "access_token": client.token})
+        await socket.receive_json()
+        await client.set_state(_SENSOR, "0")
+        await asyncio.to_thread(_record, hass.config_dir / "home-assistant_v2.db")
+        pinger = _Pinger(socket)
+        print(f"  idle: longest stall {await pinger.during(asyncio.sleep(3)):.0f} ms")
+        for trigger_id in ("threshold", "every_change") * ROUNDS:
+            await _measure(client, pinger, trigger_id)
 
 
 class _Pinger:

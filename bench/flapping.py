@@ -6,21 +6,19 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 import json
 from pathlib import Path
-import re
 from statistics import median
-from tempfile import TemporaryDirectory
 import time
 
 import aiohttp
 
-from testbed.brain import ScriptedBrain
 from testbed.hass import Hass
 from testbed.hass_client import HassClient, Json
 from testbed.hass_config import DOMAIN
-from testbed.ntfy import Ntfy
+
+from .sides import TOPIC, resident
+from .whole import whole_home
 
 RATE, SECONDS, PROBES = 100, 60, 20
-_TOPIC = "flapping"
 _FLAPPER = "binary_sensor.flapper"
 _TRIGGERS = f"""\
 triggers:
@@ -39,26 +37,13 @@ triggers:
 
 async def run() -> None:
     """Print the figures. Needs Linux."""
-    with (
-        TemporaryDirectory() as folder,
-        Ntfy(Path(folder, "ntfy")) as ntfy,
-        Hass(Path(folder, "config")) as hass,
+    async with (
+        whole_home(_TRIGGERS) as (hass, client, ntfy),
+        aiohttp.request("GET", f"{ntfy.url}/{TOPIC}/json") as phone,
     ):
-        (hass.config_dir / DOMAIN).mkdir()
-        (hass.config_dir / DOMAIN / "triggers.yaml").write_text(_TRIGGERS)
-        async with (
-            ScriptedBrain() as brain,
-            hass.connect() as client,
-            aiohttp.request("GET", f"{ntfy.url}/{_TOPIC}/json") as phone,
-        ):
-            await client.add_integration(
-                {"next_step_id": "caesar"},
-                {"brain_url": brain.url},
-                {"ntfy_url": ntfy.url, "ntfy_topic": _TOPIC},
-            )
-            await _measure(hass, client, phone.content)
-            sent = [one["message"] for one in await ntfy.messages(_TOPIC)]
-            print(f"  the flapping sensor's alerts: {sent.count('Flap')}")
+        await _measure(hass, client, phone.content)
+        sent = [one["message"] for one in await ntfy.messages(TOPIC)]
+        print(f"  the flapping sensor's alerts: {sent.count('Flap')}")
 
 
 async def _measure(hass: Hass, client: HassClient, phone: aiohttp.StreamReader) -> None:
@@ -124,16 +109,11 @@ async def _probe(
 
 
 async def _memory(hass: Hass) -> list[float]:
-    readings = [_resident(hass)]
+    readings = [resident(hass.pid)]
     for _ in range(SECONDS // 10):
         await asyncio.sleep(10)
-        readings.append(_resident(hass))
+        readings.append(resident(hass.pid))
     return readings
-
-
-def _resident(hass: Hass) -> float:
-    status = Path(f"/proc/{hass.pid}/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024 / 1e6
 
 
 async def _count(audit: AsyncIterator[Json], rows: Counter[str]) -> None:

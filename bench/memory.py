@@ -1,8 +1,7 @@
 """Weigh a home after 1,000 usual runs, when its history is full, and after 10,000."""
 
 import gc
-from pathlib import Path
-import re
+import os
 import sys
 import time
 
@@ -10,7 +9,17 @@ from homeassistant.core import HomeAssistant
 from testbed.hass_config import DOMAIN
 
 from .home import bare_home
-from .sides import NOTIFY, TOPIC, add_triggers, expect, report, servers, settle, trigger
+from .sides import (
+    NOTIFY,
+    TOPIC,
+    add_triggers,
+    expect,
+    report,
+    resident,
+    servers,
+    settle,
+    trigger,
+)
 
 FEW, MANY, TRIGGERS = 1000, 10_000, 10
 _SENSORS = [f"binary_sensor.leak_{n}" for n in range(TRIGGERS)]
@@ -49,9 +58,4 @@ async def _weigh_after(hass: HomeAssistant, runs: int) -> tuple[float, float]:
             hass.states.async_set(entity_id, "on")
         await settle(hass)
     gc.collect()
-    return _resident(), sys.getallocatedblocks() / 1000
-
-
-def _resident() -> float:
-    status = Path("/proc/self/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024 / 1e6
+    return resident(os.getpid()), sys.getallocatedblocks() / 1000

@@ -1,18 +1,15 @@
 """Open the panel in Chromium, against a real Home Assistant with a full history."""
 
 import asyncio
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 from playwright.async_api import Page
 
-from testbed.brain import ScriptedBrain
 from testbed.browser import PANEL, open_page
-from testbed.hass import Hass
 from testbed.hass_client import HassClient
 from testbed.hass_config import DOMAIN
-from testbed.ntfy import Ntfy
+
+from .whole import whole_home
 
 TRIGGERS, RUNS, REPEATS = 20, 1000, 3
 # Timed in the page, from the click to the frame after the rows are there.
@@ -33,25 +30,14 @@ _OPEN = """async ([path, words]) => {
 
 async def run() -> None:
     """Print the figures."""
-    with (
-        TemporaryDirectory() as folder,
-        Ntfy(Path(folder, "ntfy")) as ntfy,
-        Hass(Path(folder, "config")) as hass,
-    ):
-        (hass.config_dir / DOMAIN).mkdir()
-        (hass.config_dir / DOMAIN / "triggers.yaml").write_text(
-            "triggers:\n"
-            + "".join(
-                f"  - {{id: t{n}, event_type: never_{n}, prompt: Look.}}\n"
-                for n in range(TRIGGERS)
-            )
-        )
-        async with ScriptedBrain() as brain, hass.connect() as client:
-            brain.default = {"check": "All is as it should be.", "tool": "none"}
-            await client.add_brain(brain.url, None, ntfy.url, "panel")
-            await asyncio.gather(*(_fire(client, f"t{n}") for n in range(TRIGGERS)))
-            async with open_page(hass, "/profile") as page:
-                times = [await _open(page) for _ in range(REPEATS)]
+    triggers = "triggers:\n" + "".join(
+        f"  - {{id: t{n}, event_type: never_{n}, prompt: Look.}}\n"
+        for n in range(TRIGGERS)
+    )
+    async with whole_home(triggers) as (hass, client, _):
+        await asyncio.gather(*(_fire(client, f"t{n}") for n in range(TRIGGERS)))
+        async with open_page(hass, "/profile") as page:
+            times = [await _open(page) for _ in range(REPEATS)]
     print(
         f"  {RUNS} runs, {TRIGGERS} triggers, {REPEATS} openings: first "
         f"{times[0]:.0f} ms, median {median(times):.0f} ms, worst {max(times):.0f} ms"
