@@ -107,6 +107,7 @@ class History:
         if not summary.dry_run:
             self.latest[summary.trigger_id] = summary
             async_changed(self._hass, summary.trigger_id)
+        async_changed(self._hass)
         await self.prune()
 
     async def prune(self) -> None:

@@ -52,11 +52,10 @@ class Budget:
 
     @callback
     def spend(self, trigger: Trigger, *, runs: int = 0, tokens: int = 0) -> None:
-        """Count, and raise a Repair if that reaches a limit."""
+        """Count, and raise a Repair at a limit. The sensors follow when a run ends."""
         for tally in (self.today(), self.today(trigger.id)):
             tally.runs += runs
             tally.tokens += tokens
-        async_changed(self._hass)
         for subject, detail in self._spent([trigger]).items():
             issues.async_report(self._hass, "limit_reached", subject, detail=detail)
 

@@ -101,8 +101,10 @@ def _watched_states(kit: Kit, trigger: Trigger) -> list[str]:
 
 def _sent_before(kit: Kit, trigger: Trigger) -> Iterator[str]:
     for run in kit.history.newest():
-        if run.trigger_id == trigger.id and not (
-            run.dry_run or kit.home.is_hidden(run.entity_id or "")
+        if (
+            run.notifications
+            and run.trigger_id == trigger.id
+            and not (run.dry_run or kit.home.is_hidden(run.entity_id or ""))
         ):
             at = local(dt_util.utc_from_timestamp(run.ended_at))
             for words in reversed(run.notifications):
