@@ -23,7 +23,7 @@ from .sides import (
     write,
 )
 
-ROUNDS, FEW, MANY = 3, 100, 1000
+ROUNDS, FEW, MANY = 5, 100, 1000
 _SENSOR = "binary_sensor.leak_{}"
 
 

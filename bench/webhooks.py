@@ -24,7 +24,7 @@ from .sides import (
 )
 
 # A sender has its own trigger, and stays below its limit of 100 waiting events.
-ROUNDS, SENDERS, EACH = 3, 20, 50
+ROUNDS, SENDERS, EACH = 9, 20, 50
 _NAMES = [f"hook_{n}" for n in range(SENDERS)]
 _TOKEN = secrets.token_hex(24)
 _BODY = {"item": "hiking boots", "status": "delivered", "left_at": "the back door"}

@@ -21,7 +21,7 @@ MAX_PAYLOAD_BYTES = 32_000
 REPEAT_SECONDS = 60
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Trace:
     """Whose audit event this is."""
 

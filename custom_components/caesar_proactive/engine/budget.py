@@ -11,7 +11,7 @@ from .. import issues
 from ..const import CONF_DAILY_RUN_LIMIT, CONF_DAILY_TOKEN_LIMIT
 from ..signals import async_changed
 from ..triggers.model import Trigger
-from .state import Record, State, Tally
+from .state import State, Tally
 
 
 def seconds_to_midnight() -> float:
@@ -33,11 +33,9 @@ class Budget:
 
     def today(self, trigger_id: str | None = None) -> Tally:
         """Return what one trigger has used today, or the whole home."""
-        state = self._state
+        owner = self._state.records.get(trigger_id) if trigger_id else self._state
         # A dry run can outlast its trigger.
-        tally = (
-            state.records.get(trigger_id, Record()).tally if trigger_id else state.tally
-        )
+        tally = owner.tally if owner else Tally()
         return tally.on(dt_util.now().date().isoformat())
 
     def refusal(self, trigger: Trigger) -> str | None:

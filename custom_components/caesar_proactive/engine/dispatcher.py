@@ -50,7 +50,7 @@ class Dispatcher:
     @callback
     def wake(self, worker: Worker) -> None:
         """Put a trigger in line, unless it is there or running."""
-        if worker.has_work and worker not in self._running:
+        if worker not in self._running and worker.has_work:
             self._ready[worker] = None
         self._fill()
 

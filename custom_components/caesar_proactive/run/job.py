@@ -11,7 +11,8 @@ from ..audit.bus import Trace
 from ..triggers.model import Occurrence
 
 
-@dataclass(slots=True, eq=False)
+# No slots here or in its parts: they would slow the writing of a long queue.
+@dataclass(eq=False)
 class Job:
     """One run that is owed. It is stored until its ending is."""
 

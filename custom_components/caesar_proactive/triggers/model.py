@@ -172,7 +172,7 @@ class Trigger:
     line: int = field(default=0, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Occurrence:
     """Something that a source saw."""
 
