@@ -9,6 +9,7 @@ import sys
 from textwrap import dedent
 from unittest.mock import Mock
 
+from aiohttp import web
 from pytest_homeassistant_custom_component.common import (
     MockConfigEntry,
     async_capture_events,
@@ -42,6 +43,17 @@ def call(tool, **tool_input):
 
 def notify(message="Hello", **more):
     return call("notify", message=message, **more)
+
+
+async def impostor(aiohttp_client):
+    """Return the URL of a server that answers everything with 200 and some JSON."""
+
+    async def agree(_request):
+        return web.json_response({"ok": True})
+
+    app = web.Application()
+    app.router.add_route("*", "/{path:.*}", agree)
+    return str((await aiohttp_client(app)).make_url(""))
 
 
 class Held:

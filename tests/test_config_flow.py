@@ -7,7 +7,7 @@ from homeassistant.config_entries import ConfigEntryState
 from homeassistant.data_entry_flow import InvalidData
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from testbed.process import LOOPBACK, free_port
-from tests.home import DOMAIN, hook, notify
+from tests.home import DOMAIN, hook, impostor, notify
 
 
 async def answer(hass, step, **answers):
@@ -149,6 +149,19 @@ async def test_bad_ntfy_answers_are_named(hass, brain, ntfy, private_ntfy):
         assert step["errors"] == errors, answers
     with pytest.raises(InvalidData):
         await answer(hass, step, **good, default_priority=6)
+
+
+async def test_some_other_json_server_is_taken_for_no_brain_and_no_ntfy(
+    hass, brain, aiohttp_client
+):
+    url = await impostor(aiohttp_client)
+    for kind, path in (("caesar", ""), ("openai", "/v1")):
+        step = await answer(hass, await brain_form(hass, kind), brain_url=url + path)
+        assert step["errors"] == {"base": "wrong_server"}
+    step = await answer(
+        hass, await ntfy_form(hass, brain), ntfy_url=url, ntfy_topic="a"
+    )
+    assert step["errors"] == {"base": "wrong_server"}
 
 
 async def test_ntfy_really_refuses_the_reserved_topics(hass, ntfy):

@@ -41,6 +41,15 @@ async def test_every_event_is_one_plain_line_without_private_text(home, brain):
     assert TOKEN not in str(lines)
 
 
+async def test_a_flood_is_one_line_with_its_count(home):
+    await home.start([hook()])
+    for _ in range(4):
+        await home.post(token="wrong")
+    await home.advance(61)
+
+    assert (await logbook_lines(home))[-1]["message"].endswith(", 3 times")
+
+
 async def test_run_is_shown_as_caused_by_the_change(home):
     await home.set("lock.door", "locked")
     await home.start([{"id": "door", "prompt": "Look.", "entity_id": "lock.door"}])

@@ -1,5 +1,6 @@
 """The stores: a full disk, a damaged file, an idle home and every released format."""
 
+import asyncio
 from contextlib import contextmanager
 from pathlib import Path
 import resource
@@ -58,6 +59,22 @@ async def test_a_webhook_that_cannot_be_stored_gets_503_and_may_come_again(home)
     assert (refused.status, refused.headers["Retry-After"]) == (503, "30")
     assert home.fired() == []
     assert "decision_id" in await (await home.post(headers=again)).json()
+
+
+async def test_a_webhook_that_cannot_be_stored_still_raises_its_fallback_alert(home):
+    await home.start([hook(alert={"message": "Smoke.", "send": "on_failure"})])
+    with full_disk():
+        assert (await home.post()).status == 503
+    assert [sent["message"] for sent in await home.phone()] == ["Smoke."]
+
+
+async def test_a_repeat_is_not_called_seen_while_the_first_may_be_refused(home):
+    await home.start([hook()])
+    await home.client()
+    again = {"Idempotency-Key": "one"}
+    with full_disk():
+        answers = await asyncio.gather(*(home.post(headers=again) for _ in range(3)))
+    assert [answer.status for answer in answers] == [503] * 3
 
 
 async def test_an_approval_stays_open_while_the_disk_is_full(home):

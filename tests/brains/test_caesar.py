@@ -5,7 +5,7 @@ import json
 from aiohttp import web
 import pytest
 
-from tests.home import FIXTURES, hook
+from tests.home import FIXTURES, hook, impostor
 
 
 def exchange(name):
@@ -85,6 +85,13 @@ async def test_recorded_failure_is_an_error(home, replay, name, error):
 async def test_bridge_is_detected_without_a_model_call(home, replay, name, repairs):
     assert await replay(bridge=name) == []
     assert list(home.repairs()) == repairs
+
+
+async def test_an_answer_with_no_message_is_an_error(home, aiohttp_client):
+    await home.start([hook()], data={"brain_url": await impostor(aiohttp_client)})
+    await home.post()
+
+    assert "holds no message" in home.payloads("trigger.error")[0]["error"]
 
 
 async def test_triggers_model_wins_over_the_entrys(home, brain):

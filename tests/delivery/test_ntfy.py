@@ -5,7 +5,7 @@ import json
 import pytest
 
 from testbed.process import LOOPBACK, free_port
-from tests.home import DOMAIN, hook, notify
+from tests.home import DOMAIN, hook, impostor, notify
 
 
 @pytest.mark.parametrize("character", ["x", "é", "🙂", '"', "\x01"], ids=ascii)
@@ -31,6 +31,15 @@ async def test_message_that_looks_like_a_request_stays_a_message(home, brain):
     await home.post()
 
     assert [sent["message"] for sent in await home.phone()] == [message]
+
+
+async def test_a_200_that_is_not_ntfys_is_no_delivery(home, brain, aiohttp_client):
+    await home.start([hook()], data={"ntfy_url": await impostor(aiohttp_client)})
+    brain.say(notify())
+    await home.post()
+
+    assert home.events("notify.called") == []
+    assert "does not confirm" in home.payloads("notify.failed")[0]["error"]
 
 
 async def test_token_opens_a_private_server(home, brain, private_ntfy):

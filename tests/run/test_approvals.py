@@ -180,3 +180,49 @@ async def test_questions_past_the_limit_are_denied(home, monkeypatch):
     assert "waiting already" in await run(home, act(target=LAMP))
     assert home.payloads("tool.denied")[-1]["rule"] == "too_many_approvals"
     assert len(home.events("approval.requested")) == 1
+
+
+async def test_an_approval_dies_with_its_trigger(home):
+    approval_id = await ask(home)
+    home.write("triggers.yaml", [])
+    await home.reload()
+    await home.action("approve", approval_id=approval_id)
+    await assert_closed(home, approval_id, "Its trigger is gone")
+    assert state(home) == "off"
+
+
+async def test_a_question_that_expired_while_it_was_down_is_closed(home):
+    approval_id = await ask(home)
+    await home.stop()
+    await home.advance(601)
+    await home.restart()
+    await assert_closed(home, approval_id, "Not answered in time")
+
+
+async def test_an_approved_target_that_has_gained_members_is_refused(home):
+    approval_id = await ask(home)
+    await home.set(DOOR, "off", group_entities=[DOOR, LAMP])
+    answer = await home.action("approve", approval_id=approval_id)
+    assert answer["status"] == "denied"
+    assert (state(home), state(home, LAMP)) == ("off", "off")
+
+
+async def test_a_button_pressed_during_a_reload_can_be_pressed_again(home):
+    await ask(home, options={"one_tap_approvals": True})
+    approve, _ = (await home.phone())[0]["actions"]
+    client, path = await home.client(), urlsplit(approve["url"]).path
+    await home.stop()
+    assert (await client.post(path, headers=approve["headers"])).status == 503
+    await home.restart()
+    assert (await client.post(path, headers=approve["headers"])).status == 200
+    assert state(home) == "on"
+
+
+async def test_a_home_with_no_address_asks_without_buttons(home):
+    await furnish(home, ASK, options={"one_tap_approvals": True})
+    home.hass.config.api = None
+    await run(home, act())
+    approval_id = asked(home)
+    [question] = (m for m in await home.phone() if m["title"].startswith("Approve?"))
+    assert not {"actions", "click"} & set(question)
+    assert (await home.action("approve", approval_id=approval_id))["status"] == "done"

@@ -1,5 +1,7 @@
 """Which changes of state fire a trigger, with sensors as flaky as real ones."""
 
+import re
+
 import pytest
 
 from homeassistant.helpers import (
@@ -143,6 +145,26 @@ async def test_a_wait_starts_again_when_the_match_is_broken(home):
     assert home.fired() == []
     await home.advance(30)
     assert changes(home) == [("9", "13")]
+
+
+async def test_a_wait_ends_unfired_when_its_entity_is_removed(home):
+    await home.set(X, "off")
+    await home.start([watch(to="on", for_seconds=60)])
+    await home.set(X, "on")
+    home.hass.states.async_remove(X)
+    await home.advance(61)
+    assert home.fired() == []
+
+
+async def test_entities_that_come_and_go_are_not_remembered_for_ever(home, hass):
+    await home.start([watch(entity_id="sensor.tag_*")])
+    await home.set("sensor.tag_kept", "here")
+    for number in range(1000):
+        hass.states.async_set(f"sensor.tag_{number}", "here")
+        hass.states.async_remove(f"sensor.tag_{number}")
+    await home.stop()
+    [store] = home.folder.parent.glob(".storage/*/state")
+    assert re.findall(r'"(sensor.tag_\w+)":', store.read_text()) == ["sensor.tag_kept"]
 
 
 async def test_a_repeat_goes_on_while_the_match_holds(home):
