@@ -48,3 +48,7 @@ async def test_a_failing_calendar_is_not_taken_for_an_empty_one(hass, home):
     await use(home, "calendar_read", "failed", entity_id="calendar.work")
     wrong = await use(home, "calendar_read", "invalid", entity_id="light.hall")
     assert "calendar.family, calendar.work" in wrong[0]
+    await home.set("calendar.family", "unavailable")
+    assert await use(home, "calendar_read", "failed", entity_id="calendar.family") == [
+        "calendar.family is unavailable."
+    ]
