@@ -176,9 +176,17 @@ async def test_reconfigure_to_it_then_reauth(hass, home, model):
     assert (home.outcomes(), len(model.texts)) == (["quiet"], 1)
 
 
-@pytest.mark.parametrize("event_type", ["state_changed", "call_service"])
-async def test_asking_the_model_fires_no_trigger(home, model, event_type):
-    watcher = {"id": "all", "prompt": "Look.", "event_type": event_type}
+@pytest.mark.parametrize(
+    "watched",
+    [
+        {"event_type": "state_changed"},
+        {"event_type": "call_service"},
+        {"entity_id": "ai_task.*"},
+        {"entity_id": ENTITY},
+    ],
+)
+async def test_asking_the_model_fires_no_trigger(home, model, watched):
+    watcher = {"id": "all", "prompt": "Look.", **watched}
     await home.start([hook(), watcher | {"max_runs_per_day": 5}], data=DATA)
     await home.post()
     await home.post()

@@ -34,7 +34,7 @@ def selected(hass: HomeAssistant, spec: HaEvent) -> list[State]:
 def selects(hass: HomeAssistant, spec: HaEvent, state: State) -> bool:
     """Whether it watches this entity. It never watches our own."""
     # Asking an AI Task brain changes its state, so each run would start the next.
-    if state.domain == "ai_task" and state.entity_id not in spec.entity_id:
+    if state.domain == "ai_task":
         return False
     if spec.entity_id and not matches(state.entity_id, spec.entity_id):
         return False
