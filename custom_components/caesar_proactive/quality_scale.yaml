@@ -54,9 +54,7 @@ rules:
   log-when-unavailable: done
   parallel-updates: done
   reauthentication-flow: done
-  test-coverage:
-    status: todo
-    comment: The rule wants over 95% of every module, which is not measured.
+  test-coverage: done
 
   # Gold
   devices: done
