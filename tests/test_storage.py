@@ -41,12 +41,12 @@ async def test_a_full_disk_stops_services_but_not_alerts_or_notifications(home):
     home.brain.say([act(), notify("Still here.")])
     with full_disk():
         await home.set("sensor.leak", "wet")
+        assert "disk_refused:state" in home.repairs()
     assert state(home) == "off"
     assert home.payloads("tool.denied")[0]["rule"] == "disk"
     alert, words, receipt = (sent["message"] for sent in await home.phone())
     assert (alert, words) == ("Wet.", "Still here.")
     assert "Denied" in receipt
-    assert "disk_refused:state" in home.repairs()
     await home.advance(31)
     assert home.repairs() == {}
 
