@@ -98,6 +98,9 @@ async def test_turns_that_the_model_invents_are_dropped(home, model):
 
 
 async def test_failures_are_retried_and_show_no_secret(hass, home, model, caplog):
+    # At debug level, HA's own chat log repeats what a provider raised.
+    caplog.set_level("INFO", "homeassistant.components.conversation")
+    caplog.handler.setLevel("DEBUG")
     await home.start([hook()], data=DATA)
     for replies in (
         [HomeAssistantError("key sk-secret")] * 3,

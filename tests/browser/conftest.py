@@ -71,7 +71,8 @@ def verify_cleanup():
 
 async def add_integration(page, brain, ntfy):
     await page.get_by_role("button", name="OK", exact=True).click()
-    await page.get_by_text("A CAESAR server that you run.").click()
+    # In some frontends the menu's item covers its own text.
+    await page.get_by_text("A CAESAR server that you run.").dispatch_event("click")
     await page.locator("input[name=brain_url]").fill(brain.url)
     await page.get_by_role("button", name="Next").click()
     await page.locator("input[name=ntfy_url]").fill(ntfy.url)

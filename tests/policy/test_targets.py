@@ -6,7 +6,7 @@ from pytest_homeassistant_custom_component.common import (
     async_mock_service,
 )
 
-from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers import entity_registry as er, label_registry as lr
 from homeassistant.setup import async_setup_component
 from tests.policy.house import House
 
@@ -23,6 +23,8 @@ def rule(actions, when=None, verdict="deny"):
 @pytest.fixture
 async def house(hass):
     house = await House(hass).start()
+    for label in ("night", "inside"):
+        lr.async_get(hass).async_create(label)
     house.area("study")
     house.area("bedroom", floor_id="upstairs")
     house.hub = house.device("hub", area_id="bedroom")
