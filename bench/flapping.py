@@ -15,7 +15,8 @@ from testbed.hass import Hass
 from testbed.hass_client import HassClient, Json
 from testbed.hass_config import DOMAIN
 
-from .sides import TOPIC, resident
+from .proc import resident
+from .sides import TOPIC
 from .whole import whole_home
 
 RATE, SECONDS, PROBES = 100, 60, 20

@@ -2,8 +2,8 @@
 
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+import os
 from pathlib import Path
-import re
 from statistics import median
 from tempfile import TemporaryDirectory
 import time
@@ -13,6 +13,8 @@ import homeassistant  # noqa: F401
 # isort: split
 # Home Assistant must come first, since it swaps voluptuous.
 from custom_components.caesar_proactive.engine.folder import Folder
+
+from .proc import resident
 
 ROUNDS = 5
 _START = "triggers:\n- id: a\n  event_type: bell\n  prompt: "
@@ -46,22 +48,16 @@ def _past_limits() -> dict[str, str]:
     }
 
 
-def _kibibytes(field: str) -> int:
-    return int(
-        re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    )
-
-
 def _refuse(config_dir: str) -> tuple[float, float, str]:
     """Return the seconds, the extra megabytes and the error. Needs Linux."""
     folder = Folder(config_dir, ".")
     # Resident memory, since tracemalloc would miss the C parser's; 5 resets its peak.
     Path("/proc/self/clear_refs").write_text("5")
-    before, start = _kibibytes("VmRSS"), time.perf_counter()
+    before, start = resident(os.getpid()), time.perf_counter()
     folder.read()
     seconds = time.perf_counter() - start
     [problem] = folder.problems
-    return seconds, (_kibibytes("VmHWM") - before) * 1024 / 1e6, problem.message
+    return seconds, resident(os.getpid(), peak=True) - before, problem.message
 
 
 def _load_seconds(folder: Folder, count: int) -> float:

@@ -9,17 +9,8 @@ from homeassistant.core import HomeAssistant
 from testbed.hass_config import DOMAIN
 
 from .home import bare_home
-from .sides import (
-    NOTIFY,
-    TOPIC,
-    add_triggers,
-    expect,
-    report,
-    resident,
-    servers,
-    settle,
-    trigger,
-)
+from .proc import resident
+from .sides import NOTIFY, TOPIC, add_triggers, expect, report, servers, settle, trigger
 
 FEW, MANY, TRIGGERS = 1000, 10_000, 10
 _SENSORS = [f"binary_sensor.leak_{n}" for n in range(TRIGGERS)]

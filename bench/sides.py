@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-import re
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 import time
@@ -104,12 +103,6 @@ async def leak(hass: HomeAssistant, entity_id: str = SENSOR) -> float:
     moment = time.monotonic()
     hass.states.async_set(entity_id, "on")
     return moment
-
-
-def resident(pid: int | None) -> float:
-    """Return a process's resident memory in MB. Needs Linux."""
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024 / 1e6
 
 
 def expect(what: str, found: object, wanted: object) -> None:
