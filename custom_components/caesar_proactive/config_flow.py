@@ -17,8 +17,8 @@ from homeassistant.core import callback
 from homeassistant.helpers.selector import SelectSelector
 
 from .brains import BRAINS
-from .brains.ai_task import AI_TASK
 from .const import (
+    AI_TASK,
     CONF_BRAIN,
     CONF_FALLBACK_NOTIFY,
     CONF_FOLDER,

@@ -6,6 +6,8 @@ DOMAIN: Final = "caesar_proactive"
 TITLE: Final = "CAESAR Proactive"
 EVENT_AUDIT: Final = f"{DOMAIN}_audit"
 PANEL_PATH: Final = "caesar-proactive"
+# Spelt out, since importing ai_task would load the voice stack into every home.
+AI_TASK: Final = "ai_task"
 
 # Stands for the hub where a trigger's id would; no trigger may have it.
 HUB_ID: Final = "proactive"

@@ -19,8 +19,9 @@ from homeassistant.helpers.selector import (
     TextSelectorType,
 )
 
-from .brains.ai_task import AI_TASK, CONF_AI_TASK_ENTITY_ID
+from .brains.ai_task import CONF_AI_TASK_ENTITY_ID
 from .const import (
+    AI_TASK,
     CONF_BRAIN_TOKEN,
     CONF_BRAIN_URL,
     CONF_DAILY_RUN_LIMIT,

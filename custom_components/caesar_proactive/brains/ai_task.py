@@ -11,12 +11,11 @@ from homeassistant.const import (
 )
 from homeassistant.core import HomeAssistant
 
-from ..const import TITLE
+from ..const import AI_TASK, TITLE
 from ..errors import EndpointError, RunError
 from .base import Brain, Question, Reply, estimated
 
-# Spelt out, since importing ai_task would load the voice stack into every home.
-AI_TASK: Final = "ai_task"
+# Spelt out for the same reason as AI_TASK.
 _GENERATE_DATA: Final = 1
 
 CONF_AI_TASK_ENTITY_ID: Final = "ai_task_entity_id"

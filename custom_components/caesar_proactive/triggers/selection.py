@@ -11,7 +11,7 @@ from homeassistant.helpers import (
     label_registry as lr,
 )
 
-from ..const import DOMAIN
+from ..const import AI_TASK, DOMAIN
 from ..text import is_glob, matches
 from .model import HaEvent
 
@@ -34,7 +34,7 @@ def selected(hass: HomeAssistant, spec: HaEvent) -> list[State]:
 def selects(hass: HomeAssistant, spec: HaEvent, state: State) -> bool:
     """Whether it watches this entity. It never watches our own."""
     # Asking an AI Task brain changes its state, so each run would start the next.
-    if state.domain == "ai_task":
+    if state.domain == AI_TASK:
         return False
     if spec.entity_id and not matches(state.entity_id, spec.entity_id):
         return False
