@@ -45,11 +45,11 @@ def notify(message="Hello", **more):
     return call("notify", message=message, **more)
 
 
-async def impostor(aiohttp_client):
-    """Return the URL of a server that answers everything with 200 and some JSON."""
+async def impostor(aiohttp_client, body='{"ok": true}', kind="application/json"):
+    """Return the URL of a server that answers everything with 200 and this body."""
 
     async def agree(_request):
-        return web.json_response({"ok": True})
+        return web.Response(text=body, content_type=kind)
 
     app = web.Application()
     app.router.add_route("*", "/{path:.*}", agree)

@@ -1,9 +1,8 @@
 """A brain that fails."""
 
-from aiohttp import web
 import pytest
 
-from tests.home import DOMAIN, hook, notify
+from tests.home import DOMAIN, hook, impostor, notify
 
 
 @pytest.mark.parametrize("status", [429, 500, 503])
@@ -62,12 +61,7 @@ async def test_refused_credential_starts_one_reauth(hass, home, brain, caplog):
 async def test_answer_of_another_kind_of_server_is_a_clear_error(
     home, aiohttp_client, kind, body
 ):
-    async def answer(_request):
-        return web.Response(text=body)
-
-    app = web.Application()
-    app.router.add_post("/{path:.*}", answer)
-    url = str((await aiohttp_client(app)).make_url(""))
+    url = await impostor(aiohttp_client, body, "text/plain")
     await home.start([hook()], data={"brain": kind, "brain_url": url, "model": "any"})
     await home.post()
 
