@@ -13,7 +13,7 @@ import aiohttp
 from .brain import ScriptedBrain
 from .demo_story import SCRIPTED_REPLIES, TOPIC, Story
 from .hass import Hass
-from .model import REPOSITORY, LocalModel
+from .model import LocalModel
 from .ntfy import Ntfy
 from .process import TestbedError
 
@@ -80,8 +80,8 @@ def _parse_options() -> argparse.Namespace:
 def _start_model(stack: ExitStack) -> LocalModel:
     model = LocalModel()
     if not model.installed:
-        print(f"Downloading and importing {REPOSITORY}, which takes some minutes")
-    print("Starting Ollama. So small a model shows the path, but judges poorly.")
+        print(f"Downloading and importing {model.recipe.repository}; allow ten minutes")
+    print(f"Starting Ollama with {model.name}")
     return stack.enter_context(model)
 
 

@@ -1,59 +1,80 @@
-"""A real language model, small enough for a laptop, served by Ollama."""
+"""Real language models, small enough for a laptop, served by Ollama."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 import os
 from pathlib import Path
 import re
 import shutil
 import subprocess
-import sys
 from typing import override
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import snapshot_download
 
 from .process import LOOPBACK, ROOT, ServerProcess, TestbedError
+from .weights import convert
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 CACHE = ROOT / ".tools" / "model"
 
-_DRAFT = "draft"
-_FILES = (
-    "config.json",
-    "special_tokens_map.json",
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "model.safetensors",
-)
 
-# The weights carry no template that Ollama reads, so ChatML is spelt out. Its default
-# penalty on repeats would punish the quotes of JSON, and restating a fact.
-_MODELFILE = '''\
-FROM ./model.gguf
-TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}<|im_end|>
-{{ end }}<|im_start|>assistant
-"""
-PARAMETER stop <|im_end|>
-PARAMETER num_ctx 4096
-PARAMETER num_predict 256
-PARAMETER repeat_penalty 1
-'''
+@dataclass(frozen=True)
+class Recipe:
+    """Where a model is published, and what its weights do not tell Ollama."""
+
+    repository: str
+    splitter: str
+    turn: str
+    """Opens a turn of the role {}."""
+    end: str
+    cue: str = ""
+    """Follows the opening of an assistant's turn."""
+    bits: str = "q4_K_M"
+
+    def modelfile(self) -> str:
+        """Return what Ollama imports it by."""
+        cue = f'{{{{ if eq .Role "assistant" }}}}{self.cue}{{{{ end }}}}'
+        turn = f"{self.turn.format('{{ .Role }}')}{cue}{{{{ .Content }}}}{self.end}\n"
+        last = self.turn.format("assistant") + self.cue
+        # The default penalty on repeats punishes JSON's quotes, and restating a fact.
+        return (
+            "FROM ./model.gguf\n"
+            f'TEMPLATE """{{{{ range .Messages }}}}{turn}{{{{ end }}}}{last}"""\n'
+            f"PARAMETER stop {self.end}\n"
+            "PARAMETER repeat_penalty 1\n"
+        )
+
+
+_CHATML = ("<|im_start|>{}\n", "<|im_end|>")
+MODELS = {
+    "smollm3-3b": Recipe(
+        "HuggingFaceTB/SmolLM3-3B", "llama-bpe", *_CHATML, "<think>\n\n</think>\n"
+    ),
+    "granite3.3-2b": Recipe(
+        "ibm-granite/granite-3.3-2b-instruct",
+        "refact",
+        "<|start_of_role|>{}<|end_of_role|>",
+        "<|end_of_text|>",
+    ),
+    "smollm2-1.7b": Recipe(
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct", "smollm", *_CHATML, bits="q8_0"
+    ),
+}
+DEFAULT = next(iter(MODELS))
 
 
 class LocalModel(ServerProcess):
     """Serves the model `name` over OpenAI's protocol at `url` + `/v1`."""
 
-    name = "smollm2-1.7b"
-
-    def __init__(self, folder: Path = CACHE) -> None:
+    def __init__(self, name: str = DEFAULT, folder: Path = CACHE) -> None:
         """Keep all data, Ollama's own included, in `folder`."""
         super().__init__(folder / "ollama.log")
+        self.name = name
+        self.recipe = MODELS[name]
         self._folder = folder
 
     @property
     def installed(self) -> bool:
         """Whether `start` will find the model without downloading it."""
-        return any(self._manifests(self.name))
+        return bool(self._manifests(self.name))
 
     @override
     def command(self) -> list[str]:
@@ -77,16 +98,29 @@ class LocalModel(ServerProcess):
         super().start()
 
     def _install(self) -> None:
-        weights = self._folder / "download"
+        recipe, weights = self.recipe, self._folder / "download" / self.name
         try:
-            # One file at a time, since Ctrl-C cannot stop a pool of threads.
-            for file in _FILES:
-                hf_hub_download(REPOSITORY, file, local_dir=weights)
+            snapshot_download(
+                recipe.repository,
+                local_dir=weights,
+                allow_patterns=["*.json", "model*.safetensors"],
+                ignore_patterns="*/*",
+                max_workers=1,  # Ctrl-C waits for each download that has begun.
+            )
         except Exception as err:
-            raise TestbedError(f"Could not download {REPOSITORY}: {err}") from err
+            raise TestbedError(
+                f"Could not download {recipe.repository}: {err}"
+            ) from err
+        convert(weights, weights / "model.gguf", recipe.splitter)
+        (weights / "Modelfile").write_text(recipe.modelfile())
         super().start()
         try:
-            self._import(weights)
+            subprocess.run(
+                ["ollama", "create", self.name, "--quantize", recipe.bits],
+                cwd=weights,
+                env={**os.environ, **self.environment()},
+                check=True,
+            )
         except subprocess.CalledProcessError as err:
             raise self.failure("could not import the model") from err
         finally:
@@ -94,30 +128,13 @@ class LocalModel(ServerProcess):
         shutil.rmtree(weights)
         self._prune()
 
-    def _import(self, weights: Path) -> None:
-        def run(*command: str | Path) -> None:
-            environment = {**os.environ, **self.environment()}
-            subprocess.run(command, cwd=weights, env=environment, check=True)
-
-        (weights / "Modelfile").write_text("FROM .")
-        run("ollama", "create", _DRAFT, "--quantize", "q8_0")
-        draft = max(self._blobs(_DRAFT), key=lambda blob: blob.stat().st_size)
-        # Ollama's converter does not know how this model splits text, and its guess
-        # cuts JSON into tokens that the model has never seen.
-        mend = ("gguf.scripts.gguf_new_metadata", "--force", "--pre-tokenizer=smollm")
-        run(sys.executable, "-m", *mend, draft, "model.gguf")
-        run("ollama", "rm", _DRAFT)
-        (weights / "Modelfile").write_text(_MODELFILE)
-        run("ollama", "create", self.name)
-
     def _prune(self) -> None:
-        # An import leaves 6 GB of unquantised copies, which Ollama is slow to drop.
-        for blob in {*self._folder.glob("models/blobs/*")} - {*self._blobs(self.name)}:
-            blob.unlink()
+        # An import leaves its unquantised copy, which Ollama is slow to drop.
+        manifests = " ".join(path.read_text() for path in self._manifests("*"))
+        used = set(re.findall(r"sha256:(\w+)", manifests))
+        for blob in self._folder.glob("models/blobs/*"):
+            if blob.name.removeprefix("sha256-") not in used:
+                blob.unlink()
 
-    def _blobs(self, name: str) -> list[Path]:
-        digests = re.findall(r"sha256:(\w+)", next(self._manifests(name)).read_text())
-        return [self._folder / f"models/blobs/sha256-{one}" for one in digests]
-
-    def _manifests(self, name: str) -> Iterator[Path]:
-        return self._folder.glob(f"models/manifests/*/*/{name}/latest")
+    def _manifests(self, name: str) -> list[Path]:
+        return list(self._folder.glob(f"models/manifests/*/*/{name}/latest"))
