@@ -1,4 +1,4 @@
-"""The cases of scenarios.yaml, and what counts as right."""
+"""The scenarios, and what counts as right."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +9,13 @@ import yaml
 
 type Json = dict[str, Any]
 
+HALVES = ("tune", "test")
+# A scenario's cases fire one trigger in this order, so each knows what was sent before.
+_SIDES = ("speak", "quiet", "again")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_CLOCK = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d(:\d\d)?")
+_LINKS = ("archive", "comments", "commits", "events", "hooks", "html", "issues", "tags")
+
 
 @dataclass(frozen=True)
 class Run:
@@ -16,26 +23,50 @@ class Run:
 
     ending: Json
     sent: list[str]
+    priority: int
     services: list[str]
+    replies: list[str]
 
 
 @dataclass(frozen=True)
 class Case:
-    """One half of a pair."""
+    """One event for a scenario's trigger."""
 
     id: str
-    half: str
+    side: str
     kind: str
     prompt: str
-    must_speak: bool
     entities: dict[str, list[str]] = field(default_factory=dict)
-    watch: str | None = None
-    allowed_services: list[str] = field(default_factory=list)
+    """By id: the state at the start, the name, and the unit or device class."""
     states: dict[str, str] = field(default_factory=dict)
+    """Where this case starts differently."""
+    watch: str | None = None
+    """The entity that changes `to` a state. Without it, a webhook posts `body`."""
     to: str | None = None
     body: Json | None = None
-    says: str = ""
+    links: int = 0
+    """How many addresses each object of the body is padded with, as GitHub's are."""
+    allowed_services: list[str] = field(default_factory=list)
     calls: str | None = None
+    """The service and entity that must be called, in place of a message."""
+    says: list[str] = field(default_factory=list)
+    """Patterns that the message must all match."""
+    never: str | None = None
+    """A pattern for what would be false."""
+    numbers: list[float] = field(default_factory=list)
+    """True numbers that the case does not spell out, such as conversions."""
+    priority: int = 2
+    """The lowest that will do: at 1 the phone shows nothing."""
+
+    @property
+    def name(self) -> str:
+        """What it is called in reports and recordings."""
+        return f"{self.id}_{self.side}"
+
+    @property
+    def posted(self) -> Any:
+        """The webhook's body."""
+        return _padded(self.body, _LINKS[: self.links])
 
     def state(self, entity_id: str, value: str | None = None) -> Json:
         """Return an entity's state for the REST API."""
@@ -48,23 +79,46 @@ class Case:
         }
 
     def verdict(self, run: Run) -> str:
-        """Return right, missed, false, or failed for a quiet case that broke off."""
-        if not self.must_speak:
+        """Return right, missed, wrong, false, or failed: an error for a quiet."""
+        if self.side == "quiet":
             if run.sent or run.services:
                 return "false"
             return "failed" if "error" in run.ending else "right"
+        text = "\n".join(run.sent)
         if self.calls:
-            return "right" if self.calls in run.services else "missed"
-        said = any(re.search(self.says, text, re.IGNORECASE) for text in run.sent)
-        return "right" if said else "missed"
+            if self.calls not in run.services:
+                return "missed"
+        elif not all(re.search(one, text, re.IGNORECASE) for one in self.says):
+            return "missed"
+        elif run.priority < self.priority:
+            return "wrong"
+        return "wrong" if self._is_untrue(text) else "right"
+
+    def _is_untrue(self, text: str) -> bool:
+        given = (self.prompt, self.entities, self.states, self.to, self.body)
+        known = _numbers(str((*given, self.numbers)))
+        invented = _numbers(_CLOCK.sub("", text)) - known
+        return bool(
+            invented or (self.never and re.search(self.never, text, re.IGNORECASE))
+        )
 
 
-def load() -> list[Case]:
-    """Return both cases of every pair."""
+def _numbers(text: str) -> set[float]:
+    return {float(found.replace(",", ".")) for found in _NUMBER.findall(text)}
+
+
+def _padded(value: Any, links: tuple[str, ...]) -> Any:
+    if not isinstance(value, dict):
+        return value
+    padding = {f"{one}_url": f"https://api.git.example/repos/{one}" for one in links}
+    return {key: _padded(item, links) for key, item in value.items()} | padding
+
+
+def load(half: str) -> list[Case]:
+    """Return the cases of one half, in the order of play."""
     cases = []
-    for pair in yaml.safe_load(Path(__file__).with_name("scenarios.yaml").read_bytes()):
-        sides = {side: pair.pop(side) for side in ("speak", "quiet")}
-        for side, own in sides.items():
-            own |= {"id": f"{pair['id']}_{side}", "must_speak": side == "speak"}
-            cases.append(Case(**pair | own))
+    path = Path(__file__).parent / "scenarios" / f"{half}.yaml"
+    for scenario in yaml.safe_load(path.read_bytes()):
+        sides = {side: scenario.pop(side) for side in _SIDES if side in scenario}
+        cases += [Case(side=side, **scenario | own) for side, own in sides.items()]
     return cases

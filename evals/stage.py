@@ -32,6 +32,9 @@ class Stage:
         self._folder.mkdir()
         (self._folder / "policy.yaml").write_text(json.dumps(_POLICY))
         await self._client.add_brain(brain_url, model, self._ntfy.url, _TOPIC)
+        # A scenario that names person.* brings its own household.
+        for name in ("ada", "ben"):
+            await self._client.request("DELETE", f"/api/states/person.{name}")
 
     async def play(self, case: Case) -> Run:
         """Arrange a case, cause its event, and wait for the run."""
@@ -45,16 +48,23 @@ class Stage:
             if case.watch:
                 await self._set(case.watch, case.state(case.watch, case.to))
             else:
-                await client.post_webhook(case.id, self._token, case.body)
-            ending, services = await self._follow(audit)
+                await client.post_webhook(case.id, self._token, case.posted)
+            event, services = await self._follow(audit)
         for entity_id in case.entities:
             await client.request("DELETE", f"/api/states/{entity_id}")
         sent = [
-            f"{message.get('title')}: {message['message']}"
+            message
             for message in (await self._ntfy.messages(_TOPIC))[earlier:]
             if not message["sequence_id"].endswith("receipt")
         ]
-        return Run(ending, sent, services)
+        run = await client.command(f"{DOMAIN}/run", decision_id=event["decision_id"])
+        return Run(
+            event["payload"],
+            [f"{message.get('title')}: {message['message']}" for message in sent],
+            max((message.get("priority", 3) for message in sent), default=0),
+            services,
+            [one["content"] for one in run["messages"] if one["role"] == "assistant"],
+        )
 
     async def _set(self, entity_id: str, state: Json) -> None:
         await self._client.request("POST", f"/api/states/{entity_id}", state)
@@ -65,7 +75,7 @@ class Stage:
         )
         trigger = source | {
             "id": case.id,
-            # The id says what is right, and the name can reach a notification.
+            # The name can reach a notification, where it must not earn a point.
             "name": "Home",
             "prompt": case.prompt,
             "allowed_services": case.allowed_services,
@@ -84,7 +94,9 @@ class Stage:
         async for event in audit:
             kind, payload = event["data"]["type"], event["data"]["payload"]
             if kind == "tool.called" and payload["tool"] == "call_service":
-                services.append(payload["input"]["service"])
+                given = payload["input"]
+                reached = given["target"].get("entity_id", ())
+                services.append(" ".join([given["service"], *reached]))
             elif kind in _ENDS:
-                return payload, services
+                return event["data"], services
         raise self._hass.failure("closed the connection")

@@ -56,6 +56,10 @@ class ScriptedBrain:
         """Queue replies, one for each chat request; then `default` applies."""
         self._replies.extend(replies)
 
+    def forget(self) -> None:
+        """Drop the replies that nobody asked for."""
+        self._replies.clear()
+
     async def start(self) -> None:
         """Listen, unless already listening."""
         if self._runner is not None:
