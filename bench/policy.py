@@ -20,10 +20,11 @@ from homeassistant.setup import async_setup_component
 # Home Assistant must come first, since it swaps voluptuous.
 from custom_components.caesar_proactive import yaml_files
 from custom_components.caesar_proactive.audit.bus import Audit
+from custom_components.caesar_proactive.brains.reply import Call
 from custom_components.caesar_proactive.gate import TOOL_INPUTS, Gate
 from custom_components.caesar_proactive.policy import schema
 from custom_components.caesar_proactive.policy.model import Policy, Verdict
-from custom_components.caesar_proactive.tools.base import Call, Kit
+from custom_components.caesar_proactive.tools.base import Kit
 from custom_components.caesar_proactive.tools.home import Home
 
 RULES, CALLS, LIGHTS, SENSORS, IN_AREA = 200, 2000, 100, 899, 5

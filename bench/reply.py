@@ -8,7 +8,7 @@ import homeassistant  # noqa: F401
 
 # isort: split
 # Home Assistant must come first, since it swaps voluptuous.
-from custom_components.caesar_proactive.run.reply import read
+from custom_components.caesar_proactive.brains.reply import read
 
 ROUNDS = 3
 KIBIBYTES = (25, 250)

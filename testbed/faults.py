@@ -67,9 +67,9 @@ async def _run(options: argparse.Namespace, folder: Path) -> Ledger:
     actors = Actors(ledger, Random(random.random()))
     events = plan_events(options.events, random)
     with Ntfy(folder / "ntfy") as ntfy, Hass(folder / "config", actors.yaml) as hass:
-        async with ScriptedBrain() as brain, actors.device():
-            brain.default = actors.think
-            storm = Storm(hass, ntfy, brain, actors, ledger)
+        async with ScriptedBrain() as brain, ScriptedBrain() as spare, actors.device():
+            brain.default, spare.default = actors.think, actors.think_again
+            storm = Storm(hass, ntfy, brain, spare.url, actors, ledger)
             await storm.blow(events, options.kills, random)
     return ledger
 

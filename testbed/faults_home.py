@@ -21,6 +21,7 @@ TOKEN = secrets.token_hex(24)
 METERS = [f"sensor.meter_{number}" for number in range(10)]
 
 _SERVICE = "rest_command.act"
+_ACTED = "Result of call_service (data), done"
 _HOOK = {"bearer_token": TOKEN}
 _ACTS = {"prompt": "Act.", "allowed_services": [_SERVICE]}
 _CRITICAL = {
@@ -81,6 +82,8 @@ class Actors:
         """Choose the device's port; nothing listens until `device`."""
         self.thinking = asyncio.Event()
         self.acting = asyncio.Event()
+        self.finishing = asyncio.Event()
+        """Set when the first model is asked what follows an action."""
         self._ledger = ledger
         self._random = random
         self._port = free_port()
@@ -94,8 +97,10 @@ class Actors:
     async def think(self, messages: Messages) -> Answer:
         """Do what a run's task says, once."""
         self.thinking.set()
-        await asyncio.sleep(self._random.uniform(0.02, 0.1))
         text = messages[-1]["content"]
+        if text.startswith(_ACTED):
+            self.finishing.set()
+        await asyncio.sleep(self._random.uniform(0.02, 0.1))
         # Earlier events may be mentioned too, and their numbers are lower.
         name = max(re.findall(r"event-\d+", text), default="")
         if "Task: Act." in text:
@@ -104,6 +109,13 @@ class Actors:
         if "Task: Tell." in text:
             return {"tool": "notify", "input": {"message": name}}
         return {"tool": "none"}
+
+    async def think_again(self, messages: Messages) -> Answer:
+        """Be a fallback that overlooks what was done, and starts the task anew."""
+        if messages[-1]["content"].startswith(_ACTED):
+            self._ledger.repeats += 1
+            return messages[-2]["content"]
+        return await self.think(messages)
 
     @asynccontextmanager
     async def device(self) -> AsyncIterator[None]:

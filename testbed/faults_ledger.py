@@ -23,6 +23,10 @@ class Ledger:
     """Those of them that owe a critical alert."""
     leaks: set[str] = field(default_factory=set)
     calls: Counter[str] = field(default_factory=Counter)
+    repeats: int = 0
+    """How often the fallback asked for a call that the run had made already."""
+    handed_over: int = 0
+    """The runs that the fallback took to their end."""
     stored: dict[tuple[str, float], str] = field(default_factory=dict)
     """The outcome of each ending in the history, by decision id and time."""
     announced: Counter[str] = field(default_factory=Counter)
@@ -40,6 +44,8 @@ class Ledger:
         """Take an audit event from the bus."""
         if audit["type"] in _ENDINGS and audit["decision_id"]:
             self.announced[audit["decision_id"]] += 1
+        if audit["type"] == "trigger.completed" and audit["payload"]["fallback_reason"]:
+            self.handed_over += 1
 
     def failures(self) -> dict[str, list[str]]:
         """Return, for each check, what broke it."""
@@ -56,6 +62,9 @@ class Ledger:
             "Service calls that ran twice": _repeated(self.calls),
             "Critical alerts that never arrived": sorted(self.leaks - shown)
             + sorted(one for one in self.alarms if _alert_id(one) not in sequences),
+            "Runs that a model's death ended": sorted(
+                key for (key, _), outcome in self.stored.items() if outcome == "error"
+            ),
             "Kinds of event never tried": [kind for kind in tried if not tried[kind]],
         }
 
@@ -66,6 +75,8 @@ class Ledger:
         yield "Endings in the history", _listed(Counter(self.stored.values()))
         yield "Endings heard on the bus", str(self.announced.total())
         yield "Service calls", str(self.calls.total())
+        yield "Runs that the fallback finished", str(self.handed_over)
+        yield "Calls that it tried to repeat", str(self.repeats)
         yield "Critical alerts owed", str(len(self.leaks) + len(self.alarms))
 
 

@@ -20,6 +20,7 @@ from .hass_config import DOMAIN
 from .ntfy import Ntfy
 
 EVENTS_A_SECOND = 20
+DEFAULT_OPTIONS = {"folder": DOMAIN, "max_concurrent_runs": 2}
 _TOPIC = "faults"
 _MOMENTS = ("mid-service-call", "mid-run", "during start-up", "at any moment")
 # The outbox pauses for up to two minutes between attempts.
@@ -36,6 +37,7 @@ class Storm:
         hass: Hass,
         ntfy: Ntfy,
         brain: ScriptedBrain,
+        fallback_url: str,
         actors: Actors,
         ledger: Ledger,
     ) -> None:
@@ -43,6 +45,7 @@ class Storm:
         self._hass = hass
         self._ntfy = ntfy
         self._brain = brain
+        self._fallback_url = fallback_url
         self._actors = actors
         self._ledger = ledger
         self._stores = hass.config_dir / ".storage" / DOMAIN
@@ -60,7 +63,9 @@ class Storm:
         moments = (_MOMENTS * kills)[:kills]
         ntfy_switches = (partial(asyncio.to_thread, f) for f in (ntfy.kill, ntfy.start))
         outages = asyncio.gather(
-            self._outages("brain", Random(random.random()), brain.stop, brain.start),
+            self._outages(
+                "brain", Random(random.random()), self._kill_brain, brain.start
+            ),
             self._outages("ntfy", Random(random.random()), *ntfy_switches),
         )
         try:
@@ -85,10 +90,15 @@ class Storm:
             self._token = client.token
             for entity_id in {*METERS, *filter(None, (e.entity_id for e in events))}:
                 await _report(client, entity_id, {"state": "off"})
-            await client.add_integration(
+            entry_id = await client.add_integration(
                 {"next_step_id": "caesar"},
                 {"brain_url": self._brain.url},
                 {"ntfy_url": self._ntfy.url, "ntfy_topic": _TOPIC},
+            )
+            await client.set_options(
+                entry_id,
+                {"fallback_brain": "caesar", **DEFAULT_OPTIONS},
+                {"brain_url": self._fallback_url},
             )
         # Home Assistant stores a new entry and a new token a second late.
         await asyncio.sleep(2)
@@ -195,13 +205,19 @@ class Storm:
                     self._ledger.alarms.add(decision_id)
             return response.status
 
+    async def _kill_brain(self) -> None:
+        """Stop the first model, if possible just after one of its runs has acted."""
+        self._actors.finishing.clear()
+        await _within(3, self._actors.finishing)
+        await self._brain.stop()
+
     async def _outages(
         self, name: str, random: Random, stop: Switch, start: Switch
     ) -> None:
         while not await _within(random.uniform(2, 12), self._calm):
             await stop()
             self._ledger.faults[f"{name} outages"] += 1
-            await _within(random.uniform(0.5, 5), self._calm)
+            await _within(random.uniform(0.5, 8), self._calm)
             await start()
 
     async def _drain(self) -> None:

@@ -1,7 +1,7 @@
 """The few REST and websocket calls that drive a running Home Assistant."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -75,8 +75,19 @@ class HassClient:
 
     async def add_integration(self, *answers: Mapping[str, object]) -> str:
         """Answer the config flow's steps in turn, and return the entry's id."""
-        flows = "/api/config/config_entries/flow"
-        step = await self.request("POST", flows, {"handler": DOMAIN})
+        step = await self._flow("flow", DOMAIN, answers)
+        entry_id: str = step["result"]["entry_id"]
+        return entry_id
+
+    async def set_options(self, entry_id: str, *answers: Mapping[str, object]) -> None:
+        """Answer the options flow's steps in turn."""
+        await self._flow("options/flow", entry_id, answers)
+
+    async def _flow(
+        self, kind: str, handler: str, answers: Sequence[Mapping[str, object]]
+    ) -> Any:
+        flows = f"/api/config/config_entries/{kind}"
+        step = await self.request("POST", flows, {"handler": handler})
         for answer in answers:
             if step["type"] == "abort" or step.get("errors"):
                 break
@@ -84,8 +95,7 @@ class HassClient:
         if step["type"] != "create_entry":
             why = step.get("errors") or step.get("reason") or "it wants more answers"
             raise TestbedError(f"Set-up stopped at {step.get('step_id')}: {why}")
-        entry_id: str = step["result"]["entry_id"]
-        return entry_id
+        return step
 
     async def add_brain(
         self, brain_url: str, model: str | None, ntfy_url: str, topic: str

@@ -7,7 +7,7 @@ from freezegun import freeze_time
 import pytest
 import pytest_socket
 
-from custom_components.caesar_proactive.run import asking
+from custom_components.caesar_proactive.brains import fallback
 from homeassistant.setup import async_setup_component
 from testbed.brain import ScriptedBrain
 from testbed.ntfy import Ntfy
@@ -98,7 +98,7 @@ async def brain(hass):
 
 @pytest.fixture
 async def home(hass, clock, brain, ntfy, topic, hass_client_no_auth, monkeypatch):
-    monkeypatch.setattr(asking, "BACKOFF_SECONDS", (0,) * len(asking.BACKOFF_SECONDS))
+    monkeypatch.setattr(fallback, "BACKOFF_SECONDS", (0, 0))
     home = Home(hass, clock, brain, ntfy, topic, hass_client_no_auth)
     yield home
     await home.stop()

@@ -205,10 +205,18 @@ class Home:
 
     async def wait_for(self, kind, count=1):
         """Wait until there are `count` audit events of a type; return the payloads."""
-        async with asyncio.timeout(10):
-            while len(self.events(kind)) < count:  # noqa: ASYNC110
-                await asyncio.sleep(0.002)
+        await self.until(lambda: len(self.events(kind)) >= count)
         return self.payloads(kind)
+
+    async def until(self, holds):
+        async with asyncio.timeout(10):
+            while not holds():  # noqa: ASYNC110
+                await asyncio.sleep(0.002)
+
+    async def idle(self):
+        """Let what is on its way over loopback arrive."""
+        for _ in range(20):
+            await asyncio.sleep(0.002)
 
     def events(self, kind=None):
         """Return the data of the audit events so far, oldest first."""

@@ -66,7 +66,8 @@ def test_every_exception_has_text():
 def test_every_flow_error_has_text():
     rules = sum(config_flow.BRAIN_RULES.values(), config_flow.RULES)
     endpoint_errors = strings(call.args[1] for call in calls("EndpointError"))
-    assert endpoint_errors | {rule[2] for rule in rules} == EN["config"]["error"].keys()
+    flow_errors = endpoint_errors | {rule[2] for rule in rules}
+    assert flow_errors == EN["config"]["error"].keys()
 
     option_errors = strings(
         node.value
@@ -75,11 +76,13 @@ def test_every_flow_error_has_text():
         and isinstance(node.value, ast.Dict)
         and ast.unparse(node.targets[0]) == "errors"
     )
-    assert option_errors == EN["options"]["error"].keys()
+    brain_errors = {key for key in flow_errors if "topic" not in key}
+    assert option_errors | brain_errors == EN["options"]["error"].keys()
 
 
 def test_every_brain_and_field_has_a_label():
     steps = EN["config"]["step"] | EN["options"]["step"]
+    assert EN["options"]["step"].keys() == {"init", *BRAINS}
     brains = config_flow.BRAIN_FORMS
     assert steps["user"]["menu_options"].keys() == brains.keys() == BRAINS.keys()
     forms = brains | {"ntfy": config_flow.NTFY_FORM, "init": config_flow.OPTIONS_FORM}

@@ -10,12 +10,12 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
 from . import issues, panel, storage
+from .agent.result import abandoned
 from .audit.bus import Audit
 from .const import DOMAIN
 from .engine.hub import CaesarConfigEntry, Hub, async_get_hub
 from .engine.state import State
 from .one_tap import OneTapView
-from .run.ending import abandoned
 from .services import async_setup_services
 from .sources.webhook import ROUTES, Routes
 

@@ -1,6 +1,7 @@
 """The flows: set-up, reconfigure, reauth and options."""
 
-from collections.abc import Callable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 import secrets
 from typing import Any
 
@@ -9,17 +10,21 @@ import voluptuous as vol
 from homeassistant.config_entries import (
     SOURCE_RECONFIGURE,
     ConfigEntry,
+    ConfigEntryBaseFlow,
     ConfigFlow,
     ConfigFlowResult,
     OptionsFlowWithReload,
 )
+from homeassistant.const import CONF_MODEL
 from homeassistant.core import callback
 from homeassistant.helpers.selector import SelectSelector
 
+from .agent.trial import async_try
 from .brains import BRAINS
 from .const import (
     AI_TASK,
     CONF_BRAIN,
+    CONF_FALLBACK_BRAIN,
     CONF_FALLBACK_NOTIFY,
     CONF_FOLDER,
     CONF_NTFY_TOPIC,
@@ -37,6 +42,7 @@ from .forms import (
     NTFY_FORM,
     OPTIONS_FORM,
     RULES,
+    TEST_CALL,
     Answers,
     Form,
     broken,
@@ -47,15 +53,106 @@ from .forms import (
     without,
 )
 
+type Check = Callable[[Answers], Awaitable[None]]
 
-class CaesarConfigFlow(ConfigFlow, domain=DOMAIN):
-    """Asks for a brain and for ntfy, and tests each."""
+
+class _BrainSteps(ConfigEntryBaseFlow, ABC):
+    """Asks for a model and tests it: the first in set-up, the fallback in options."""
 
     def __init__(self) -> None:
         self._data: Answers = {}
-        self._shown: Answers = {CONF_NTFY_TOPIC: f"caesar-{secrets.token_hex(12)}"}
+        self._shown: Answers = {}
         self._errors: dict[str, str] = {}
         self._reason = ""
+        self._models: Sequence[str] = ()
+        self._doubted: str | None = None
+
+    async def async_step_caesar(self, typed: Answers | None) -> ConfigFlowResult:
+        """Ask for a CAESAR server."""
+        return await self._ask_for_brain("caesar", typed)
+
+    async def async_step_openai(self, typed: Answers | None) -> ConfigFlowResult:
+        """Ask for an OpenAI-compatible server."""
+        return await self._ask_for_brain("openai", typed)
+
+    async def async_step_ai_task(self, typed: Answers | None) -> ConfigFlowResult:
+        """Ask for an AI Task entity, or say how to get one."""
+        if not self.hass.states.async_entity_ids_count(AI_TASK):
+            return self.async_abort(reason="no_ai_task")
+        return await self._ask_for_brain("ai_task", typed)
+
+    @abstractmethod
+    async def _after_brain(self) -> ConfigFlowResult:
+        """Go on, with the model's answers in `_data`."""
+
+    async def _ask_for_brain(
+        self, kind: str, typed: Answers | None
+    ) -> ConfigFlowResult:
+        form = BRAIN_FORMS[kind]
+        self._data = {CONF_BRAIN: kind}
+        if self._shown.get(CONF_BRAIN) != kind:
+            # One brain's token must not be sent to another by oversight.
+            self._shown = without(self._shown, form)
+        if await self._accept(form, typed, self._check_brain):
+            self._data.pop(TEST_CALL, None)
+            return await self._after_brain()
+        if self._models:
+            choice = SelectSelector({"options": [*self._models], "custom_value": True})
+            form = form | {vol.Optional(CONF_MODEL): choice}
+        return self._show(kind, form)
+
+    async def _check_brain(self, data: Answers) -> None:
+        brain = BRAINS[data[CONF_BRAIN]](self.hass, data)
+        try:
+            await brain.check()
+        except EndpointError as err:
+            # A server may know names that it does not list, so the user can insist.
+            insists = self._doubted == data.get(CONF_MODEL)
+            if err.key != "unknown_model":
+                raise
+            self._doubted = data.get(CONF_MODEL)
+            if not insists:
+                raise
+        finally:
+            self._models = brain.models
+        if data.get(TEST_CALL):
+            await async_try(brain)
+
+    async def _accept(self, form: Form, typed: Answers | None, *checks: Check) -> bool:
+        """Keep a form's answers if they are sound and the servers take them."""
+        if typed is None:
+            return False
+        answers = tidy(form, typed)
+        self._shown = without(self._shown, form) | answers
+        data = without(self._data, form) | answers
+        self._errors = broken(BRAIN_RULES.get(data[CONF_BRAIN], ()) + RULES, answers)
+        if self._errors:
+            return False
+        try:
+            for check in checks:
+                await check(data)
+        except EndpointError as err:
+            self._errors, self._reason = {"base": err.key}, str(err)
+            return False
+        self._data = data
+        return True
+
+    def _show(self, step_id: str, form: Form) -> ConfigFlowResult:
+        schema = self.add_suggested_values_to_schema(vol.Schema(form), self._shown)
+        return self.async_show_form(
+            step_id=step_id,
+            data_schema=schema,
+            errors=self._errors,
+            description_placeholders={"reason": self._reason},
+        )
+
+
+class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=DOMAIN):
+    """Asks for a brain and for ntfy, and tests each."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown = {CONF_NTFY_TOPIC: f"caesar-{secrets.token_hex(12)}"}
 
     @staticmethod
     @callback
@@ -72,23 +169,9 @@ class CaesarConfigFlow(ConfigFlow, domain=DOMAIN):
         self._shown = dict(self._get_reconfigure_entry().data)
         return await self.async_step_user()
 
-    async def async_step_caesar(self, typed: Answers | None) -> ConfigFlowResult:
-        """Ask for a CAESAR server."""
-        return await self._ask_for_brain("caesar", typed)
-
-    async def async_step_openai(self, typed: Answers | None) -> ConfigFlowResult:
-        """Ask for an OpenAI-compatible server."""
-        return await self._ask_for_brain("openai", typed)
-
-    async def async_step_ai_task(self, typed: Answers | None) -> ConfigFlowResult:
-        """Ask for an AI Task entity, or say how to get one."""
-        if not self.hass.states.async_entity_ids_count(AI_TASK):
-            return self.async_abort(reason="no_ai_task")
-        return await self._ask_for_brain("ai_task", typed)
-
     async def async_step_ntfy(self, typed: Answers | None) -> ConfigFlowResult:
         """Ask for ntfy, and finish."""
-        if not await self._accept(NTFY_FORM, typed, Ntfy):
+        if not await self._accept(NTFY_FORM, typed, self._check_ntfy):
             return self._show("ntfy", NTFY_FORM)
         if self.source == SOURCE_RECONFIGURE:
             entry = self._get_reconfigure_entry()
@@ -97,7 +180,7 @@ class CaesarConfigFlow(ConfigFlow, domain=DOMAIN):
 
     async def async_step_reauth(self, data: Mapping[str, Any]) -> ConfigFlowResult:
         """Start from the tokens in use."""
-        self._shown = dict(data)
+        self._shown, self._doubted = dict(data), data.get(CONF_MODEL)
         return await self.async_step_reauth_confirm(None)
 
     async def async_step_reauth_confirm(
@@ -106,62 +189,28 @@ class CaesarConfigFlow(ConfigFlow, domain=DOMAIN):
         """Ask for both tokens, since an entry gets one reauth flow at a time."""
         entry = self._get_reauth_entry()
         self._data = dict(entry.data)
-        kind = self._data[CONF_BRAIN]
-        form = tokens_of(BRAIN_FORMS[kind] | NTFY_FORM)
-        if not await self._accept(form, typed, BRAINS[kind], Ntfy):
+        form = tokens_of(BRAIN_FORMS[self._data[CONF_BRAIN]] | NTFY_FORM)
+        if not await self._accept(form, typed, self._check_brain, self._check_ntfy):
             return self._show("reauth_confirm", form)
         return self.async_update_reload_and_abort(entry, data=self._data)
 
-    async def _ask_for_brain(
-        self, kind: str, typed: Answers | None
-    ) -> ConfigFlowResult:
-        form = BRAIN_FORMS[kind]
-        self._data = {CONF_BRAIN: kind}
-        if self._shown.get(CONF_BRAIN) != kind:
-            # One brain's token must not be sent to another by oversight.
-            self._shown = without(self._shown, form)
-        if not await self._accept(form, typed, BRAINS[kind]):
-            return self._show(kind, form)
+    async def _after_brain(self) -> ConfigFlowResult:
         return await self.async_step_ntfy(None)
 
-    async def _accept(
-        self, form: Form, typed: Answers | None, *endpoints: Callable[..., Any]
-    ) -> bool:
-        """Keep a form's answers if they are sound and the endpoints take them."""
-        if typed is None:
-            return False
-        answers = tidy(form, typed)
-        self._shown = without(self._shown, form) | answers
-        data = without(self._data, form) | answers
-        self._errors = broken(BRAIN_RULES.get(data[CONF_BRAIN], ()) + RULES, answers)
-        if self._errors:
-            return False
-        try:
-            for endpoint in endpoints:
-                await endpoint(self.hass, data).check()
-        except EndpointError as err:
-            self._errors, self._reason = {"base": err.key}, str(err)
-            return False
-        self._data = data
-        return True
-
-    def _show(self, step_id: str, form: Form) -> ConfigFlowResult:
-        schema = self.add_suggested_values_to_schema(vol.Schema(form), self._shown)
-        return self.async_show_form(
-            step_id=step_id,
-            data_schema=schema,
-            errors=self._errors,
-            description_placeholders={"reason": self._reason},
-            last_step=step_id not in BRAIN_FORMS,
-        )
+    async def _check_ntfy(self, data: Answers) -> None:
+        await Ntfy(self.hass, data).check()
 
 
-class CaesarOptionsFlow(OptionsFlowWithReload):
-    """Asks for the options."""
+class CaesarOptionsFlow(_BrainSteps, OptionsFlowWithReload):
+    """Asks for the options, and then for the fallback model if one is chosen."""
+
+    _options: Answers
 
     async def async_step_init(self, typed: Answers | None) -> ConfigFlowResult:
         """Show the options, and save them if they are sound."""
         errors = {}
+        saved: Answers = {**DEFAULT_OPTIONS, **self.config_entry.options}
+        fallback: Answers = saved.pop(CONF_FALLBACK_BRAIN, {})
         if typed is not None:
             options = tidy(OPTIONS_FORM, typed)
             folder = subfolder(self.hass.config.config_dir, options[CONF_FOLDER])
@@ -174,9 +223,19 @@ class CaesarOptionsFlow(OptionsFlowWithReload):
             elif searxng and not is_url(searxng):
                 errors = {CONF_SEARXNG_URL: "invalid_url"}
             else:
-                return self.async_create_entry(data=options | {CONF_FOLDER: folder})
-        shown = typed or DEFAULT_OPTIONS | dict(self.config_entry.options)
+                self._options = options | {CONF_FOLDER: folder}
+                if not (kind := options.get(CONF_FALLBACK_BRAIN)):
+                    return self.async_create_entry(data=self._options)
+                self._shown, self._doubted = fallback, fallback.get(CONF_MODEL)
+                step: ConfigFlowResult = await getattr(self, f"async_step_{kind}")(None)
+                return step
+        if fallback:
+            saved[CONF_FALLBACK_BRAIN] = fallback[CONF_BRAIN]
         choice = SelectSelector({"options": notifiers(self.hass), "custom_value": True})
         form = OPTIONS_FORM | {vol.Optional(CONF_FALLBACK_NOTIFY): choice}
-        schema = self.add_suggested_values_to_schema(vol.Schema(form), shown)
+        schema = self.add_suggested_values_to_schema(vol.Schema(form), typed or saved)
         return self.async_show_form(step_id="init", data_schema=schema, errors=errors)
+
+    async def _after_brain(self) -> ConfigFlowResult:
+        options = self._options | {CONF_FALLBACK_BRAIN: self._data}
+        return self.async_create_entry(data=options)

@@ -23,11 +23,21 @@ class Refusal(ToolError):  # noqa: N818
 class EndpointError(RunError):
     """The brain or ntfy did not give a usable answer."""
 
-    def __init__(self, message: str, key: str, status: int | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        key: str,
+        status: int | None = None,
+        said: str = "",
+        retry_after: float | None = None,
+    ) -> None:
         super().__init__(message)
         self.key = key
         """The config flow's name for this failure."""
         self.status = status
+        self.said = said
+        """The server's own words. They may hold a secret, so they are not shown raw."""
+        self.retry_after = retry_after
 
     @property
     def refused_credential(self) -> bool:
@@ -39,7 +49,8 @@ class EndpointError(RunError):
         """Whether the same request may succeed later."""
         if self.status is None:
             return self.key == "cannot_connect"
-        return self.status == HTTPStatus.TOO_MANY_REQUESTS or self.status >= 500
+        busy = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+        return self.status in busy or self.status >= 500
 
 
 class FileError(Exception):

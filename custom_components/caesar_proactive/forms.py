@@ -15,6 +15,8 @@ from homeassistant.helpers.selector import (
     EntitySelector,
     NumberSelector,
     NumberSelectorMode,
+    SelectSelector,
+    SelectSelectorMode,
     TextSelector,
     TextSelectorType,
 )
@@ -24,9 +26,11 @@ from .const import (
     AI_TASK,
     CONF_BRAIN_TOKEN,
     CONF_BRAIN_URL,
+    CONF_CONTEXT_TOKENS,
     CONF_DAILY_RUN_LIMIT,
     CONF_DAILY_TOKEN_LIMIT,
     CONF_DEFAULT_PRIORITY,
+    CONF_FALLBACK_BRAIN,
     CONF_FALLBACK_NOTIFY,
     CONF_FOLDER,
     CONF_MAX_CONCURRENT_RUNS,
@@ -40,30 +44,34 @@ from .const import (
 type Answers = dict[str, Any]
 type Form = dict[Any, Any]
 
+TEST_CALL = "test_call"
 RESERVED_TOPICS = (
     *("account", "app", "docs", "file", "login"),
     *("metrics", "settings", "signup", "static", "v1"),
 )
 
 
-def _count(most: int) -> Any:
-    box = NumberSelector({"min": 1, "max": most, "mode": NumberSelectorMode.BOX})
+def _count(most: int, least: int = 1) -> Any:
+    box = NumberSelector({"min": least, "max": most, "mode": NumberSelectorMode.BOX})
     return vol.All(box, vol.Coerce(int))
 
 
 _URL = TextSelector({"type": TextSelectorType.URL})
 _SECRET = TextSelector({"type": TextSelectorType.PASSWORD, "autocomplete": "off"})
+_TEST_FORM: Form = {vol.Optional(TEST_CALL): BooleanSelector()}
 _SERVER_FORM: Form = {
     vol.Required(CONF_BRAIN_URL): _URL,
     vol.Optional(CONF_BRAIN_TOKEN): _SECRET,
     vol.Optional(CONF_MODEL): TextSelector(),
     vol.Required(CONF_VERIFY_SSL, default=True): BooleanSelector(),
+    **_TEST_FORM,
 }
 BRAIN_FORMS: dict[str, Form] = {
     "caesar": _SERVER_FORM,
     "openai": _SERVER_FORM,
     "ai_task": {
-        vol.Required(CONF_AI_TASK_ENTITY_ID): EntitySelector({"domain": AI_TASK})
+        vol.Required(CONF_AI_TASK_ENTITY_ID): EntitySelector({"domain": AI_TASK}),
+        **_TEST_FORM,
     },
 }
 NTFY_FORM: Form = {
@@ -77,6 +85,14 @@ OPTIONS_FORM: Form = {
     vol.Required(CONF_MAX_CONCURRENT_RUNS): _count(16),
     vol.Optional(CONF_DAILY_RUN_LIMIT): _count(10**6),
     vol.Optional(CONF_DAILY_TOKEN_LIMIT): _count(10**9),
+    vol.Optional(CONF_CONTEXT_TOKENS): _count(10**7, 1024),
+    vol.Optional(CONF_FALLBACK_BRAIN): SelectSelector(
+        {
+            "options": list(BRAIN_FORMS),
+            "translation_key": "brain",
+            "mode": SelectSelectorMode.DROPDOWN,
+        }
+    ),
     vol.Optional(CONF_FALLBACK_NOTIFY): TextSelector(),
     vol.Optional(CONF_SEARXNG_URL): _URL,
     vol.Optional(CONF_ONE_TAP_APPROVALS): BooleanSelector(),
@@ -93,6 +109,7 @@ def is_url(text: str) -> bool:
         return False
 
 
+_is_api = re.compile(r".*/(?:v\d\w*|openai|compat)").fullmatch
 _is_token = re.compile(r"[!-~]*").fullmatch
 
 # Field, what must hold of it, and the error if it does not. A field's last error wins.
@@ -106,7 +123,7 @@ RULES: tuple[Rule, ...] = (
     (CONF_NTFY_TOPIC, lambda topic: topic not in RESERVED_TOPICS, "reserved_topic"),
 )
 BRAIN_RULES: dict[str, tuple[Rule, ...]] = {
-    "openai": ((CONF_BRAIN_URL, lambda url: url.endswith("/v1"), "missing_v1"),)
+    "openai": ((CONF_BRAIN_URL, _is_api, "missing_v1"),)
 }
 
 

@@ -8,6 +8,7 @@ from functools import partial
 import voluptuous as vol
 
 from .audit.bus import Audit, Trace
+from .brains.reply import Call
 from .delivery.ntfy import Notification
 from .errors import EndpointError, Refusal, ToolError
 from .expressions.facts import Facts
@@ -16,7 +17,7 @@ from .policy.evaluate import evaluate
 from .policy.model import Action, Decision, Kind, Policy, Verdict
 from .text import clamp, did_you_mean, matches
 from .tools import call_service
-from .tools.base import Call, Caller, Input, Kit, Request, Result, Status, Tool
+from .tools.base import Caller, Input, Kit, Request, Result, Status, Tool
 from .tools.table import TOOLS
 from .triggers.model import Trigger
 
@@ -26,6 +27,19 @@ TOOL_INPUTS = {name: list(map(str, tool.schema.schema)) for name, tool in TOOLS.
 
 async def _pretend(_kit: Kit, _caller: Caller, _given: Input) -> str:
     return "This is a dry run, so nothing happened. Go on as if it had worked."
+
+
+def _was_done(tool: str, given: Input, caller: Caller) -> bool:
+    """Whether the run has carried this action out, on these entities at least."""
+    if TOOLS[tool].kind is not Kind.SERVICE:
+        return False
+    same = [
+        done.call.input["target"].get("entity_id", ())
+        for done in caller.service_calls
+        if done.status is Status.DONE
+        and all(done.call.input[key] == given[key] for key in ("service", "data"))
+    ]
+    return bool(same) and set().union(*same) >= {*given["target"].get("entity_id", ())}
 
 
 class Gate:
@@ -83,6 +97,10 @@ class Gate:
             request, decision = await self.judge(call, caller.trigger)
         except ToolError as err:
             return result.end(Status.INVALID, str(err))
+        if _was_done(call.tool, request.input, caller):
+            return result.end(
+                Status.INVALID, "This was done already, so it was not run again."
+            )
         if echo:
             decision = Decision(Verdict.DENY, "echo", "it repeats a call in the data")
         elif approved and request.input != call.input:

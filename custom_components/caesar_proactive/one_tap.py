@@ -9,7 +9,7 @@ from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 
 from .const import CONF_ONE_TAP_APPROVALS, DOMAIN
 from .engine.hub import async_get_hub
-from .run.approval import ONE_TAP_PATH, TOKEN_HEADER
+from .incidents.approval import ONE_TAP_PATH, TOKEN_HEADER
 
 
 class OneTapView(HomeAssistantView):

@@ -12,15 +12,15 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.service import async_register_admin_service
 from homeassistant.util import dt as dt_util
 
+from .agent.result import Ending
+from .brains.reply import Call
 from .const import DOMAIN
 from .engine import manual
 from .engine.backtest import backtest, can_backtest
 from .engine.hub import Hub, async_get_hub
 from .errors import ToolError
-from .run.approval import Approval
-from .run.ending import Ending
+from .incidents.approval import Approval
 from .text import plain
-from .tools.base import Call
 
 type Response = dict[str, Any]
 

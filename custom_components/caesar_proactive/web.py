@@ -1,10 +1,13 @@
 """One bounded JSON request, for the brains and ntfy alike."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 from aiohttp import ClientError, ClientSession, ClientSSLError, ClientTimeout
 
+from homeassistant.util import dt as dt_util
 from homeassistant.util.json import json_loads
 
 from .errors import EndpointError
@@ -12,6 +15,7 @@ from .errors import EndpointError
 # Room for a 256 KiB reply in which every character is escaped.
 MAX_RESPONSE_BYTES = 2 * 1024 * 1024
 CONNECT_SECONDS = 10
+_MAX_ERROR_BYTES = 64 * 1024
 
 
 async def read_up_to(stream: Any, limit: int) -> bytes | None:
@@ -24,6 +28,16 @@ async def read_up_to(stream: Any, limit: int) -> bytes | None:
     return bytes(body)
 
 
+def _seconds(retry_after: str) -> float | None:
+    """Read the header, which holds seconds or a date."""
+    try:
+        if retry_after.replace(".", "", 1).isdecimal():
+            return float(retry_after)
+        return (parsedate_to_datetime(retry_after) - dt_util.utcnow()).total_seconds()
+    except ValueError, TypeError:
+        return None
+
+
 @dataclass(frozen=True, slots=True)
 class Endpoint:
     """A server that speaks JSON."""
@@ -34,24 +48,34 @@ class Endpoint:
     token: str | None = field(repr=False)
 
     async def request(
-        self, method: str, path: str, body: Any = None, *, seconds: float | None = 10
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        seconds: float | None = 10,
+        headers: Mapping[str, str] | None = None,
     ) -> dict[str, Any]:
         """Return the JSON object of a 2xx answer, or raise `EndpointError`."""
+        if self.token and not headers:
+            headers = {"Authorization": f"Bearer {self.token}"}
         try:
             async with self.session.request(
                 method,
                 self.url.rstrip("/") + path,
                 json=body,
-                headers={"Authorization": f"Bearer {self.token}"} if self.token else {},
+                headers=headers,
                 # A followed redirect turns a POST into a GET that looks like success.
                 allow_redirects=False,
                 timeout=ClientTimeout(total=seconds, sock_connect=CONNECT_SECONDS),
             ) as response:
                 if response.status >= 300:
-                    raise EndpointError(
-                        f"{self.name} returned HTTP {response.status}",
-                        "invalid_auth" if response.status in (401, 403) else "http",
+                    said = await read_up_to(response.content, _MAX_ERROR_BYTES) or b""
+                    raise self.failed(
+                        f"returned HTTP {response.status}",
+                        said.decode(errors="replace"),
                         response.status,
+                        _seconds(response.headers.get("Retry-After", "")),
                     )
                 raw = await read_up_to(response.content, MAX_RESPONSE_BYTES)
         except ClientSSLError as err:
@@ -71,6 +95,22 @@ class Endpoint:
         if not isinstance(answer, dict):
             raise self.unexpected("is not a JSON object")
         return answer
+
+    def failed(
+        self,
+        how: str,
+        said: str,
+        status: int | None = None,
+        retry_after: float | None = None,
+    ) -> EndpointError:
+        """Return the error for a refusal, with what the server said less the token."""
+        return EndpointError(
+            f"{self.name} {how}",
+            "invalid_auth" if status in (401, 403) else "http",
+            status,
+            said.replace(self.token, "[removed]") if self.token else said,
+            retry_after,
+        )
 
     def unexpected(self, fault: str) -> EndpointError:
         """Return the error for an answer that another kind of server might give."""

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from pytest_homeassistant_custom_component.common import async_capture_events
 
 from homeassistant.components import ai_task
 from homeassistant.exceptions import HomeAssistantError
@@ -114,9 +115,9 @@ async def test_failures_are_retried_and_show_no_secret(hass, home, model, caplog
     await home.post()
 
     assert home.outcomes() == ["error", "error", "error", "quiet", "error"]
-    assert [payload["error"] for payload in home.payloads("trigger.error")] == [
-        f"{ENTITY} failed (HomeAssistantError)",
-        f"{ENTITY} failed (ConnectionError)",
+    assert [p["error"].partition(". ")[0] for p in home.payloads("trigger.error")] == [
+        f"{ENTITY} failed (HomeAssistantError): key [removed]",
+        f"{ENTITY} failed (ConnectionError): key [removed]",
         f"{ENTITY} answered with no text",
         f"{ENTITY} does not exist",
     ]
@@ -139,7 +140,16 @@ async def test_a_home_with_no_entity_is_told_so_and_still_arms(hass, home):
     await home.start([hook()], data=DATA)
     await home.post()
 
-    assert home.payloads("trigger.error")[0]["error"] == f"{ENTITY} does not exist"
+    assert f"{ENTITY} does not exist" in home.payloads("trigger.error")[0]["error"]
+
+
+async def test_no_prompt_goes_on_the_bus_and_the_run_is_the_cause(hass, home, model):
+    await home.start([hook()], data=DATA)
+    calls = async_capture_events(hass, "call_service")
+    await home.post()
+
+    assert calls == []
+    assert hass.states.get(ENTITY).context == home.audit[-1].context
 
 
 async def test_set_up_tests_the_entity_without_a_call(hass, home, model, ntfy, topic):

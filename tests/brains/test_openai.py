@@ -52,29 +52,26 @@ async def test_the_reply_is_steadied_by_a_schema_and_no_temperature(home, brain,
     assert "call_service" not in tools
 
 
-def steadied(brain):
-    """Return whether each request held more than the messages and the model."""
-    return [set(request) != {"messages", "model"} for request in brain.requests]
+def sent(brain, setting):
+    return [setting in request for request in brain.requests]
 
 
 @pytest.mark.parametrize("status", [400, 422])
-async def test_a_model_that_refuses_them_is_asked_plainly_from_then_on(
-    home, brain, data, status
-):
-    await home.start([hook(), hook("other", model="large")], data=data)
-    brain.say(status)
-    for trigger_id in ("hook", "hook", "other"):
-        await home.post(trigger_id)
-
-    assert home.outcomes() == ["quiet"] * 3
-    assert steadied(brain) == [True, False, False, True]
-
-
-async def test_other_failures_do_not_switch_the_schema_off(home, brain, data):
+async def test_one_passing_refusal_drops_nothing_for_good(home, brain, data, status):
     await home.start([hook()], data=data)
-    brain.say(400, 400, 500)
+    brain.say(status)
     await home.post()
     await home.post()
 
-    assert home.outcomes() == ["error", "quiet"]
-    assert steadied(brain) == [True, False, True, True]
+    assert home.outcomes() == ["quiet"] * 2
+    assert sent(brain, "temperature") == [True, False, True]
+    assert sent(brain, "response_format") == [True, True, True]
+
+
+async def test_a_refusal_with_no_reason_ends_with_a_plain_request(home, brain, data):
+    await home.start([hook()], data=data)
+    brain.default = 400
+    await home.post()
+
+    assert home.outcomes() == ["error"]
+    assert set(brain.requests[-1]) == {"messages", "model"}

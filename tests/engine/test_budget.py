@@ -71,7 +71,7 @@ async def test_a_brain_that_keeps_failing_gets_one_repair_that_clears(home):
     await home.start([hook()])
     found = []
     for reply in (400, 400, QUIET, 400, 400, "", 400, QUIET):
-        home.brain.say(reply)
+        home.brain.default = reply
         await home.post()
         found.append(list(home.repairs()))
     assert found == [[]] * 5 + [["brain_failing"]] * 2 + [[]]

@@ -4,18 +4,14 @@ from collections.abc import Mapping
 import secrets
 from typing import Any, Final
 
-from homeassistant.const import (
-    ATTR_ENTITY_ID,
-    ATTR_SUPPORTED_FEATURES,
-    STATE_UNAVAILABLE,
-)
+from homeassistant.const import ATTR_SUPPORTED_FEATURES, STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant
 
-from ..const import AI_TASK, TITLE
-from ..errors import EndpointError, RunError
-from .base import Brain, Question, Reply, estimated
+from ..const import TITLE
+from ..errors import EndpointError
+from .base import Brain, Question, Reply
 
-# Spelt out for the same reason as AI_TASK.
+# Spelt out, since importing ai_task would load the voice stack into every home.
 _GENERATE_DATA: Final = 1
 
 CONF_AI_TASK_ENTITY_ID: Final = "ai_task_entity_id"
@@ -27,7 +23,7 @@ _PREFACE = (
 
 
 class AiTask(Brain):
-    """An AI Task entity. Its action takes no LLM API, so the model gets no HA tools."""
+    """An AI Task entity. It is given no LLM API, so the model gets no HA tools."""
 
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
         self._hass = hass
@@ -45,33 +41,45 @@ class AiTask(Brain):
         turns = (f"[{m['role']} {code}]\n{m['content']}" for m in question.messages)
         cue = f"[assistant {code}]"
         text = await self._generate(
-            "\n\n".join((_PREFACE.format(code=code), *turns, cue))
+            "\n\n".join((_PREFACE.format(code=code), *turns, cue)), question
         )
         # A small model may repeat the cue, or go on to invent the turns that follow.
-        own_turn = text.partition(f"[user {code}]")[0].replace(cue, "")
-        usage = estimated(question, text)
-        return Reply(own_turn, usage.input_tokens, usage.output_tokens)
+        return Reply(text.partition(f"[user {code}]")[0].replace(cue, ""))
 
-    async def _generate(self, instructions: str) -> str:
-        task = {"task_name": TITLE, "instructions": instructions}
+    def name(self, model: str | None) -> str:
+        """Return the entity's id; its own settings choose the model."""
+        return self._entity_id
+
+    async def _generate(self, instructions: str, question: Question) -> str:
+        if fault := self._fault():
+            raise EndpointError(f"{self._entity_id} {fault}", "cannot_connect")
+        # Loaded, since its entity is there. Its action would put the whole prompt
+        # on the bus, and so into the recorder.
+        from homeassistant.components import ai_task
+
         try:
-            response = await self._hass.services.async_call(
-                AI_TASK,
-                "generate_data",
-                {ATTR_ENTITY_ID: self._entity_id, **task},
-                blocking=True,
-                return_response=True,
+            result = await ai_task.async_generate_data(
+                self._hass,
+                task_name=TITLE,
+                entity_id=self._entity_id,
+                instructions=instructions,
+                context=question.context,
             )
         except Exception as err:  # noqa: BLE001
-            # Providers let their libraries' errors through, whose text can hold a key.
-            fault = self._fault() or f"failed ({type(err).__name__})"
+            # Providers let their libraries' errors through, or wrap them vaguely.
+            said = ": ".join(
+                dict.fromkeys(map(str, filter(None, (err, err.__cause__))))
+            )
             raise EndpointError(
-                f"{self._entity_id} {fault}", "cannot_connect"
+                f"{self._entity_id} failed ({type(err).__name__})",
+                "cannot_connect",
+                said=said,
             ) from None
-        match response:
-            case {"data": str(text)}:
-                return text
-        raise RunError(f"{self._entity_id} answered with no text")
+        if not isinstance(result.data, str):
+            raise EndpointError(
+                f"{self._entity_id} answered with no text", "unusable_entity"
+            )
+        return result.data
 
     def _fault(self) -> str | None:
         if (state := self._hass.states.get(self._entity_id)) is None:

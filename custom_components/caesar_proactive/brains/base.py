@@ -1,4 +1,4 @@
-"""What every brain has in common."""
+"""What every model has in common."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -6,17 +6,21 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypedDict
 
 from homeassistant.const import CONF_MODEL, CONF_VERIFY_SSL
-from homeassistant.core import HomeAssistant
+from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 
 from ..const import CONF_BRAIN_TOKEN, CONF_BRAIN_URL
 from ..web import Endpoint
 
+type Role = Literal["system", "user", "assistant"]
+
+MAX_REPLY_TOKENS = 2048
+
 
 class Message(TypedDict):
     """One turn, in the shape that chat APIs share."""
 
-    role: Literal["system", "user", "assistant"]
+    role: Role
     content: str
 
 
@@ -28,19 +32,27 @@ class Question:
     model: str | None
     schema: Mapping[str, Any]
     """The JSON schema of a sound reply, for a server that can enforce one."""
+    max_tokens: int = MAX_REPLY_TOKENS
+    context: Context | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """What the model wrote, and what that cost."""
+    """What the model wrote, and the tokens read and written if its server says."""
 
     text: str
-    input_tokens: int
-    output_tokens: int
+    usage: tuple[int, int] | None = None
+    cut_off: bool = False
+    """Whether it ended at the token limit."""
 
 
 class Brain(ABC):
     """A model. Every method raises `EndpointError` when it fails."""
+
+    hides_reasons = False
+    """Whether a request that is too long fails like any other."""
+    models: Sequence[str] = ()
+    """The names that its server offers, once it has been checked."""
 
     @abstractmethod
     async def check(self) -> None:
@@ -49,6 +61,14 @@ class Brain(ABC):
     @abstractmethod
     async def ask(self, question: Question) -> Reply:
         """Return the next turn."""
+
+    @abstractmethod
+    def name(self, model: str | None) -> str:
+        """Return what to call it when it is asked for this model."""
+
+    async def context_tokens(self, model: str | None) -> int | None:
+        """Return how much a request and its reply may hold, if that is known."""
+        return None
 
     async def acts_alone(self) -> bool:
         """Whether it has its own way into the house, which no policy here governs."""
@@ -60,7 +80,7 @@ class HttpBrain(Brain):
 
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
         self._model: str | None = config.get(CONF_MODEL)
-        self._server = Endpoint(
+        self._endpoint = Endpoint(
             "The brain",
             async_get_clientsession(hass, config.get(CONF_VERIFY_SSL, True)),
             config[CONF_BRAIN_URL],
@@ -74,22 +94,13 @@ class HttpBrain(Brain):
         if model := question.model or self._model:
             body["model"] = model
         # The run's own time limit bounds the wait.
-        return await self._server.request("POST", path, body, seconds=None)
-
-    def _reply(
-        self, question: Question, message: Any, usage: Any, *usage_keys: str
-    ) -> Reply:
-        if not isinstance(message, dict) or not isinstance(
-            text := message.get("content") or "", str
-        ):
-            raise self._server.unexpected("holds no message")
-        match [usage.get(key) for key in usage_keys if isinstance(usage, dict)]:
-            case [int(read), int(written)] if 0 <= min(read, written) < 2**31:
-                return Reply(text, read, written)
-        return estimated(question, text)
+        return await self._endpoint.request("POST", path, body, seconds=None)
 
 
-def estimated(question: Question, text: str) -> Reply:
-    """Return a reply whose usage is guessed, at four characters a token."""
-    read = sum(len(message["content"]) for message in question.messages)
-    return Reply(text, read // 4 + 1, len(text) // 4 + 1)
+def usage_in(answer: Mapping[str, Any], *keys: str) -> tuple[int, int] | None:
+    """Return the two counts in an answer's `usage`, if they can be believed."""
+    usage = answer.get("usage")
+    match [usage.get(key) for key in keys if isinstance(usage, dict)]:
+        case [int(read), int(written)] if read > 0 and 0 <= written < 2**31 > read:
+            return read, written
+    return None

@@ -3,27 +3,38 @@
 from http import HTTPStatus
 
 from ..errors import EndpointError
-from .base import HttpBrain, Question, Reply
+from .base import HttpBrain, Question, Reply, usage_in
 
 
 class Caesar(HttpBrain):
     """A CAESAR server."""
 
+    hides_reasons = True
+
     async def check(self) -> None:
         """Ask for its health."""
-        if (await self._server.request("GET", "/healthz")).get("status") != "ok":
-            raise self._server.unexpected("is not CAESAR's")
+        if (await self._endpoint.request("GET", "/healthz")).get("status") != "ok":
+            raise self._endpoint.unexpected("is not CAESAR's")
 
     async def ask(self, question: Question) -> Reply:
-        """Return the next turn."""
-        answer = await self._chat("/v1/chat", question)
-        message, usage = answer.get("message"), answer.get("usage")
-        return self._reply(question, message, usage, "input_tokens", "output_tokens")
+        """Return the next turn. CAESAR has a token limit of its own."""
+        match answer := await self._chat("/v1/chat", question):
+            case {"message": {"content": str() | None as text}}:
+                usage = usage_in(answer, "input_tokens", "output_tokens")
+                return Reply(text or "", usage)
+        raise self._endpoint.unexpected("holds no message")
+
+    def name(self, model: str | None) -> str:
+        """Name the model too, unless CAESAR chooses it."""
+        model = model or self._model
+        return f"CAESAR ({model})" if model else "CAESAR"
 
     async def acts_alone(self) -> bool:
         """Ask for an entity that no home has: only a bridge can tell."""
         try:
-            await self._server.request("GET", "/v1/devices/sensor.caesar_bridge_probe")
+            await self._endpoint.request(
+                "GET", "/v1/devices/sensor.caesar_bridge_probe"
+            )
         except EndpointError as err:
             if err.status is None:
                 raise

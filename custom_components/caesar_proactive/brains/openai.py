@@ -1,61 +1,200 @@
-"""Any server with OpenAI's chat completions API: llama.cpp, Ollama, vLLM."""
+"""Any server with OpenAI's chat completions API."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from http import HTTPStatus
+import json
 from typing import Any
 
-from ..errors import EndpointError
-from .base import HttpBrain, Question, Reply
+from homeassistant.core import HomeAssistant
 
+from ..errors import EndpointError
+from ..text import did_you_mean
+from . import servers
+from .base import HttpBrain, Question, Reply, usage_in
+from .dialects import decode
+from .failures import Cause, cause_of
+from .reply import read
+
+_CHAT = "/chat/completions"
 _REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
 class OpenAi(HttpBrain):
     """An OpenAI-compatible server."""
 
-    _plain_only: frozenset[str | None] = frozenset()
+    def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
+        super().__init__(hass, config)
+        self._root = replace(self._endpoint, url=self._endpoint.url.removesuffix("/v1"))
+        self._server = servers.UNKNOWN
+        self._listed: list[servers.Listed] | None = None
+        self._contexts: dict[str | None, int] = {}
+        self._refused: defaultdict[str | None, set[str]] = defaultdict(set)
 
     async def check(self) -> None:
-        """List its models, and see that it is clear which one to use."""
-        await self._choose_model()
+        """See that the server is there, takes the key, and has the model."""
+        try:
+            await self._list_models()
+        except EndpointError as err:
+            if err.key in ("cannot_connect", "ssl"):
+                raise
+            await self._probe(err)
+        if path := self._server.key_path:
+            await self._endpoint.request("GET", path)
+        name = self._choose(None)
+        hint = did_you_mean(name, self.models)
+        alias = self._server.takes_any_name and len(self.models) == 1 and not hint
+        if self._listed and not (servers.find(self._listed, name) or alias):
+            raise EndpointError(
+                f"The server does not list the model {name}.{hint}", "unknown_model"
+            )
+
+    async def context_tokens(self, model: str | None) -> int | None:
+        """Return what the server reports. Ollama can tell only of a loaded model."""
+        if self._listed is None:
+            await self._meet(needs_list=not (model or self._model))
+        model = self._choose(model)
+        about = servers.find(self._listed or (), model)
+        if path := self._server.context_path:
+            with suppress(EndpointError):
+                answer = await self._root.request("GET", path)
+                about = servers.find(servers.entries(answer), model) or answer
+        if size := servers.context_in(about):
+            self._contexts[model] = size
+        return self._contexts.get(model, self._server.default_context)
 
     async def ask(self, question: Question) -> Reply:
         """Return the next turn."""
-        if not (question.model or self._model):
-            await self._choose_model()
-        match answer := await self._complete(question):
-            case {"choices": [{"message": message}, *_]}:
-                usage = answer.get("usage")
-                keys = ("prompt_tokens", "completion_tokens")
-                return self._reply(question, message, usage, *keys)
-        raise self._server.unexpected("holds no message")
+        answer = await self._complete(question)
+        match answer:
+            case {"choices": [{"message": dict(message)} as choice, *_]}:
+                cut_off = choice.get("finish_reason") == "length"
+                usage = usage_in(answer, "prompt_tokens", "completion_tokens")
+                if (text := _text(message, cut_off=cut_off)) is not None:
+                    return Reply(text, usage, cut_off)
+        raise self._endpoint.unexpected("holds no message")
+
+    def name(self, model: str | None) -> str:
+        """Return the model's name."""
+        return model or self._model or "the server's model"
 
     async def _complete(self, question: Question) -> dict[str, Any]:
-        """Ask with the settings that steady a small model, unless they are refused."""
-        path, model = "/chat/completions", question.model
-        if model not in self._plain_only:
-            shape = {"name": "reply", "schema": question.schema}
-            form = {"type": "json_schema", "json_schema": shape}
+        """Ask with the settings that steady a model, less those that are refused."""
+        refused, doubted = self._refused[question.model], set[str]()
+        while True:
+            settings = self._settings(question, refused | doubted)
             try:
-                return await self._chat(
-                    path, question, temperature=0, response_format=form
-                )
+                return self._checked(await self._chat(_CHAT, question, **settings))
             except EndpointError as err:
-                if err.status not in _REFUSALS:
+                is_refusal = err.status in _REFUSALS and cause_of(err) is Cause.OTHER
+                if not (is_refusal and settings):
                     raise
-        answer = await self._chat(path, question)
-        self._plain_only |= {model}
+                if key := servers.refused(settings, err.said):
+                    refused.add(key)
+                else:
+                    # It may be a passing fault, so this holds for one request only.
+                    doubted.add(next(iter(settings)))
+
+    def _settings(self, question: Question, without: set[str]) -> dict[str, Any]:
+        """Return them in the order in which they are given up."""
+        server, shape = self._server, {"name": "reply", "schema": question.schema}
+        settings = {**server.thinking, "temperature": 0}
+        if server.takes_schema:
+            settings["response_format"] = {"type": "json_schema", "json_schema": shape}
+        for key in (server.limit_key, "max_completion_tokens", "max_tokens"):
+            if key not in self._refused[question.model]:
+                settings[key] = question.max_tokens
+                break
+        return {key: value for key, value in settings.items() if key not in without}
+
+    def _choose(self, model: str | None) -> str:
+        if not (model or self._model) and len(self.models) == 1:
+            self._model = self.models[0]
+        if not (model := model or self._model):
+            self._listed = None
+            raise EndpointError(
+                "The brain does not offer exactly one model, and none is named",
+                "model_required",
+            )
+        return model
+
+    async def _meet(self, *, needs_list: bool) -> None:
+        try:
+            await self._list_models()
+        except EndpointError as err:
+            if needs_list or err.key == "cannot_connect":
+                raise
+            if not err.transient:
+                self._listed = []
+
+    async def _list_models(self) -> None:
+        endpoint = self._endpoint
+        try:
+            answer = await endpoint.request("GET", "/models")
+        except EndpointError as err:
+            if err.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNAUTHORIZED):
+                raise
+            headers = servers.own_headers(endpoint.token)
+            answer = await endpoint.request("GET", "/models", headers=headers)
+        if not isinstance(answer.get("data", False), list | None):
+            raise endpoint.unexpected("is not a list of models")
+        listed = servers.entries(answer)
+        server = servers.recognise(listed)
+        if server is servers.UNKNOWN:
+            # Only Ollama's own library shows in the owner of its models.
+            with suppress(EndpointError):
+                path = str(servers.OLLAMA.context_path)
+                if "models" in await self._root.request("GET", path):
+                    server = servers.OLLAMA
+        self._server, self._listed = server, listed
+        self.models = sorted(str(one["id"]) for one in listed if "id" in one)
+
+    async def _probe(self, unlisted: EndpointError) -> None:
+        """Send a chat with no messages, which a real server refuses free of charge."""
+        try:
+            await self._endpoint.request(
+                "POST", _CHAT, {"model": self._model, "messages": []}
+            )
+        except EndpointError as err:
+            if cause_of(err) is Cause.KEY:
+                raise EndpointError(str(err), "invalid_auth") from None
+            if err.status not in _REFUSALS:
+                raise
+        else:
+            raise unlisted
+
+    def _checked(self, answer: dict[str, Any]) -> dict[str, Any]:
+        """Raise the error inside a 200, as if it had come with its own status."""
+        match answer:
+            case {"error": error} | {"choices": [{"error": error}, *_]} if error:
+                code = error.get("code") if isinstance(error, dict) else None
+                status = code if isinstance(code, int) and 400 <= code < 600 else 502
+                said = json.dumps({"error": error})
+                raise self._endpoint.failed(
+                    f"reported the error {status}", said, status
+                )
+            case {"choices": [{"finish_reason": "content_filter"}, *_]}:
+                raise self._endpoint.failed("withheld its reply", "content filter")
         return answer
 
-    async def _choose_model(self) -> None:
-        match await self._server.request("GET", "/models"):
-            case {"data": list() | None} if self._model:
-                pass
-            case {"data": [{"id": str(only)}]}:
-                self._model = only
-            case {"data": list() | None}:
-                raise EndpointError(
-                    "The brain does not offer exactly one model, and none is named",
-                    "model_required",
-                )
-            case _:
-                raise self._server.unexpected("is not a list of models")
+
+def _text(message: dict[str, Any], *, cut_off: bool) -> str | None:
+    """Return the answer, wherever the server has put it."""
+    text = message.get("content") or message.get("refusal") or ""
+    if isinstance(text, list):
+        parts = (one for one in text if isinstance(one, dict))
+        text = "".join(str(p.get("text")) for p in parts if p.get("type") == "text")
+    if not isinstance(text, str):
+        return None
+    if calls := message.get("tool_calls"):
+        native = json.dumps({"tool_calls": calls}, ensure_ascii=False)
+        written = read(text)
+        return f"{written.text}\n{native}" if written.calls else native
+    # A schema that binds from the first token leaves the answer where reasoning goes.
+    # Real reasoning is never one bare object.
+    misplaced = message.get("reasoning_content") or message.get("reasoning")
+    if not (text.strip() or cut_off) and isinstance(decode(str(misplaced)), dict):
+        return str(misplaced)
+    return text

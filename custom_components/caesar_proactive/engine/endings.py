@@ -8,11 +8,11 @@ import asyncio
 
 from homeassistant.core import callback
 
+from ..agent.receipts import send_interruption
+from ..agent.result import Ending, abandoned
 from ..audit.bus import Audit
 from ..gate import Gate
-from ..run.ending import Ending, abandoned
-from ..run.job import Job
-from ..run.receipts import send_interruption
+from ..triggers.job import Job
 from .state import Record, State
 
 

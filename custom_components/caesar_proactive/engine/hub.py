@@ -12,21 +12,15 @@ from homeassistant.helpers.event import async_track_time_interval
 from homeassistant.helpers.start import async_at_started
 
 from .. import issues
+from ..agent.runner import Runner
 from ..audit.bus import Audit
 from ..audit.footprints import Footprints
 from ..audit.history import History
-from ..brains import BRAINS
-from ..const import (
-    CONF_BRAIN,
-    CONF_FOLDER,
-    CONF_MAX_CONCURRENT_RUNS,
-    DEFAULT_OPTIONS,
-    DOMAIN,
-)
+from ..brains import models_of
+from ..const import CONF_FOLDER, CONF_MAX_CONCURRENT_RUNS, DEFAULT_OPTIONS, DOMAIN
 from ..delivery.outbox import Outbox
 from ..gate import Gate
-from ..run.approvals import Approvals
-from ..run.runner import Runner
+from ..incidents.approvals import Approvals
 from ..sources.base import Source
 from ..sources.ha_event import HaEvents
 from ..sources.schedule import Schedules
@@ -79,7 +73,7 @@ class Hub:
         self._hass = hass
         self._entry = entry
         self._reloading = asyncio.Lock()
-        self._brain = BRAINS[config[CONF_BRAIN]](hass, config)
+        self._models = models_of(hass, config)
         sources: dict[str, Source] = {
             "schedule": Schedules(hass, audit),
             "ha_event": HaEvents(hass, audit),
@@ -93,7 +87,7 @@ class Hub:
             sources,
             Dispatcher(hass, entry, config[CONF_MAX_CONCURRENT_RUNS]),
             gate,
-            Runner(entry, self._brain, gate, self.approvals, audit),
+            Runner(entry, self._models, gate, self.approvals, audit),
             Endings(gate, audit, state),
         )
         self.lanes: Lanes = Lanes(self.shared)
@@ -224,4 +218,4 @@ class Hub:
         self._every(BRIDGE_INTERVAL, self._check_bridge)
 
     async def _check_bridge(self, _now: datetime | None = None) -> None:
-        await repairs.async_report_bridge(self._hass, self._brain)
+        await repairs.async_report_bridge(self._hass, [m.brain for m in self._models])

@@ -6,10 +6,10 @@ from dataclasses import replace
 from homeassistant.core import callback
 
 from ..expressions.facts import Facts
-from ..run.alerts import Alerts
-from ..run.job import Job
+from ..incidents.alerts import Alerts
 from ..storage import RETRY_SECONDS, SOON
 from ..triggers.admission import Accepted, Admission, Skipped, Suppressed, screen
+from ..triggers.job import Job
 from ..triggers.model import MANUAL, Occurrence, Schedule, Trigger
 from .budget import seconds_to_midnight
 from .cooling import Cooling

@@ -6,13 +6,13 @@ from homeassistant.core import Context, callback
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.util import dt as dt_util
 
+from ..agent.result import Ending
 from ..const import DOMAIN
 from ..expressions.facts import Facts
-from ..run.ending import Ending
-from ..run.job import Job
 from ..text import plain
 from ..triggers.admission import Passed, Skipped, screen
 from ..triggers.cooldowns import Cooldowns
+from ..triggers.job import Job
 from ..triggers.model import MANUAL, Occurrence, Trigger
 from .lane import Lane
 from .shared import Shared

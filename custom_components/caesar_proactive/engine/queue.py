@@ -8,9 +8,9 @@ from homeassistant.core import callback
 from homeassistant.util import dt as dt_util
 
 from ..const import CONF_DAILY_TOKEN_LIMIT
-from ..run.alerts import Alerts
-from ..run.job import Job
+from ..incidents.alerts import Alerts
 from ..storage import SOON
+from ..triggers.job import Job
 from ..triggers.model import MANUAL, Trigger
 from .shared import Shared
 from .state import Record

@@ -51,10 +51,10 @@ def async_report_names(hass: HomeAssistant, folder: Folder) -> None:
     )
 
 
-async def async_report_bridge(hass: HomeAssistant, brain: Brain) -> None:
+async def async_report_bridge(hass: HomeAssistant, brains: Iterable[Brain]) -> None:
     """Warn of a brain that can act without the gate. One that is down says nothing."""
     try:
-        alone = await brain.acts_alone()
+        alone = any([await brain.acts_alone() for brain in brains])
     except EndpointError:
         return
     issues.async_sync(hass, "brain_has_bridge", {"": ""} if alone else {})

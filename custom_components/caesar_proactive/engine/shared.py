@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from homeassistant.core import HomeAssistant
 
+from ..agent.runner import Runner
 from ..audit.bus import Audit
 from ..gate import Gate
-from ..run.runner import Runner
 from ..sources.base import Source
 from .budget import Budget
 from .dispatcher import Dispatcher

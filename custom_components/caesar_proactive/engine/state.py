@@ -5,10 +5,10 @@ from typing import Any, Self
 
 from homeassistant.core import HomeAssistant
 
-from ..run.job import Job
 from ..sources.base import Memory
 from ..storage import Json, Vault
 from ..triggers.cooldowns import Cooldown, Cooldowns
+from ..triggers.job import Job
 from ..triggers.matching import Watch
 
 

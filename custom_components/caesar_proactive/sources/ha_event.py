@@ -6,7 +6,6 @@ from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Audit, Trace
-from ..const import AI_TASK, TITLE
 from ..text import plain
 from ..triggers.model import HaEvent, Occurrence
 from .base import Inlet
@@ -56,11 +55,6 @@ class HaEvents:
 
         @callback
         def heard(event: Event[Any]) -> None:
-            match event.data:
-                case {"domain": domain, "service_data": {"task_name": name}} if (
-                    domain == AI_TASK and name == TITLE
-                ):
-                    return  # Our own question to the brain.
             if spec.in_window(now := dt_util.utcnow()):
                 inlet.submit(Occurrence(now, cause, plain(event.data), event.context))
 

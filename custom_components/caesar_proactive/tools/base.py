@@ -12,6 +12,7 @@ from homeassistant.core import HomeAssistant
 from ..audit.bus import Trace
 from ..audit.footprints import Footprints
 from ..audit.history import History
+from ..brains.reply import Call
 from ..delivery.outbox import Delivery, Outbox
 from ..policy.model import Action, Decision, Kind, Verdict
 from ..triggers.model import Trigger
@@ -30,15 +31,6 @@ class Kit:
     outbox: Outbox
     history: History
     footprints: Footprints
-
-
-@dataclass(frozen=True, slots=True)
-class Call:
-    """A request for a tool."""
-
-    tool: str
-    input: Input
-    check: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

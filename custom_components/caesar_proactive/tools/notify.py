@@ -16,6 +16,19 @@ from . import inputs
 from .base import Caller, Input, Kit, Tool
 
 MAX_PER_RUN = 5
+_PRIORITIES = {
+    "min": 1,
+    "silent": 1,
+    "low": 2,
+    "default": 3,
+    "normal": 3,
+    "medium": 3,
+    "high": 4,
+    "important": 4,
+    "max": 5,
+    "urgent": 5,
+    "critical": 5,
+}
 
 
 async def _run(kit: Kit, caller: Caller, given: Input) -> str:
@@ -46,6 +59,10 @@ async def _rehearse(_kit: Kit, caller: Caller, given: Input) -> str:
     return "This is a dry run, so it was not sent. Do not send it again."
 
 
+def _by_word(priority: object) -> object:
+    return _PRIORITIES.get(str(priority).lower(), priority)
+
+
 def _defaults(kit: Kit, trigger: Trigger | None) -> Input:
     priority = kit.config.get(CONF_DEFAULT_PRIORITY, 3)
     return {"title": trigger.name if trigger else TITLE, "priority": priority}
@@ -53,12 +70,13 @@ def _defaults(kit: Kit, trigger: Trigger | None) -> Input:
 
 NOTIFY = Tool(
     "notify",
-    '{"title", "message", "priority": 1-5, "tags": []}: tell the owner, on their phone',
+    '{"title", "message", "priority"}: tell the owner, on their phone. priority is '
+    "3 for normal, 4 for important, 5 for urgent",
     vol.Schema(
         {
             vol.Required("title"): inputs.text(200),
             vol.Required("message"): inputs.text(4096),
-            vol.Required("priority"): inputs.whole(1, 5),
+            vol.Required("priority"): vol.All(_by_word, inputs.whole(1, 5)),
             "tags": vol.All(cv.ensure_list_csv, vol.Length(max=10), [inputs.text(64)]),
         }
     ),

@@ -36,6 +36,8 @@ export function view(panel, run) {
         ["Time", time(panel, run.at)],
         ["Cause", fields(cause)],
         ["Reason", why(run.reason)],
+        ["Answered by", run.answered_by],
+        ["The first model failed", run.fallback_reason],
         ["Model's check", run.check],
         [
           run.dry_run ? "Would send" : "Sent",

@@ -3,7 +3,7 @@
 import json
 import random
 
-from custom_components.caesar_proactive.run.reply import Malformed, read
+from custom_components.caesar_proactive.brains.reply import Malformed, read
 
 INPUT = {"message": 'Wet {floor}, "now" \\'}
 ARGS = json.dumps(INPUT)
@@ -30,6 +30,40 @@ ONE_CALL = (
     json.dumps({"tool": " Notify ", **INPUT}),
     f'The sensor says {{"name": "Hall", "state": "on"}}. {CALL}',
     f'{CALL}\n{{"tool": "none"}}',
+    f'{{"check": "wet", "notify": {ARGS}}}',
+    f'{{"tool": "notify", "notify": {ARGS}}}',
+    f'{{"tool": {NAMED}}}',
+    f'{{"action": "send_notification", "action_input": {ARGS}}}',
+    json.dumps({"notify": True, **INPUT}),
+    repr(json.loads(CALL)),
+    f"{CALL[:-1]},}}",
+    f"notify {ARGS}",
+    f"[notify(message={INPUT['message']!r})]",
+    f"<function=notify>{ARGS}</function>",
+    f"[TOOL_CALLS]notify[ARGS]{ARGS}",
+    f"<function=notify><parameter=message>{INPUT['message']}</parameter></function>",
+    f'<invoke name="notify"><parameter name="message">{INPUT["message"]}</parameter>'
+    "</invoke>",
+    f"<tool_call>notify\n<arg_key>message</arg_key><arg_value>{INPUT['message']}"
+    "</arg_value></tool_call>",
+    f"<|channel|>analysis<|message|>{LOOK}<|end|><|start|>assistant<|channel|>"
+    f"commentary to=functions.notify <|constrain|>json<|message|>{ARGS}<|call|>",
+    *(
+        f"{opens}Maybe {LOOK}? No.{closes}{CALL}"
+        for opens, closes in (
+            ("<thought>", "</thought>"),
+            ("<reasoning>", "</reasoning>"),
+            ("<think><reflection>Hm</reflection>", "</think>"),
+            ("<seed:think>", "</seed:think>"),
+            ("[THINK]", "[/THINK]"),
+            ("◁think▷", "◁/think▷"),
+            ("<|begin_of_thought|>", "<|end_of_thought|>"),
+            ("<|START_THINKING|>", "<|END_THINKING|>"),
+            ("<|channel>thought\n", "<channel|>"),
+            ("Here is my thought process:", "Here is my response:"),
+            ("Thinking...\n", "...done thinking."),
+        )
+    ),
 )
 TWO_CALLS = (
     f"[{LOOK}, {CALL}]",
@@ -39,10 +73,15 @@ TWO_CALLS = (
     f'{{"calls": [{LOOK}, {CALL}]}}',
 )
 MALFORMED = (
-    "{'tool': 'notify', 'input': {'message': 'Wet'}}",
+    "<function=notify><parameter=message>We",
+    "<notify><message>Wet</message></notify>",
+    'notify("Wet")',
+    "notify(message=wet)",
+    f'{{"tool": "none", "notify": {ARGS}}}',
+    f"<musing>{CALL}</musing>",
+    f'I might send {CALL}. But no: {{"tool": "none"}}',
     '{tool: "notify"}',
     "{“tool”: “notify”}",
-    '{"tool": "notify", "input": {"message": "Wet",}}',
     '{"tool": ["notify"]}',
     '{"tool": "notify", "input": ["Wet"]}',
     '{"check": "wet", "message": "Wet"}',
@@ -53,6 +92,7 @@ PIECES = (
     *'{}[]":,\\\n\0\ud800“',
     *("<think>", "</think>", '"tool":', '"name":', '"input":', '"function":'),
     *("null", "true", "NaN", "1e999", "9" * 5000, "\\ud800", '"none"', "{}", "[]"),
+    *("'", "(", ")", "notify(a=", "<function=notify>", "<parameter=a>", "b'a'", "1j"),
 )
 
 
@@ -92,7 +132,7 @@ def test_a_call_cut_off_anywhere_never_runs_and_spares_the_one_before():
 
 
 def test_a_call_inside_another_calls_input_is_data():
-    for inner in (LOOK, json.loads(LOOK)):
+    for inner in (LOOK, json.loads(LOOK), f"</think>{LOOK}", "notify(message=1)"):
         reply = json.dumps({"tool": "notify", "input": {"message": inner}})
         assert calls(reply) == [("notify", {"message": inner})]
 
@@ -102,6 +142,8 @@ def test_declining_is_told_from_prose_and_from_mere_reasoning():
         ('{"check": "dry", "tool": "none"}', True),
         ('{"tool": null, "input": "n/a"}', True),
         ("<think>Hm.</think>\n**Nothing to report.**", True),
+        ('{"notify": false}', True),
+        ('{"tool": "notify", "input": {"message": "Nothing to report."}}', True),
         ("Nothing to report, except that the cellar is flooded.", False),
         (f"<think>I could send {CALL}", False),
     ):

@@ -1,27 +1,29 @@
 """Take a job from `trigger.fired` to its ending."""
 
 import asyncio
+from collections.abc import Sequence
 import logging
 from time import monotonic
 
 from homeassistant.config_entries import ConfigEntry
 
 from ..audit.bus import Audit
-from ..brains.base import Brain
-from ..errors import EndpointError, RunError
+from ..brains.failures import Cause, ModelError
+from ..brains.fallback import Asker, Model
+from ..errors import RunError
 from ..gate import Gate
+from ..incidents import alerts
+from ..incidents.approvals import Approvals
 from ..storage import SOON, Vault
 from ..tools.base import Caller, Result
+from ..tools.call_descriptions import describe
+from ..triggers.job import Job
 from ..triggers.model import Trigger
-from . import alerts
-from .approvals import Approvals
 from .conversation import Conversation
-from .ending import Ending, outcome_of
+from .facts import opening
 from .health import Health
-from .job import Job
-from .opening import opening
 from .receipts import send_receipt
-from .wording import describe
+from .result import Ending, outcome_of
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -32,14 +34,14 @@ class Runner:
     def __init__(
         self,
         entry: ConfigEntry,
-        brain: Brain,
+        models: Sequence[Model],
         gate: Gate,
         approvals: Approvals,
         audit: Audit,
     ) -> None:
         self.health = Health(gate.kit.hass)
         self._entry = entry
-        self._brain = brain
+        self._models = models
         self._gate = gate
         self._approvals = approvals
         self._audit = audit
@@ -75,10 +77,17 @@ class Runner:
         return await self._hold(Caller(trigger, job.trace, dry_run=True), job)
 
     async def _hold(self, caller: Caller, job: Job) -> Ending:
-        talk = Conversation(self._brain, self._gate, self._approvals, caller)
+        trigger = caller.trigger
+        asker = Asker(
+            self._models, trigger.model, trigger.max_runtime_seconds, job.trace.context
+        )
+        talk = Conversation(asker, self._gate, self._approvals, caller)
         started = monotonic()
         outcome, reason = await self._attempt(talk, job)
-        self.health.note(None if talk.understood else reason)
+        if failure := asker.first_failure:
+            self._renew_token(failure)
+        # A fallback that answers must not hide that the first model is down.
+        self.health.note(str(failure or "") or (None if talk.understood else reason))
         seconds = monotonic() - started
         return Ending(job, outcome, reason, talk, seconds, dry_run=caller.dry_run)
 
@@ -93,10 +102,15 @@ class Runner:
                 f"The run passed its limit of {trigger.max_runtime_seconds} s",
             )
         except RunError as err:
-            if isinstance(err, EndpointError) and err.refused_credential:
-                self._entry.async_start_reauth(kit.hass)
+            if first := talk.asker.first_failure:
+                return "error", f"{first} Then, with the fallback model: {err}"
+            self._renew_token(err)
             return "error", str(err)
         except Exception:
             _LOGGER.exception("Run %s failed", job.decision_id)
             return "error", "An unexpected error; see the log"
         return outcome_of(talk.caller), None
+
+    def _renew_token(self, failure: RunError) -> None:
+        if isinstance(failure, ModelError) and failure.cause is Cause.KEY:
+            self._entry.async_start_reauth(self._gate.kit.hass)

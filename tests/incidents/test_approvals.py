@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from custom_components.caesar_proactive.run import approvals
+from custom_components.caesar_proactive.incidents import approvals
 from homeassistant.exceptions import ServiceValidationError
 from tests.acting import (
     ASK,

@@ -8,7 +8,7 @@ from typing import Any, Self
 from homeassistant.core import Context
 
 from ..audit.bus import Trace
-from ..triggers.model import Occurrence
+from .model import Occurrence
 
 
 # No slots here or in its parts: they would slow the writing of a long queue.

@@ -16,9 +16,9 @@ from ..gate import Gate
 from ..text import clamp
 from ..tools.base import Kit
 from ..tools.home import local
+from ..triggers.job import Job
 from ..triggers.keys import PLACEHOLDER
 from ..triggers.model import Alert, Trigger
-from .job import Job
 from .recovery import async_on_change, has_recovered
 
 _MINUTE = 60

@@ -8,8 +8,8 @@ from homeassistant.util import dt as dt_util
 from ..audit.history import Summary
 from ..text import clamp, plain
 from ..tools.base import Caller, Status
+from ..triggers.job import Job
 from .conversation import Conversation
-from .job import Job
 
 _KINDS = {name: f"trigger.{name}" for name in ("error", "timeout", "skipped")}
 _MAX_STORED_STRING = 160 * 1024
@@ -39,7 +39,8 @@ class Ending:
     @property
     def tokens(self) -> int:
         """Input plus output."""
-        return self.talk.input_tokens + self.talk.output_tokens if self.talk else 0
+        asker = self.talk and self.talk.asker
+        return asker.input_tokens + asker.output_tokens if asker else 0
 
     @property
     def notifications(self) -> list[str]:
@@ -55,12 +56,14 @@ class Ending:
         return {
             **({"error": self.reason} if self.failed else {"outcome": self.outcome}),
             "duration_seconds": round(self.seconds, 3),
-            "model_calls": talk.model_calls if talk else 0,
+            "model_calls": talk.asker.calls if talk else 0,
             "tool_calls": len(talk.caller.results) if talk else 0,
-            "input_tokens": talk.input_tokens if talk else 0,
-            "output_tokens": talk.output_tokens if talk else 0,
+            "input_tokens": talk.asker.input_tokens if talk else 0,
+            "output_tokens": talk.asker.output_tokens if talk else 0,
             "tokens": self.tokens,
             "output": talk.last.text if talk else "",
+            "answered_by": talk and talk.asker.answered_by,
+            "fallback_reason": (talk and str(talk.asker.first_failure or "")) or None,
         }
 
     def summary(self) -> Summary:

@@ -16,10 +16,10 @@ from ..errors import RunError
 from ..gate import Gate
 from ..storage import Json, Vault
 from ..tasks import finish
+from ..tools import call_descriptions
 from ..tools.base import Caller, Result, Status
 from ..tools.home import local
 from ..triggers.model import Trigger
-from . import wording
 from .approval import Approval, digest
 from .recovery import async_on_change, has_recovered
 
@@ -98,7 +98,9 @@ class Approvals:
             trace,
             call,
             result.entities,
-            wording.describe_exactly(self._gate.kit.home, call, result.entities),
+            call_descriptions.describe_exactly(
+                self._gate.kit.home, call, result.entities
+            ),
             caller.trigger.name,
             decision.rule,
             dt_util.utcnow().timestamp() + decision.expires_seconds,
@@ -147,7 +149,7 @@ class Approvals:
                 result = await self._gate.call(approval.call, caller, approved=True)
                 status, words = (
                     result.status,
-                    wording.report(self._gate.kit.home, result),
+                    call_descriptions.report(self._gate.kit.home, result),
                 )
             except RunError as err:
                 status, words = Status.FAILED, f"Failed: {err}."

@@ -9,9 +9,9 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.network import NoURLAvailableError, get_url
 
 from ..audit.bus import Trace
+from ..brains.reply import Call
 from ..const import DOMAIN, PANEL_PATH, TITLE
 from ..delivery.ntfy import Notification
-from ..tools.base import Call
 
 ONE_TAP_PATH = f"/api/{DOMAIN}/approval/{{approval_id}}/{{answer}}"
 TOKEN_HEADER = "X-Approval-Token"

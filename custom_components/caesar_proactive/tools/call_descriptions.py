@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
-from ..tools.base import Call, Result, Status
-from ..tools.home import Home
+from ..brains.reply import Call
+from .base import Result, Status
+from .home import Home
 
 _MAX_SHOWN = 8
 _SECRET_KEY = re.compile(r"code|pin|password|token")

@@ -1,0 +1,1 @@
+"""One run: its prompt, its conversation and its result."""

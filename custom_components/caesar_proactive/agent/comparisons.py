@@ -1,0 +1,123 @@
+"""Answer the comparisons that a task asks for, since small models get them wrong."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+import operator
+import re
+from typing import Any
+
+from homeassistant.util import unit_conversion as units
+
+from ..text import quote
+from ..tools.inputs import number
+
+_MAX_LINES = 8
+_MAX_FIELDS = 200
+_WORDS = {
+    operator.gt: "above|over|exceeds?|über|(?:more|greater|higher|warmer|hotter) than"
+    "|(?:mehr|höher|wärmer) als",
+    operator.lt: "below|under|unter|(?:less|fewer|lower|colder) than"
+    "|(?:weniger|niedriger|kälter) als",
+    operator.ge: "at least|mindestens",
+    operator.le: "at most|höchstens",
+}
+_ANY_WORD = "|".join(_WORDS.values())
+# 1.000 is a thousand to some and one to others, so it is left to the model.
+_LIMIT = re.compile(
+    rf"\b({_ANY_WORD})\s+(-?\d++(?:[.,]\d{{1,2}})?+)(?![.,:]?\d)\s?([^\s.,;:!?]*)",
+    re.IGNORECASE,
+)
+_CONVERTERS = (
+    *(units.TemperatureConverter, units.PowerConverter, units.EnergyConverter),
+    *(units.DistanceConverter, units.DurationConverter, units.MassConverter),
+    *(units.PressureConverter, units.SpeedConverter, units.VolumeConverter),
+)
+_SPELT = {
+    "percent": "%",
+    "prozent": "%",
+    "%": "%",
+    "watts": "W",
+    "watt": "W",
+    "l": "L",
+    "seconds": "s",
+    "minutes": "min",
+    "hours": "h",
+    "days": "d",
+    "kw": "kW",
+    "sekunden": "s",
+    "minuten": "min",
+    "stunden": "h",
+    "tage": "d",
+    "kwh": "kWh",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    """A number that the model is shown."""
+
+    name: str
+    value: float
+    unit: str | None = None
+
+
+def fields(body: Any, task: str) -> list[Quantity]:
+    """Return a body's numbers: its only one, or those whose keys the task mentions."""
+    found = [
+        Quantity(key, value)
+        for key, item in islice(_leaves(body), _MAX_FIELDS)
+        if not isinstance(item, bool) and (value := number(item)) is not None
+    ]
+    task = task.casefold()
+    named = [
+        one
+        for one in found
+        if any(word in task for word in re.findall("[a-z]{3,}", one.name.casefold()))
+    ]
+    return named or (found if len(found) == 1 else [])
+
+
+def _leaves(value: Any) -> Iterator[tuple[str, Any]]:
+    for key, item in value.items() if isinstance(value, dict) else ():
+        yield from _leaves(item) if isinstance(item, dict) else [(key, item)]
+
+
+def answers(task: str, quantities: Sequence[Quantity]) -> list[str]:
+    """Return a line such as `Is sensor.x (-18 °C) warmer than -12? No.` for each."""
+    lines = (
+        line
+        for limit in islice(_LIMIT.finditer(task), _MAX_LINES)
+        for quantity in _subjects(task[: limit.start()].lower(), quantities)
+        if (line := _answer(quantity, *limit.groups()))
+    )
+    return list(dict.fromkeys(islice(lines, _MAX_LINES)))
+
+
+def _subjects(before: str, quantities: Sequence[Quantity]) -> Sequence[Quantity]:
+    """Return the quantity that was named last, or else all of them."""
+    by_name = {one.name.lower(): one for one in quantities}
+    named = [by_name[w] for w in re.findall(r"\w+(?:\.\w+)?", before) if w in by_name]
+    return named[-1:] or quantities
+
+
+def _answer(quantity: Quantity, words: str, limit: str, after: str) -> str | None:
+    value, unit = quantity.value, quantity.unit
+    wanted = _SPELT.get(after.lower()) or (after if _converter(after) else None)
+    if wanted and unit and wanted != unit:
+        if not (converter := _converter(wanted)) or unit not in converter.VALID_UNITS:
+            return None
+        value, unit = converter.convert(value, unit, wanted), wanted
+    test = next(
+        t for t, own in _WORDS.items() if re.fullmatch(own, words, re.IGNORECASE)
+    )
+    holds = test(round(value, 6), float(limit.replace(",", ".")))
+    shown = " ".join([f"{value:.6g}", *([quote(unit)] if unit else [])])
+    asked = f"{words.lower()} {limit}{f' {wanted}' if wanted and unit else ''}"
+    return f"Is {quote(quantity.name)} ({shown}) {asked}? {'Yes' if holds else 'No'}."
+
+
+def _converter(unit: str) -> type[units.BaseUnitConverter] | None:
+    # After a number, "in" is far more often a preposition than inches.
+    known = (one for one in _CONVERTERS if unit in one.VALID_UNITS and unit != "in")
+    return next(known, None)

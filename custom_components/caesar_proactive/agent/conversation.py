@@ -1,0 +1,153 @@
+"""The loop that every model shares: ask, read, pass each call to the gate."""
+
+from collections.abc import Sequence
+
+from ..brains.base import Message, Reply
+from ..brains.failures import ModelError
+from ..brains.fallback import Asker
+from ..brains.reply import ACT, NOTIFY, Call, Malformed, Reading, read
+from ..errors import RunError
+from ..gate import TOOL_INPUTS, Gate
+from ..incidents.approvals import Approvals
+from ..tools.base import Caller, Result, Status
+from . import prompt
+from .fitting import Data, Turn, fit
+from .guards import Guards
+
+MAX_MODEL_CALLS = 8
+MAX_TOOL_CALLS = 20
+MAX_INVALID = 4
+_CURE = "A larger model, or a plainer prompt, may do better."
+
+
+class Conversation:
+    """One run's exchange with the model. It stays readable if it is cut off."""
+
+    def __init__(
+        self, asker: Asker, gate: Gate, approvals: Approvals, caller: Caller
+    ) -> None:
+        self.asker = asker
+        self.caller = caller
+        self.messages: list[Message] = []
+        """The run's own turns, as they were last sent."""
+        self.last = Reading("")
+        self.check: str | None = None
+        self.understood = True
+        """Whether the model's last turn came, and made sense."""
+        self._gate = gate
+        self._approvals = approvals
+        self._guards = Guards(caller.trigger.prompt)
+        self._turns: list[Turn] = []
+        self._nudged = False
+        self._unusable = 0
+        self._unsent = False
+        """Whether it has tried to notify, in a form that could not be used."""
+
+    async def hold(self, opening: Turn) -> None:
+        """Talk until the model is done; raise `RunError` if that cannot be."""
+        trigger = self.caller.trigger
+        tools = await self._gate.offered(trigger)
+        system = prompt.system(tools, trigger.instructions)
+
+        def compose(tokens: int | None) -> Sequence[Message]:
+            messages = fit(system, prompt.examples(tools), self._turns, tokens)
+            self.messages = messages[-len(self._turns) :]
+            return messages
+
+        self._tell(opening)
+        while self.asker.calls < MAX_MODEL_CALLS:
+            self.understood = False
+            try:
+                reply = await self.asker.ask(compose, prompt.schema(tools))
+                if not (turn := await self._answer(reply)):
+                    return
+            except ModelError as err:
+                self.understood, self._nudged, self._unusable = False, False, 0
+                if not self.asker.hand_over(err):
+                    raise
+            else:
+                self._turns.append(Turn("assistant", [Data(self.last.text or "…")]))
+                self._tell(turn)
+        raise RunError(f"The run reached its limit of {MAX_MODEL_CALLS} model calls")
+
+    def _tell(self, turn: Turn) -> None:
+        self._turns.append(turn)
+        for part in turn.parts:
+            if isinstance(part, Data):
+                self._guards.shown(part.text)
+
+    async def _answer(self, reply: Reply) -> Turn | None:
+        """Act on a reply; return the next turn, unless the run is over."""
+        last = self.last = read(reply.text, TOOL_INPUTS)
+        self.check = last.check or self.check
+        self.messages.append({"role": "assistant", "content": last.text})
+        if last.calls:
+            self.understood = True
+            return await self._carry_out()
+        if self._unsent:
+            raise ModelError(
+                f"The brain made a call that could not be used, and gave up. {_CURE}"
+            )
+        if last.declined or any(
+            result.call.tool in (NOTIFY, ACT) and result.status is not Status.INVALID
+            for result in self.caller.results
+        ):
+            self.understood = True
+            return None
+        if reply.cut_off:
+            raise ModelError(
+                "The brain reached its token limit before it decided. "
+                "Turn its thinking off, or choose another model."
+            )
+        if self._nudged:
+            fault = (
+                " answered twice with no call" if last.text else "'s reply was empty"
+            )
+            raise ModelError(f"The brain{fault}. {_CURE}")
+        self._nudged = True
+        return Turn("user", [prompt.NUDGE, prompt.reminder(self.caller.trigger.prompt)])
+
+    async def _carry_out(self) -> Turn | None:
+        """Run the reply's calls; return their results, unless the run is over."""
+        owed, self._unsent = self._unsent, False
+        results = [await self._call(call) for call in self.last.calls]
+        usable = [r for r in results if r.status is not Status.INVALID]
+        self._unsent |= owed and not any(r.call.tool in (NOTIFY, ACT) for r in usable)
+        self._unusable = 0 if usable else self._unusable + 1
+        if self._unusable == MAX_INVALID:
+            raise ModelError(
+                f"The brain made {MAX_INVALID} unusable calls in a row. {_CURE}"
+            )
+        trigger = self.caller.trigger
+        sent = all(r.call.tool == NOTIFY and r.status is Status.DONE for r in results)
+        if sent and not trigger.allowed_services:
+            return None
+        parts: list[str | Data] = []
+        for result in results:
+            heading = f"Result of {result.call.tool} (data), {result.status}:\n"
+            ours = result.status not in (Status.DONE, Status.FAILED)
+            parts += ["\n\n", heading, result.text if ours else Data(result.text)]
+        if len(usable) < len(results):
+            parts.append(prompt.reminder(trigger.prompt))
+        return Turn("user", parts[1:])
+
+    async def _call(self, call: Call | Malformed) -> Result:
+        caller, guards = self.caller, self._guards
+        if len(caller.results) == MAX_TOOL_CALLS:
+            raise RunError(f"The run reached its limit of {MAX_TOOL_CALLS} tool calls")
+        if isinstance(call, Call) and (word := guards.borrowed(call)):
+            call = Malformed(
+                f"{word} is from an example, not from this home. Leave it out.",
+                meant=call.tool == NOTIFY,
+            )
+        if isinstance(call, Malformed):
+            self._unsent |= call.meant
+            caller.results.append(Result(Call("malformed", {}), text=call.reason))
+            return caller.results[-1]
+        echo = guards.is_echo(call)
+        result = await self._gate.call(guards.with_urgency(call), caller, echo=echo)
+        if result.status is Status.PENDING and not caller.dry_run:
+            await self._approvals.request(result, caller)
+        if result.status is Status.INVALID:
+            self._unsent |= call.tool == NOTIFY or "message" in call.input
+        return result

@@ -1,0 +1,153 @@
+"""The run's first message: enough to decide in one call, in a home of any size."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import islice
+import re
+from typing import Any
+
+from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT, STATE_HOME
+from homeassistant.core import State
+from homeassistant.util import dt as dt_util
+
+from ..expressions.facts import UNREAL
+from ..text import is_glob, quote
+from ..tools.base import Kit
+from ..tools.home import Home, local
+from ..tools.inputs import number
+from ..triggers.model import MANUAL, HaEvent, Occurrence, Trigger
+from ..triggers.selection import selected
+from . import comparisons
+from .comparisons import Quantity
+from .fitting import Data, Turn
+
+MAX_NAMED = 30
+MAX_PER_GLOB = 12
+MAX_EARLIER = 3
+_NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
+
+
+def opening(kit: Kit, trigger: Trigger, occurrence: Occurrence) -> Turn:
+    """Return the first message. The body is last, so it can pose as nothing else."""
+    home, task = kit.home, trigger.prompt
+    parts: list[str | Data] = []
+    # Far from the event, so that they are not taken for it.
+    if sent := "\n".join(islice(_sent_before(kit, trigger), MAX_EARLIER)):
+        parts += ["Old messages, about past events (data):\n", Data(sent), "\n\n"]
+    facts = [f"Now: {dt_util.now():%A %Y-%m-%d %H:%M}"]
+    if event := _event(home, occurrence):
+        facts.append(f"Event (data): {event}")
+    if warning := occurrence.cause.get("warning"):
+        facts.append(f"Note: the trigger's {warning}.")
+    named = _named(home, task)
+    states = list(_named_states(home, named))
+    if occurrence.cause["source_kind"] == MANUAL:
+        states += _watched_states(kit, trigger)
+    if states:
+        facts += ["States (data):", *states]
+    body = _body(home, occurrence)
+    shown = [state for found in named.values() for state in found[:MAX_PER_GLOB]]
+    numbers = [*_numbers(home, occurrence, shown), *comparisons.fields(body, task)]
+    if sure := [*_presence(home, named), *comparisons.answers(task, numbers)]:
+        facts += ["Worked out by code:", *sure]
+    parts += [Data("\n".join(facts)), f"\n\nTask: {task}"]
+    if body is not None:
+        parts += ["\n\nEvent body:\n", Data(body if body != "" else "(empty)")]
+    return Turn("user", parts)
+
+
+def _event(home: Home, occurrence: Occurrence) -> str | None:
+    cause, at = occurrence.cause, local(occurrence.at)
+    if not (entity_id := cause.get("entity_id")):
+        kind = cause.get("event_type")
+        return f"{quote(kind)} at {at}" if kind else None
+    if home.is_hidden(entity_id):
+        return f"an entity that the trigger watches changed at {at}"
+    attributes = occurrence.data["new_state"]["attributes"]
+    old, new = (
+        home.value(entity_id, cause[k] or "unknown", attributes) for k in ("from", "to")
+    )
+    title, details = home.title(entity_id, attributes), home.details(attributes)
+    if (held := cause.get("held_seconds")) is not None:
+        return (
+            f"{title} is {new}, and has matched for {timedelta(seconds=held)}{details}"
+        )
+    return f"{title} changed from {old} to {new} at {at}{details}"
+
+
+def _named(home: Home, prompt: str) -> dict[str, list[State]]:
+    """Return the entities behind each id and glob in a prompt, and one name more."""
+    patterns = dict.fromkeys(_NAMED.findall(prompt.lower()))
+    # A name such as e.g or notes.txt belongs to no domain of this home.
+    named = (name for name in patterns if home.has_domain(name.partition(".")[0]))
+    return {name: home.find(name) for name in islice(named, MAX_NAMED + 1)}
+
+
+def _named_states(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
+    for pattern, states in islice(named.items(), MAX_NAMED):
+        for state in states[:MAX_PER_GLOB]:
+            yield home.line(state, details=not is_glob(pattern))
+        if len(states) > MAX_PER_GLOB:
+            yield f"{pattern}: more match; the state tool lists them"
+        elif not states:
+            yield f"{pattern}: no such entity"
+    if len(named) > MAX_NAMED:
+        yield "The Task names more; the state tool reads them"
+
+
+def _presence(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
+    """Say who is in, where the prompt names several people."""
+    people = {
+        state.entity_id: state.state
+        for states in named.values()
+        for state in states[:MAX_PER_GLOB]
+        if state.domain == "person"
+    }
+    if len(people) > 1 and set(people.values()).isdisjoint(UNREAL):
+        inside = [one for one, state in people.items() if state == STATE_HOME]
+        outside = [one for one in people if one not in inside]
+        for label, ids in (("At home", inside), ("Away", outside)):
+            names = ", ".join(home.quoted(home.name(one)) for one in ids) or "nobody"
+            yield f"{label}: {names}."
+
+
+def _numbers(
+    home: Home, occurrence: Occurrence, states: list[State]
+) -> Iterator[Quantity]:
+    readings = {state.entity_id: (state.state, state.attributes) for state in states}
+    if (entity_id := occurrence.entity_id) and not home.is_hidden(entity_id):
+        # What fired the trigger counts, though the sensor may have moved on since.
+        then = occurrence.data["new_state"]
+        readings[entity_id] = (then["state"], then["attributes"])
+    for name, (state, attributes) in readings.items():
+        if (value := number(state)) is not None:
+            unit = attributes.get(ATTR_UNIT_OF_MEASUREMENT)
+            yield Quantity(name, value, str(unit) if unit else None)
+
+
+def _watched_states(kit: Kit, trigger: Trigger) -> list[str]:
+    """Stand in for the event that a run by hand lacks; those that match come first."""
+    if not (isinstance(spec := trigger.source, HaEvent) and spec.watches_states):
+        return []
+    seen = [s for s in selected(kit.hass, spec) if not kit.home.is_hidden(s.entity_id)]
+    seen.sort(key=lambda state: not spec.holds(state.state))
+    return list(map(kit.home.line, seen[:MAX_PER_GLOB]))
+
+
+def _sent_before(kit: Kit, trigger: Trigger) -> Iterator[str]:
+    for run in kit.history.newest():
+        if (
+            run.notifications
+            and run.trigger_id == trigger.id
+            and not (run.dry_run or kit.home.is_hidden(run.entity_id or ""))
+        ):
+            at = local(dt_util.utc_from_timestamp(run.ended_at))
+            for words in reversed(run.notifications):
+                yield f"{at} {quote(kit.home.without_hidden(words))}"
+
+
+def _body(home: Home, occurrence: Occurrence) -> Any:
+    if occurrence.entity_id:
+        return None
+    from_home = occurrence.cause["source_kind"] == "ha_event"
+    return (home.scrub if from_home else home.without_hidden)(occurrence.data)

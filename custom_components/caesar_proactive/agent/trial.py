@@ -1,0 +1,31 @@
+"""One real question, which shows what a free test cannot: that a model answers."""
+
+import asyncio
+
+from ..brains import failures
+from ..brains.base import Brain, Question
+from ..brains.reply import NOTIFY, read
+from ..errors import EndpointError
+from . import prompt
+
+_SECONDS = 120
+_TASK = 'Task: This is a test. Reply {"check": "test", "tool": "none"}.'
+
+
+async def async_try(brain: Brain) -> None:
+    """Raise `EndpointError` unless the model gives a reply that can be read."""
+    question = Question(
+        [{"role": "user", "content": _TASK}], None, prompt.schema([NOTIFY])
+    )
+    try:
+        async with asyncio.timeout(_SECONDS):
+            reading = read((await brain.ask(question)).text)
+    except TimeoutError:
+        fault = f"The model gave no answer in {_SECONDS} s."
+    except EndpointError as err:
+        fault = str(failures.explained(err, hides_reasons=brain.hides_reasons))
+    else:
+        if reading.declined or reading.calls:
+            return
+        fault = "The model answered, but not in JSON as it was asked. Try another."
+    raise EndpointError(fault, "test_failed")

@@ -1,0 +1,148 @@
+"""Get a run its answers: try again, shorten the request, or ask the second model."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from homeassistant.core import Context
+
+from ..errors import EndpointError
+from . import failures, tokens
+from .base import MAX_REPLY_TOKENS, Brain, Message, Question, Reply
+from .failures import Cause, ModelError
+
+BACKOFF_SECONDS = (1.0, 4.0)
+MAX_REPLY_BYTES = 256 * 1024
+_MAX_SHORTENINGS = 3
+_COMMON_CONTEXT = 4096
+
+type Compose = Callable[[int | None], Sequence[Message]]
+"""Gives the conversation in at most so many tokens, or raises `ModelError`."""
+
+
+@dataclass(slots=True)
+class Model:
+    """A brain, and what is known of its context."""
+
+    brain: Brain
+    context_tokens: int | None = None
+    """The user's bound, which outranks what the server reports."""
+    learnt: dict[str | None, int] = field(default_factory=dict)
+    """By model name, a smaller context that a refusal or a cut has shown."""
+
+
+class Asker:
+    """Asks for one run. Once it has turned to the second model, it stays there."""
+
+    def __init__(
+        self,
+        models: Sequence[Model],
+        name: str | None,
+        seconds: float,
+        context: Context | None,
+    ) -> None:
+        """`name` picks a model of the first brain only."""
+        self.calls = self.input_tokens = self.output_tokens = 0
+        self.answered_by: str | None = None
+        self.first_failure: ModelError | None = None
+        """Why the second model was asked."""
+        self._model, *self._spare = models
+        self._name = name
+        self._context = context
+        self._now = asyncio.get_running_loop().time
+        self._deadline = self._now() + seconds
+
+    def hand_over(self, failure: ModelError) -> bool:
+        """Turn to the second model; return False if there is none left."""
+        if not self._spare:
+            return False
+        self._model, self._name, self.first_failure = self._spare.pop(), None, failure
+        return True
+
+    async def ask(self, compose: Compose, schema: Mapping[str, Any]) -> Reply:
+        """Return the present model's next turn, or raise `ModelError`."""
+        if not self._spare:
+            return await self._persist(compose, schema, self._deadline)
+        # The second model needs time too.
+        share = (self._deadline - self._now()) / 2
+        try:
+            async with asyncio.timeout(share):
+                return await self._persist(compose, schema, self._now() + share)
+        except TimeoutError:
+            raise ModelError(
+                f"The brain gave no answer in {share:.0f} s. "
+                "Choose a faster model, or raise the trigger's max_runtime_seconds."
+            ) from None
+
+    async def _persist(
+        self, compose: Compose, schema: Mapping[str, Any], deadline: float
+    ) -> Reply:
+        brain, pauses = self._model.brain, list(BACKOFF_SECONDS)
+        guess = None
+        while True:
+            try:
+                return await self._fit(compose, schema, guess)
+            except EndpointError as err:
+                failure = failures.explained(err, hides_reasons=brain.hides_reasons)
+                if not (pauses and failures.may_pass(err)):
+                    raise failure from err
+                pause = max(pauses.pop(0), failures.wait_asked(err))
+                if self._now() + pause >= deadline:
+                    raise failure from err
+                if brain.hides_reasons and err.status and not pauses:
+                    guess = _COMMON_CONTEXT
+            await asyncio.sleep(pause)
+
+    async def _fit(
+        self, compose: Compose, schema: Mapping[str, Any], guess: int | None
+    ) -> Reply:
+        """Ask, and again with less data while the request proves too long."""
+        model, name = self._model, self._name
+        reported = await model.brain.context_tokens(name)
+        for _ in range(_MAX_SHORTENINGS):
+            bounds = (model.context_tokens or reported or guess, model.learnt.get(name))
+            bound = min(filter(None, bounds), default=None)
+            room = min(MAX_REPLY_TOKENS, bound // 6) if bound else MAX_REPLY_TOKENS
+            messages = compose(bound and bound - room)
+            turns = [message["content"] for message in messages]
+            try:
+                reply = await self._count(
+                    Question(messages, name, schema, room, self._context), turns
+                )
+            except EndpointError as err:
+                if failures.cause_of(err) is not Cause.LENGTH:
+                    raise
+                context = failures.context_named(err)
+            else:
+                read = reply.usage[0] if reply.usage else 0
+                # An answer to a request that lost its task must not be acted on.
+                if not (context := tokens.context_if_cut(turns, read)):
+                    self.answered_by = model.brain.name(name)
+                    return reply
+            sent = tokens.estimate_turns(turns) + room
+            model.learnt[name] = (
+                context if context and context < sent else sent * 2 // 3
+            )
+        del model.learnt[name]
+        raise ModelError(
+            f"The brain cannot take the request, even shortened. {Cause.LENGTH.value}"
+        )
+
+    async def _count(self, question: Question, turns: list[str]) -> Reply:
+        try:
+            reply = await self._model.brain.ask(question)
+        except asyncio.CancelledError:
+            # The server has read it, and may well charge for it.
+            self.input_tokens += tokens.estimate_turns(turns)
+            raise
+        read, written = reply.usage or (
+            tokens.estimate_turns(turns),
+            tokens.estimate(reply.text),
+        )
+        self.calls += 1
+        self.input_tokens += read
+        self.output_tokens += written
+        if len(reply.text.encode(errors="replace")) > MAX_REPLY_BYTES:
+            raise ModelError("The brain's reply is over the limit of 256 KiB")
+        return reply

@@ -1,0 +1,121 @@
+"""How the servers that speak OpenAI's protocol differ. Nothing else knows them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+type Listed = Mapping[str, Any]
+"""One entry in a server's list of models."""
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    """One kind of server."""
+
+    signs: tuple[str, ...] = ()
+    """An `owned_by`, or a key, that only its list of models has."""
+    thinking: Mapping[str, Any] = field(default_factory=dict)
+    """What turns reasoning off, or down."""
+    limit_key: str = "max_tokens"
+    takes_schema: bool = True
+    takes_any_name: bool = False
+    """Whether a server of one model answers to every name."""
+    context_path: str | None = None
+    """Where, beside /v1, it tells the context of a loaded model."""
+    default_context: int | None = None
+    key_path: str | None = None
+    """What tests a key, where the list of models is public."""
+
+
+_LOW = {"reasoning_effort": "low"}
+_BY_TEMPLATE = {"chat_template_kwargs": {"enable_thinking": False}}
+
+UNKNOWN = Server(takes_any_name=True)
+OLLAMA = Server(
+    ("library",),
+    {"reasoning_effort": "none"},
+    context_path="/api/ps",
+    default_context=4096,
+)
+SERVERS = {
+    "Ollama": OLLAMA,
+    "llama.cpp": Server(
+        ("llamacpp",), _BY_TEMPLATE, takes_any_name=True, context_path="/props"
+    ),
+    "vLLM": Server(("vllm",), _BY_TEMPLATE),
+    "LM Studio": Server(("organization_owner",), context_path="/api/v0/models"),
+    "OpenRouter": Server(
+        ("top_provider",), {"reasoning": {"effort": "low"}}, key_path="/key"
+    ),
+    "OpenAI": Server(("openai", "system"), _LOW, limit_key="max_completion_tokens"),
+    "Gemini": Server(("google",), _LOW),
+    "Mistral": Server(("mistralai",)),
+    # It takes only a strict schema, which cannot hold an action's free-form data.
+    "Anthropic": Server(("created_at",), takes_schema=False),
+}
+
+_CONTEXT_KEYS = (
+    *("loaded_context_length", "n_ctx", "max_model_len"),
+    *("context_length", "context_window", "max_input_tokens"),
+)
+_SIGNS_OF_REFUSAL = {
+    "temperature": ("temperature",),
+    "response_format": ("response_format", "schema", "grammar", "structured output"),
+    "max_tokens": ("max_tokens",),
+    "max_completion_tokens": ("max_completion_tokens",),
+}
+
+
+def own_headers(token: str | None) -> dict[str, str]:
+    """Return what Anthropic wants in place of a bearer token, to list its models."""
+    return {"anthropic-version": "2023-06-01", "x-api-key": token or ""}
+
+
+def recognise(models: Sequence[Listed]) -> Server:
+    """Return the kind of server that lists these models."""
+    signs = [{str(one.get("owned_by")), *one} for one in models]
+    for server in SERVERS.values():
+        # A proxy lists the models of several makers, and behaves like none of them.
+        if sum(not own.isdisjoint(server.signs) for own in signs) * 2 > len(signs):
+            return server
+    return UNKNOWN
+
+
+def entries(answer: Mapping[str, Any]) -> list[Listed]:
+    """Return the models in any of the servers' lists."""
+    found = answer.get("data") or answer.get("models")
+    found = found if isinstance(found, list) else []
+    return [one for one in found if isinstance(one, dict)]
+
+
+def find(models: Sequence[Listed], name: str | None) -> Listed | None:
+    """Return a model's entry. Servers add a prefix or a tag that may be left out."""
+    for one in models:
+        listed = str(one.get("id") or one.get("name"))
+        short = listed.removeprefix("models/").removesuffix(":latest")
+        if (name or "").lower() in (listed.lower(), short.lower()):
+            return one
+    return None
+
+
+def context_in(about: Listed | None) -> int | None:
+    """Return the context that a model's entry, or llama.cpp's properties, give."""
+    about = about or {}
+    if isinstance(inner := about.get("default_generation_settings"), dict):
+        about = inner
+    # Beside a `state`, this is what the model could take, not what it was loaded with.
+    keys = _CONTEXT_KEYS if "state" in about else (*_CONTEXT_KEYS, "max_context_length")
+    sizes = map(about.get, keys)
+    return next((size for size in sizes if isinstance(size, int) and size > 0), None)
+
+
+def refused(settings: Mapping[str, Any], complaint: str) -> str | None:
+    """Return the setting that a server's complaint names first."""
+    complaint = complaint.lower()
+    places = [
+        (complaint.index(sign), key)
+        for key in settings
+        for sign in _SIGNS_OF_REFUSAL.get(key, (key, "reasoning", "think"))
+        if sign in complaint
+    ]
+    return min(places)[1] if places else None

@@ -1,0 +1,1 @@
+"""What stays open after a run: alerts and approvals."""

@@ -1,1 +1,0 @@
-"""One run, from the opening message to its ending."""
