@@ -13,6 +13,7 @@ BENCHMARKS = {
     "webhooks": "accepting and storing webhooks, beside webhook automations",
     "memory": "memory after 10,000 runs, beside that after 1,000",
     "written": "the bytes that a usual run writes",
+    "disk": "the bytes that a day with no runs writes, and bodies that wait",
     "policy": "judging a service call against 200 rules",
     "limits": "refusing a file past each limit, and loading one below them",
     "reply": "reading hostile replies of 25 and 250 KiB",

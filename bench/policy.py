@@ -18,13 +18,13 @@ from homeassistant.setup import async_setup_component
 
 # isort: split
 # Home Assistant must come first, since it swaps voluptuous.
-from custom_components.caesar_proactive import yaml_files
 from custom_components.caesar_proactive.audit.bus import Audit
 from custom_components.caesar_proactive.brains.reply import Call
-from custom_components.caesar_proactive.gate import TOOL_INPUTS, Gate
+from custom_components.caesar_proactive.config import yaml_files
 from custom_components.caesar_proactive.policy import schema
 from custom_components.caesar_proactive.policy.model import Policy, Verdict
-from custom_components.caesar_proactive.tools.base import Kit
+from custom_components.caesar_proactive.tools.base import ToolContext
+from custom_components.caesar_proactive.tools.gate import TOOL_INPUTS, Gate
 from custom_components.caesar_proactive.tools.home import Home
 
 RULES, CALLS, LIGHTS, SENSORS, IN_AREA = 200, 2000, 100, 899, 5
@@ -51,7 +51,7 @@ async def run() -> None:
     with TemporaryDirectory() as folder:
         hass = await _home(folder)
         # Judging sends nothing and leaves no trace, so it needs no more of a kit.
-        kit = cast(Kit, SimpleNamespace(hass=hass, config={}, home=Home(hass)))
+        kit = cast(ToolContext, SimpleNamespace(hass=hass, config={}, home=Home(hass)))
         gate = Gate(kit, Audit(hass, "entry"))
         for name, services in (("mixed", _SERVICES), ("all match", _SERVICES[:1])):
             gate.use(_policy(Path(folder), services))

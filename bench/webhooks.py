@@ -53,7 +53,7 @@ async def run() -> None:
             partial(_burst, theirs, HTTPStatus.OK),
         )
         expect("runs", len(brain.requests), ROUNDS * SENDERS * EACH)
-    report(f"{SENDERS} senders", "a second", mine, other, 0.25, at_least=True)
+    report(f"{SENDERS} senders", "a second", mine, other, 0.5, at_least=True)
 
 
 async def _burst(home: Home, status: HTTPStatus) -> float:

@@ -13,7 +13,7 @@ from homeassistant.helpers import recorder
 from .home import bare_home, set_up
 from .sides import NOTIFY, SENSOR, TOPIC, add_triggers, expect, leak, servers, trigger
 
-# One page of the history, which each ending rewrites.
+# One page of the history.
 RUNS = 10
 TARGET_BYTES = 4096
 # Far enough apart that no two runs share a write.

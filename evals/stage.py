@@ -33,7 +33,7 @@ class Stage:
         (self._folder / "policy.yaml").write_text(json.dumps(_POLICY))
         await self._client.add_brain(brain_url, model, self._ntfy.url, _TOPIC)
         # A scenario that names person.* brings its own household.
-        for name in ("ada", "ben"):
+        for name in ("ada", "ben", self._hass.username):
             await self._client.request("DELETE", f"/api/states/person.{name}")
 
     async def play(self, case: Case) -> Run:

@@ -18,6 +18,7 @@ from .hass_client import Json
 from .process import LOOPBACK, free_port
 
 TOKEN = secrets.token_hex(24)
+SLIPS = ("key", "id", "length")
 METERS = [f"sensor.meter_{number}" for number in range(10)]
 
 _SERVICE = "rest_command.act"
@@ -63,16 +64,24 @@ def plan_events(count: int, random: Random) -> list[Event]:
     return events
 
 
-def write_files(folder: Path) -> None:
-    """Write the triggers and the policy."""
+def write_files(folder: Path, random: Random, slip: str | None) -> None:
+    """Write the policy, and the triggers with one edited, perhaps with a slip."""
     triggers = [
         {"id": trigger_id, "max_runs_per_day": 10_000, **fields}
         for trigger_id, fields in _TRIGGERS.items()
     ]
+    edited = random.choice(triggers)
+    edited["name"] = f"Edit {random.randrange(1000)}"
+    if slip == "key":
+        edited["promt"] = edited.pop("prompt")
+    elif slip == "id":
+        edited["id"] += "-x"
+    text = json.dumps({"triggers": triggers})
     policy = {"allowed_tools": ["notify"], "allowed_services": [_SERVICE]}
-    folder.mkdir()
-    (folder / "triggers.yaml").write_text(json.dumps({"triggers": triggers}))
-    (folder / "policy.yaml").write_text(json.dumps(policy))
+    folder.mkdir(exist_ok=True)
+    (folder / "triggers.yaml").write_text(text[:-40] if slip == "length" else text)
+    if not (folder / "policy.yaml").exists():
+        (folder / "policy.yaml").write_text(json.dumps(policy))
 
 
 class Actors:

@@ -3,12 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 import json
+from operator import or_
 from pathlib import Path
 
 from .hass_client import Json
 
 _ENDINGS = ("trigger.completed", "trigger.error", "trigger.timeout", "trigger.skipped")
+
+
+def stored_rows(path: Path, kind: str) -> list[Json]:
+    """Return a store's rows of one kind: the whole copy, and each finished change."""
+    head, *changes = map(json.loads, path.read_bytes().split(b"\n")[:-1])
+    rows = reduce(or_, changes, head["data"])
+    return [row for name, row in rows.items() if row and name.startswith(f"{kind}/")]
 
 
 @dataclass
@@ -35,7 +44,7 @@ class Ledger:
     def read_history(self, folder: Path) -> None:
         """Add the stored endings. Old ones are deleted, so call it at every kill."""
         for page in folder.glob("[0-9]*"):
-            for run in json.loads(page.read_text())["data"]["summaries"]:
+            for run in stored_rows(page, "run"):
                 cut_off = run["reason"] == "interrupted"
                 outcome = "interrupted" if cut_off else run["outcome"]
                 self.stored[run["decision_id"], run["ended_at"]] = outcome
@@ -62,8 +71,10 @@ class Ledger:
             "Service calls that ran twice": _repeated(self.calls),
             "Critical alerts that never arrived": sorted(self.leaks - shown)
             + sorted(one for one in self.alarms if _alert_id(one) not in sequences),
-            "Runs that a model's death ended": sorted(
-                key for (key, _), outcome in self.stored.items() if outcome == "error"
+            "Runs lost to an outage or an edit": sorted(
+                key
+                for (key, _), outcome in self.stored.items()
+                if outcome in ("error", "skipped")
             ),
             "Kinds of event never tried": [kind for kind in tried if not tried[kind]],
         }

@@ -6,18 +6,18 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from http import HTTPStatus
-import json
 from random import Random
 
 import aiohttp
 
 from .brain import ScriptedBrain
-from .faults_home import METERS, TOKEN, Actors, Event, write_files
-from .faults_ledger import Ledger
+from .faults_home import METERS, SLIPS, TOKEN, Actors, Event, write_files
+from .faults_ledger import Ledger, stored_rows
 from .hass import Hass
 from .hass_client import HassClient, Json
 from .hass_config import DOMAIN
 from .ntfy import Ntfy
+from .process import TestbedError
 
 EVENTS_A_SECOND = 20
 DEFAULT_OPTIONS = {"folder": DOMAIN, "max_concurrent_runs": 2}
@@ -67,6 +67,7 @@ class Storm:
                 "brain", Random(random.random()), self._kill_brain, brain.start
             ),
             self._outages("ntfy", Random(random.random()), *ntfy_switches),
+            self._edit(Random(random.random())),
         )
         try:
             for mark, moment in zip(marks, moments, strict=True):
@@ -85,7 +86,7 @@ class Storm:
         self._ledger.phone = await ntfy.messages(_TOPIC)
 
     async def _set_up(self, events: list[Event]) -> None:
-        write_files(self._hass.config_dir / DOMAIN)
+        write_files(self._hass.config_dir / DOMAIN, Random(0), None)
         async with self._hass.connect() as client:
             self._token = client.token
             for entity_id in {*METERS, *filter(None, (e.entity_id for e in events))}:
@@ -205,6 +206,20 @@ class Storm:
                     self._ledger.alarms.add(decision_id)
             return response.status
 
+    async def _edit(self, random: Random) -> None:
+        """Keep saving a slip of the pen, and then the mended file with a new name."""
+        while not await _within(random.uniform(1, 6), self._calm):
+            slip = random.choice(SLIPS)
+            self._ledger.faults[f"slips in the {slip}"] += 1
+            for mistake in (slip, None):
+                write_files(self._hass.config_dir / DOMAIN, random, mistake)
+                with suppress(aiohttp.ClientError, TestbedError):
+                    async with aiohttp.ClientSession(self._hass.url) as session:
+                        await HassClient(session, self._token).request(
+                            "POST", f"/api/services/{DOMAIN}/reload"
+                        )
+                await asyncio.sleep(random.uniform(0.1, 1.5))
+
     async def _kill_brain(self) -> None:
         """Stop the first model, if possible just after one of its runs has acted."""
         self._actors.finishing.clear()
@@ -225,12 +240,9 @@ class Storm:
         idle = 0
         for _ in range(_DRAIN_SECONDS):
             await asyncio.sleep(1)
-            state, outbox = (
-                json.loads((self._stores / name).read_text())["data"]
-                for name in ("state", "outbox")
-            )
-            jobs = any(record["jobs"] for record in state["triggers"].values())
-            idle = 0 if jobs or outbox["parcels"] else idle + 1
+            owed = (("state", "job"), ("outbox", "pending"))
+            busy = any(stored_rows(self._stores / name, kind) for name, kind in owed)
+            idle = 0 if busy else idle + 1
             if idle == 2:
                 return
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from custom_components.caesar_proactive.forms import RESERVED_TOPICS
+from custom_components.caesar_proactive.config.forms import RESERVED_TOPICS
 from homeassistant.config_entries import ConfigEntryState
 from homeassistant.data_entry_flow import InvalidData
 from homeassistant.helpers.aiohttp_client import async_get_clientsession

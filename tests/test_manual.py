@@ -5,7 +5,6 @@ import re
 
 import yaml
 
-from homeassistant.components import recorder
 from homeassistant.components.automation.config import PLATFORM_SCHEMA
 from homeassistant.components.script.config import SCRIPT_ENTITY_SCHEMA
 from tests.home import DOMAIN, TOKEN
@@ -27,8 +26,6 @@ async def check_example(home, text):
             services[action.removeprefix(f"{DOMAIN}.")].schema(data)
         case {"script": scripts}:
             list(map(SCRIPT_ENTITY_SCHEMA, scripts.values()))
-        case {"recorder": _} as config:
-            recorder.CONFIG_SCHEMA(config)
         case automations:
             list(map(PLATFORM_SCHEMA, automations))
     return []

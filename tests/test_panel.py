@@ -50,12 +50,36 @@ async def test_runs_are_filtered_and_read_whole_after_a_restart(home, hass_ws_cl
     assert await ask(client, "overview") == "not_loaded"
 
 
+async def test_each_change_is_pushed_and_nothing_else(home, hass_ws_client):
+    async def pushed():
+        await home.advance(1)
+        return (await client.receive_json())["event"]
+
+    await home.start([hook()])
+    await ask(client := await hass_ws_client(), "subscribe")
+    assert (await pushed())["overview"]["latest"] == []
+    await home.advance(60)
+    await home.advance(1)
+    await home.action("snooze", trigger_id="hook", duration=600)
+    assert (await pushed())["overview"]["triggers"][0]["status"] == "snoozed"
+    home.write("triggers.yaml", "triggers: [")
+    await home.reload()
+    assert (await pushed())["overview"]["errors"]
+    await home.stop()
+    assert await pushed() == {"error": {"code": "not_loaded"}}
+
+
 async def test_a_user_who_is_no_admin_gets_nothing(
     home, hass, hass_ws_client, hass_read_only_access_token
 ):
     await home.start([hook()])
     client = await hass_ws_client(hass, hass_read_only_access_token)
-    for name, fields in (("overview", {}), ("runs", {}), ("run", {"decision_id": "x"})):
+    for name, fields in (
+        ("overview", {}),
+        ("runs", {}),
+        ("run", {"decision_id": "x"}),
+        ("subscribe", {}),
+    ):
         assert await ask(client, name, **fields) == "unauthorized"
 
 

@@ -9,6 +9,7 @@ import yaml
 
 from custom_components.caesar_proactive import config_flow
 from custom_components.caesar_proactive.brains import BRAINS
+from custom_components.caesar_proactive.config import forms
 
 PACKAGE = Path(config_flow.__file__).parent
 TEXT = (PACKAGE / "translations/en.json").read_text()
@@ -58,13 +59,14 @@ def test_repairs_are_given_what_their_text_shows():
 
 def test_every_exception_has_text():
     errors = calls("HomeAssistantError", "ServiceValidationError")
+    named = strings(call.args[0] for call in calls("invalid"))
     keys = [k for call in errors for k in call.keywords if k.arg == "translation_key"]
     assert len(keys) == len(errors)
-    assert strings(keys) == EN["exceptions"].keys()
+    assert named | strings(keys) == EN["exceptions"].keys()
 
 
 def test_every_flow_error_has_text():
-    rules = sum(config_flow.BRAIN_RULES.values(), config_flow.RULES)
+    rules = sum(forms.BRAIN_RULES.values(), forms.RULES)
     endpoint_errors = strings(call.args[1] for call in calls("EndpointError"))
     flow_errors = endpoint_errors | {rule[2] for rule in rules}
     assert flow_errors == EN["config"]["error"].keys()
@@ -83,10 +85,10 @@ def test_every_flow_error_has_text():
 def test_every_brain_and_field_has_a_label():
     steps = EN["config"]["step"] | EN["options"]["step"]
     assert EN["options"]["step"].keys() == {"init", *BRAINS}
-    brains = config_flow.BRAIN_FORMS
+    brains = forms.BRAIN_FORMS
     assert steps["user"]["menu_options"].keys() == brains.keys() == BRAINS.keys()
-    forms = brains | {"ntfy": config_flow.NTFY_FORM, "init": config_flow.OPTIONS_FORM}
-    for step, form in forms.items():
+    every = brains | {"ntfy": forms.NTFY_FORM, "init": forms.OPTIONS_FORM}
+    for step, form in every.items():
         fields = {str(field) for field in form}
         assert fields == steps[step]["data"].keys(), step
         assert fields == steps[step]["data_description"].keys(), step

@@ -9,15 +9,16 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
-from . import issues, panel, storage
-from .agent.result import abandoned
+from . import panel
 from .audit.bus import Audit
+from .config_flow import MIGRATIONS
 from .const import DOMAIN
-from .engine.hub import CaesarConfigEntry, Hub, async_get_hub
-from .engine.state import State
-from .one_tap import OneTapView
+from .engine.stored import engine_store
+from .hub import CaesarConfigEntry, Hub, async_get_hub
+from .incidents.approvals import OneTapView
 from .services import async_setup_services
 from .sources.webhook import ROUTES, Routes
+from .util import issues, store
 
 PLATFORMS = (Platform.BINARY_SENSOR, Platform.BUTTON, Platform.SENSOR, Platform.SWITCH)
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
@@ -26,11 +27,22 @@ CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     """Register what outlives the entry: actions and routes."""
     async_setup_services(hass)
-    hass.data[ROUTES] = Routes(hass, lambda: async_get_hub(hass).webhooks)
+    hass.data[ROUTES] = Routes(hass)
     hass.http.register_view(hass.data[ROUTES])
-    hass.http.register_view(OneTapView())
-    await panel.async_setup(hass)
+    hass.http.register_view(OneTapView(lambda: async_get_hub(hass).approvals))
+    await panel.async_setup(hass, partial(async_get_hub, hass))
     return True
+
+
+async def async_migrate_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> bool:
+    """Bring an entry up to date, one minor version at a time."""
+    for version, migrate in enumerate(MIGRATIONS, 2):
+        if entry.version == 1 and entry.minor_version < version:
+            data, options = migrate(dict(entry.data), dict(entry.options))
+            hass.config_entries.async_update_entry(
+                entry, data=data, options=options, minor_version=version
+            )
+    return entry.version == 1
 
 
 async def async_setup_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> bool:
@@ -56,17 +68,17 @@ async def _async_release(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
     """Withdraw the webhooks and panel, unless a reload holds the lock to its end."""
     async with entry.setup_lock:
         if entry.state is not ConfigEntryState.LOADED:
-            hass.data[ROUTES].serve({})
+            hass.data[ROUTES].serve({}, ())
             panel.async_hide(hass)
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
     """End the jobs that still wait, and delete the stores. The user's files stay."""
-    state, audit = State(hass), Audit(hass, entry.entry_id)
+    state, audit = engine_store(hass), Audit(hass, entry.entry_id)
     await state.load()
-    for record in state.records.values():
-        for job in record.jobs:
-            ending = abandoned(job, "removed")
-            audit.write(ending.kind, job.trace, **ending.payload())
-    remove = partial(shutil.rmtree, storage.folder(hass), ignore_errors=True)
+    for trigger_id in state.owners("job"):
+        for job in state.table("job", trigger_id).values():
+            result = job.abandoned("removed")
+            audit.write(result.kind, job.trace, **result.payload())
+    remove = partial(shutil.rmtree, store.folder(hass), ignore_errors=True)
     await hass.async_add_executor_job(remove)

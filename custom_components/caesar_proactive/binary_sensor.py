@@ -5,12 +5,12 @@ from homeassistant.components.binary_sensor import (
     BinarySensorEntityDescription,
 )
 from homeassistant.components.binary_sensor.const import BinarySensorDeviceClass
-from homeassistant.const import EntityCategory, Platform
+from homeassistant.const import EntityCategory
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .engine.hub import CaesarConfigEntry
 from .entity import HubEntity
+from .hub import CaesarConfigEntry
 
 PARALLEL_UPDATES = 0
 
@@ -33,9 +33,9 @@ async def async_setup_entry(
 class BrainProblem(HubEntity, BinarySensorEntity):
     """On from a run that got no usable answer until one that did."""
 
-    _id_format = f"{Platform.BINARY_SENSOR}.caesar_{{owner}}_{{key}}"
+    _id_format = "binary_sensor.caesar_{owner}_{key}"
 
     @property
     def is_on(self) -> bool:
         """Whether the last run got no usable answer."""
-        return self.hub.shared.runner.health.error is not None
+        return self.hub.runner.outage.error is not None

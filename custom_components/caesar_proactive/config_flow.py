@@ -1,7 +1,7 @@
 """The flows: set-up, reconfigure, reauth and options."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 import secrets
 from typing import Any
 
@@ -19,45 +19,25 @@ from homeassistant.const import CONF_MODEL
 from homeassistant.core import callback
 from homeassistant.helpers.selector import SelectSelector
 
+from . import const
 from .agent.trial import async_try
 from .brains import BRAINS
-from .const import (
-    AI_TASK,
-    CONF_BRAIN,
-    CONF_FALLBACK_BRAIN,
-    CONF_FALLBACK_NOTIFY,
-    CONF_FOLDER,
-    CONF_NTFY_TOPIC,
-    CONF_SEARXNG_URL,
-    DEFAULT_OPTIONS,
-    DOMAIN,
-    TITLE,
-)
+from .config import forms
+from .config.forms import Answers, Form
 from .delivery.fallback import notifiers
 from .delivery.ntfy import Ntfy
 from .errors import EndpointError
-from .forms import (
-    BRAIN_FORMS,
-    BRAIN_RULES,
-    NTFY_FORM,
-    OPTIONS_FORM,
-    RULES,
-    TEST_CALL,
-    Answers,
-    Form,
-    broken,
-    is_url,
-    subfolder,
-    tidy,
-    tokens_of,
-    without,
-)
+
+# Each takes an entry's data and options to the next minor version.
+MIGRATIONS: list[Callable[[Answers, Answers], tuple[Answers, Answers]]] = []
 
 type Check = Callable[[Answers], Awaitable[None]]
 
 
 class _BrainSteps(ConfigEntryBaseFlow, ABC):
     """Asks for a model and tests it: the first in set-up, the fallback in options."""
+
+    _last_steps: Collection[str] = ("ntfy", "reauth_confirm")
 
     def __init__(self) -> None:
         self._data: Answers = {}
@@ -77,7 +57,7 @@ class _BrainSteps(ConfigEntryBaseFlow, ABC):
 
     async def async_step_ai_task(self, typed: Answers | None) -> ConfigFlowResult:
         """Ask for an AI Task entity, or say how to get one."""
-        if not self.hass.states.async_entity_ids_count(AI_TASK):
+        if not self.hass.states.async_entity_ids_count(const.AI_TASK):
             return self.async_abort(reason="no_ai_task")
         return await self._ask_for_brain("ai_task", typed)
 
@@ -88,13 +68,13 @@ class _BrainSteps(ConfigEntryBaseFlow, ABC):
     async def _ask_for_brain(
         self, kind: str, typed: Answers | None
     ) -> ConfigFlowResult:
-        form = BRAIN_FORMS[kind]
-        self._data = {CONF_BRAIN: kind}
-        if self._shown.get(CONF_BRAIN) != kind:
+        form = forms.BRAIN_FORMS[kind]
+        self._data = {const.CONF_BRAIN: kind}
+        if self._shown.get(const.CONF_BRAIN) != kind:
             # One brain's token must not be sent to another by oversight.
-            self._shown = without(self._shown, form)
+            self._shown = forms.without(self._shown, form)
         if await self._accept(form, typed, self._check_brain):
-            self._data.pop(TEST_CALL, None)
+            self._data.pop(forms.TEST_CALL, None)
             return await self._after_brain()
         if self._models:
             choice = SelectSelector({"options": [*self._models], "custom_value": True})
@@ -102,7 +82,7 @@ class _BrainSteps(ConfigEntryBaseFlow, ABC):
         return self._show(kind, form)
 
     async def _check_brain(self, data: Answers) -> None:
-        brain = BRAINS[data[CONF_BRAIN]](self.hass, data)
+        brain = BRAINS[data[const.CONF_BRAIN]](self.hass, data)
         try:
             await brain.check()
         except EndpointError as err:
@@ -115,17 +95,19 @@ class _BrainSteps(ConfigEntryBaseFlow, ABC):
                 raise
         finally:
             self._models = brain.models
-        if data.get(TEST_CALL):
+        if data.get(forms.TEST_CALL):
             await async_try(brain)
 
     async def _accept(self, form: Form, typed: Answers | None, *checks: Check) -> bool:
         """Keep a form's answers if they are sound and the servers take them."""
         if typed is None:
             return False
-        answers = tidy(form, typed)
-        self._shown = without(self._shown, form) | answers
-        data = without(self._data, form) | answers
-        self._errors = broken(BRAIN_RULES.get(data[CONF_BRAIN], ()) + RULES, answers)
+        answers = forms.tidy(form, typed)
+        self._shown = forms.without(self._shown, form) | answers
+        data = forms.without(self._data, form) | answers
+        self._errors = forms.broken(
+            forms.BRAIN_RULES.get(data[const.CONF_BRAIN], ()) + forms.RULES, answers
+        )
         if self._errors:
             return False
         try:
@@ -144,15 +126,18 @@ class _BrainSteps(ConfigEntryBaseFlow, ABC):
             data_schema=schema,
             errors=self._errors,
             description_placeholders={"reason": self._reason},
+            last_step=step_id in self._last_steps,
         )
 
 
-class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=DOMAIN):
+class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=const.DOMAIN):
     """Asks for a brain and for ntfy, and tests each."""
+
+    MINOR_VERSION = 1 + len(MIGRATIONS)
 
     def __init__(self) -> None:
         super().__init__()
-        self._shown = {CONF_NTFY_TOPIC: f"caesar-{secrets.token_hex(12)}"}
+        self._shown = {const.CONF_NTFY_TOPIC: f"caesar-{secrets.token_hex(12)}"}
 
     @staticmethod
     @callback
@@ -162,7 +147,9 @@ class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=DOMAIN):
 
     async def async_step_user(self, _: Answers | None = None) -> ConfigFlowResult:
         """Offer the brains."""
-        return self.async_show_menu(step_id="user", menu_options=list(BRAIN_FORMS))
+        return self.async_show_menu(
+            step_id="user", menu_options=list(forms.BRAIN_FORMS)
+        )
 
     async def async_step_reconfigure(self, _: Answers | None) -> ConfigFlowResult:
         """Go through the set-up again, starting from the present answers."""
@@ -171,12 +158,12 @@ class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=DOMAIN):
 
     async def async_step_ntfy(self, typed: Answers | None) -> ConfigFlowResult:
         """Ask for ntfy, and finish."""
-        if not await self._accept(NTFY_FORM, typed, self._check_ntfy):
-            return self._show("ntfy", NTFY_FORM)
+        if not await self._accept(forms.NTFY_FORM, typed, self._check_ntfy):
+            return self._show("ntfy", forms.NTFY_FORM)
         if self.source == SOURCE_RECONFIGURE:
             entry = self._get_reconfigure_entry()
             return self.async_update_reload_and_abort(entry, data=self._data)
-        return self.async_create_entry(title=TITLE, data=self._data)
+        return self.async_create_entry(title=const.TITLE, data=self._data)
 
     async def async_step_reauth(self, data: Mapping[str, Any]) -> ConfigFlowResult:
         """Start from the tokens in use."""
@@ -189,7 +176,9 @@ class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=DOMAIN):
         """Ask for both tokens, since an entry gets one reauth flow at a time."""
         entry = self._get_reauth_entry()
         self._data = dict(entry.data)
-        form = tokens_of(BRAIN_FORMS[self._data[CONF_BRAIN]] | NTFY_FORM)
+        form = forms.tokens_of(
+            forms.BRAIN_FORMS[self._data[const.CONF_BRAIN]] | forms.NTFY_FORM
+        )
         if not await self._accept(form, typed, self._check_brain, self._check_ntfy):
             return self._show("reauth_confirm", form)
         return self.async_update_reload_and_abort(entry, data=self._data)
@@ -204,38 +193,41 @@ class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=DOMAIN):
 class CaesarOptionsFlow(_BrainSteps, OptionsFlowWithReload):
     """Asks for the options, and then for the fallback model if one is chosen."""
 
+    _last_steps = BRAINS
     _options: Answers
 
     async def async_step_init(self, typed: Answers | None) -> ConfigFlowResult:
         """Show the options, and save them if they are sound."""
         errors = {}
-        saved: Answers = {**DEFAULT_OPTIONS, **self.config_entry.options}
-        fallback: Answers = saved.pop(CONF_FALLBACK_BRAIN, {})
+        saved: Answers = {**const.DEFAULT_OPTIONS, **self.config_entry.options}
+        fallback: Answers = saved.pop(const.CONF_FALLBACK_BRAIN, {})
         if typed is not None:
-            options = tidy(OPTIONS_FORM, typed)
-            folder = subfolder(self.hass.config.config_dir, options[CONF_FOLDER])
-            notifier = options.get(CONF_FALLBACK_NOTIFY)
-            searxng = options.get(CONF_SEARXNG_URL)
+            options = forms.tidy(forms.OPTIONS_FORM, typed)
+            folder = forms.subfolder(
+                self.hass.config.config_dir, options[const.CONF_FOLDER]
+            )
+            notifier = options.get(const.CONF_FALLBACK_NOTIFY)
+            searxng = options.get(const.CONF_SEARXNG_URL)
             if not folder:
-                errors = {CONF_FOLDER: "invalid_folder"}
+                errors = {const.CONF_FOLDER: "invalid_folder"}
             elif notifier and notifier not in notifiers(self.hass):
-                errors = {CONF_FALLBACK_NOTIFY: "unknown_notifier"}
-            elif searxng and not is_url(searxng):
-                errors = {CONF_SEARXNG_URL: "invalid_url"}
+                errors = {const.CONF_FALLBACK_NOTIFY: "unknown_notifier"}
+            elif searxng and not forms.is_url(searxng):
+                errors = {const.CONF_SEARXNG_URL: "invalid_url"}
             else:
-                self._options = options | {CONF_FOLDER: folder}
-                if not (kind := options.get(CONF_FALLBACK_BRAIN)):
+                self._options = options | {const.CONF_FOLDER: folder}
+                if not (kind := options.get(const.CONF_FALLBACK_BRAIN)):
                     return self.async_create_entry(data=self._options)
                 self._shown, self._doubted = fallback, fallback.get(CONF_MODEL)
                 step: ConfigFlowResult = await getattr(self, f"async_step_{kind}")(None)
                 return step
         if fallback:
-            saved[CONF_FALLBACK_BRAIN] = fallback[CONF_BRAIN]
+            saved[const.CONF_FALLBACK_BRAIN] = fallback[const.CONF_BRAIN]
         choice = SelectSelector({"options": notifiers(self.hass), "custom_value": True})
-        form = OPTIONS_FORM | {vol.Optional(CONF_FALLBACK_NOTIFY): choice}
+        form = forms.OPTIONS_FORM | {vol.Optional(const.CONF_FALLBACK_NOTIFY): choice}
         schema = self.add_suggested_values_to_schema(vol.Schema(form), typed or saved)
         return self.async_show_form(step_id="init", data_schema=schema, errors=errors)
 
     async def _after_brain(self) -> ConfigFlowResult:
-        options = self._options | {CONF_FALLBACK_BRAIN: self._data}
+        options = self._options | {const.CONF_FALLBACK_BRAIN: self._data}
         return self.async_create_entry(data=options)

@@ -14,6 +14,7 @@ HUB_ID: Final = "proactive"
 SWITCH_KEY: Final = "armed"
 NEXT_RUN_KEY: Final = "next_run"
 
+CONF_AI_TASK_ENTITY_ID: Final = "ai_task_entity_id"
 CONF_BRAIN: Final = "brain"
 CONF_BRAIN_URL: Final = "brain_url"
 CONF_BRAIN_TOKEN: Final = "brain_token"

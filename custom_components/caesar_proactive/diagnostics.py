@@ -6,7 +6,8 @@ from homeassistant.components.diagnostics import async_redact_data
 from homeassistant.core import HomeAssistant
 
 from . import const
-from .engine.hub import CaesarConfigEntry
+from .hub import CaesarConfigEntry
+from .panel.api import trigger_card
 
 _PRIVATE = {
     const.CONF_BRAIN_TOKEN,
@@ -23,24 +24,22 @@ async def async_get_config_entry_diagnostics(
 ) -> dict[str, Any]:
     """Return the settings, and how each trigger stands."""
     hub = entry.runtime_data
-    shared = hub.shared
     return {
-        "config": async_redact_data(shared.gate.kit.config, _PRIVATE),
+        "config": async_redact_data(hub.config, _PRIVATE),
         "problems": list(map(str, hub.folder.problems)),
-        "brain_error": shared.runner.health.error,
-        "today": shared.budget.today(),
+        "brain_error": hub.runner.outage.error,
+        "today": hub.budget.today(),
         "rules": [rule.name for rule in hub.folder.policy.rules],
         "open_approvals": len(hub.approvals.pending),
-        "notifications_waiting": len(shared.gate.kit.outbox),
+        "notifications_waiting": len(hub.outbox.pending),
         "triggers": {
-            trigger_id: {
-                "source": lane.trigger.source.summary(),
-                "status": lane.status,
-                "waiting": len(lane.intake.queue.waiting),
-                "runs_today": shared.budget.today(trigger_id).runs,
-                "last_outcome": lane.last_run and lane.last_run.outcome,
-                "last_skip": shared.audit.last_skips.get(trigger_id),
+            trigger.id: {"source": trigger.source.summary()}
+            | {key: card[key] for key in ("status", "waiting", "last_skip")}
+            | {
+                "runs_today": hub.budget.today(trigger.id).runs,
+                "last_outcome": card["last_run"] and card["last_run"]["outcome"],
             }
-            for trigger_id, lane in hub.lanes.items()
+            for trigger in hub.triggers.loaded.values()
+            if (card := trigger_card(hub, trigger))
         },
     }

@@ -12,9 +12,10 @@ from homeassistant.helpers.entity_platform import (
 )
 
 from .const import DOMAIN, HUB_ID, TITLE
-from .engine.hub import CaesarConfigEntry
-from .engine.lane import Lane
-from .signals import SIGNAL_ADDED, SIGNAL_CHANGED
+from .engine.runtime import TriggerRuntime
+from .hub import CaesarConfigEntry
+from .sources.base import Trigger
+from .util.loop import SIGNAL_ADDED, SIGNAL_CHANGED
 
 
 class HubEntity(Entity):
@@ -23,7 +24,8 @@ class HubEntity(Entity):
     _attr_has_entity_name = True
     _attr_should_poll = False
     _owner = HUB_ID
-    _id_format: str
+    _id_format = "sensor.caesar_{owner}_{key}"
+    _attr_device_info: DeviceInfo
 
     def __init__(
         self, entry: CaesarConfigEntry, description: EntityDescription
@@ -52,41 +54,36 @@ class TriggerEntity(HubEntity):
     """Shows something of one trigger."""
 
     def __init__(
-        self, entry: CaesarConfigEntry, description: EntityDescription, lane: Lane
+        self, entry: CaesarConfigEntry, description: EntityDescription, trigger: Trigger
     ) -> None:
-        self._owner = lane.trigger.id
+        self._owner = trigger.id
         super().__init__(entry, description)
-        self._attr_device_info = DeviceInfo(
-            identifiers={(DOMAIN, self._owner)},
-            name=lane.trigger.name,
-            model="Trigger",
-            entry_type=DeviceEntryType.SERVICE,
-        )
+        self._attr_device_info |= {"name": trigger.name, "model": "Trigger"}
 
     @property
-    def lane(self) -> Lane:
+    def runtime(self) -> TriggerRuntime:
         """The trigger at work."""
-        return self.hub.lanes[self._owner]
+        return self.hub.triggers.runtimes[self._owner]
 
     @property
     def available(self) -> bool:
         """A trigger with a mistake keeps its entities until it is mended."""
-        return self._owner in self.hub.lanes
+        return self._owner in self.hub.triggers.loaded
 
 
 @callback
 def async_add_for_triggers(
     entry: CaesarConfigEntry,
     add_entities: AddConfigEntryEntitiesCallback,
-    make: Callable[[Lane], Iterable[TriggerEntity]],
+    make: Callable[[Trigger], Iterable[TriggerEntity]],
 ) -> None:
     """Add the entities of each trigger, now and after every reload."""
     hub, platform = entry.runtime_data, async_get_current_platform()
 
     @callback
-    def add(lanes: Iterable[Lane]) -> None:
+    def add(triggers: Iterable[Trigger]) -> None:
         live = {e.unique_id for e in platform.entities.values()}
-        add_entities(e for lane in lanes for e in make(lane) if e.unique_id not in live)
+        add_entities(e for t in triggers for e in make(t) if e.unique_id not in live)
 
-    add(hub.lanes.values())
-    entry.async_on_unload(async_dispatcher_connect(hub.shared.hass, SIGNAL_ADDED, add))
+    add(hub.triggers.loaded.values())
+    entry.async_on_unload(async_dispatcher_connect(platform.hass, SIGNAL_ADDED, add))

@@ -3,6 +3,19 @@
 from dataclasses import dataclass
 from http import HTTPStatus
 
+from homeassistant.exceptions import ServiceValidationError
+
+from .const import DOMAIN
+
+
+def invalid(key: str, **placeholders: str) -> ServiceValidationError:
+    """Return the translated error that an action shows."""
+    return ServiceValidationError(
+        translation_domain=DOMAIN,
+        translation_key=key,
+        translation_placeholders=placeholders,
+    )
+
 
 class RunError(Exception):
     """The run cannot go on; it ends as `trigger.error` with this text."""

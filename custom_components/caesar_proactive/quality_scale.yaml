@@ -29,7 +29,7 @@ rules:
   has-entity-name: done
   runtime-data:
     status: done
-    comment: Only the webhook routes, which outlive the entry, are in hass.data.
+    comment: Only what the sources share, such as the webhook routes, is in hass.data.
   test-before-configure: done
   test-before-setup:
     status: exempt

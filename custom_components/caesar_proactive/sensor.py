@@ -9,20 +9,17 @@ from homeassistant.components.sensor import (
     SensorEntityDescription,
     SensorStateClass,
 )
-from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .audit.history import OUTCOMES
 from .const import NEXT_RUN_KEY
-from .engine.hub import CaesarConfigEntry
-from .engine.lane import Lane
 from .entity import HubEntity, TriggerEntity, async_add_for_triggers
-from .triggers.model import Schedule
+from .hub import CaesarConfigEntry
+from .sources.base import Trigger
 
 PARALLEL_UPDATES = 0
 
-_ID_FORMAT = f"{Platform.SENSOR}.caesar_{{owner}}_{{key}}"
 _TODAY = [
     SensorEntityDescription(key=key, state_class=SensorStateClass.TOTAL_INCREASING)
     for key in ("runs_today", "tokens_today")
@@ -42,10 +39,10 @@ async def async_setup_entry(
 ) -> None:
     """Add the sensors."""
 
-    def make(lane: Lane) -> Iterator[TriggerEntity]:
-        yield LastOutcome(entry, _LAST_OUTCOME, lane)
-        if isinstance(lane.trigger.source, Schedule):
-            yield NextRun(entry, _NEXT_RUN, lane)
+    def make(trigger: Trigger) -> Iterator[TriggerEntity]:
+        yield LastOutcome(entry, _LAST_OUTCOME, trigger)
+        if trigger.source.is_periodic:
+            yield NextRun(entry, _NEXT_RUN, trigger)
 
     async_add_entities(Today(entry, description) for description in _TODAY)
     async_add_for_triggers(entry, async_add_entities, make)
@@ -54,32 +51,27 @@ async def async_setup_entry(
 class Today(HubEntity, SensorEntity):
     """Runs or tokens since local midnight."""
 
-    _id_format = _ID_FORMAT
-
     @property
     def native_value(self) -> int:
         """The count."""
-        today = self.hub.shared.budget.today()
+        today = self.hub.budget.today()
         return today.runs if self.translation_key == "runs_today" else today.tokens
 
 
 class LastOutcome(TriggerEntity, SensorEntity):
     """How the last run ended."""
 
-    _id_format = _ID_FORMAT
-
     @property
     def native_value(self) -> str | None:
         """The outcome."""
-        return run.outcome if (run := self.lane.last_run) else None
+        run = self.hub.history.latest.get(self.runtime.id)
+        return run.outcome if run else None
 
 
 class NextRun(TriggerEntity, SensorEntity):
     """When a schedule fires next."""
 
-    _id_format = _ID_FORMAT
-
     @property
     def native_value(self) -> datetime | None:
         """The time, while it is armed."""
-        return self.lane.next_run
+        return self.runtime.next_run

@@ -6,153 +6,143 @@ from typing import Any
 
 import voluptuous as vol
 
-from homeassistant.core import HomeAssistant, ServiceCall, SupportsResponse, callback
-from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
+from homeassistant.core import (
+    Context,
+    HomeAssistant,
+    ServiceCall,
+    SupportsResponse,
+    callback,
+)
+from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.service import async_register_admin_service
 from homeassistant.util import dt as dt_util
 
-from .agent.result import Ending
 from .brains.reply import Call
 from .const import DOMAIN
-from .engine import manual
-from .engine.backtest import backtest, can_backtest
-from .engine.hub import Hub, async_get_hub
-from .errors import ToolError
-from .incidents.approval import Approval
-from .text import plain
-
-type Response = dict[str, Any]
+from .engine.admission import Passed, screen
+from .engine.backtest import backtest
+from .engine.jobs import Job
+from .engine.runtime import TriggerRuntime
+from .errors import ToolError, invalid
+from .hub import Hub, async_get_hub
+from .policy.facts import Facts
+from .sources.base import MANUAL, Occurrence, Skipped, Trigger
+from .util.journal import Json
+from .util.text import did_you_mean, plain
 
 _TEXT = vol.All(cv.string, vol.Strip)
 
 
-async def _reload(hub: Hub, _call: ServiceCall) -> Response:
+def by_hand(body: Any, context: Context | None) -> Occurrence:
+    """Return the occurrence of a run by hand."""
+    return Occurrence(dt_util.utcnow(), {"source_kind": MANUAL}, plain(body), context)
+
+
+@callback
+def async_fire(runtime: TriggerRuntime, seen: Occurrence) -> Job:
+    """Queue a run, armed or not. It ignores `when` and the cooldown, not the limits."""
+    if isinstance(job := runtime.submit(seen), Skipped):
+        raise invalid("run_refused", reason=job.reason)
+    return job
+
+
+def _trigger(hub: Hub, call: ServiceCall) -> Trigger:
+    name = call.data["trigger_id"]
+    if not (trigger := hub.triggers.find(name.lower())):
+        raise invalid(
+            "unknown_trigger",
+            trigger_id=name,
+            hint=did_you_mean(name, hub.triggers.loaded),
+        )
+    return trigger
+
+
+async def _reload(hub: Hub, _call: ServiceCall) -> Json:
     await hub.async_reload()
-    return {
-        "armed": [lane.trigger.id for lane in hub.lanes.values() if lane.armed],
-        "errors": [str(problem) for problem in hub.folder.problems],
-    }
+    armed = [id_ for id_ in hub.triggers.loaded if hub.triggers.runtimes[id_].armed]
+    return {"armed": armed, "errors": list(map(str, hub.folder.problems))}
 
 
-async def _check_policy(hub: Hub, call: ServiceCall) -> Response:
-    trigger_id = call.data.get("trigger_id")
-    trigger = hub.lane(trigger_id).trigger if trigger_id else None
+async def _check_policy(hub: Hub, call: ServiceCall) -> Json:
+    trigger = _trigger(hub, call) if call.data.get("trigger_id") else None
     asked = Call(call.data["tool"].lower(), plain(call.data["input"]))
     try:
         request, decision = await hub.gate.judge(asked, trigger)
     except ToolError as err:
-        raise ServiceValidationError(
-            translation_domain=DOMAIN,
-            translation_key="invalid_call",
-            translation_placeholders={"reason": str(err)},
-        ) from err
+        raise invalid("invalid_call", reason=str(err)) from err
     return {**decision.summary(), "entities": request.entities}
 
 
-async def _fire(hub: Hub, call: ServiceCall) -> Response:
-    lane, shared = hub.lane(call.data["trigger_id"]), hub.shared
-    cause = manual.occurrence(call.data.get("body"), call.context)
-    when = manual.when_holds(shared, lane.trigger, cause)
-    if call.data["dry_run"]:
-        ending: Ending | None = await manual.rehearse(shared, lane.trigger, cause)
-    else:
-        job = manual.fire(lane, cause)
+async def _fire(hub: Hub, call: ServiceCall) -> Json:
+    trigger, seen = _trigger(hub, call), by_hand(call.data.get("body"), call.context)
+    runtime = hub.triggers.runtimes[trigger.id]
+    passed = screen(trigger, {}, seen, Facts.live(call.hass, trigger.id))
+    is_known = trigger.when and not (isinstance(passed, Passed) and passed.warning)
+    if not call.data["dry_run"]:
+        job = async_fire(runtime, seen)
         if not call.return_response:
             return {}
-        ending = await shared.endings.wait(job)
+        ending = await hub.jobs.wait(job)
+    elif limit := hub.budget.refusal(trigger):
+        raise invalid("run_refused", reason=limit.reason)
+    else:
+        ending = await hub.scheduler.rehearse(runtime, seen)
     if not ending:
         raise HomeAssistantError(translation_domain=DOMAIN, translation_key="restarted")
     return {
-        "decision_id": ending.job.decision_id,
+        "decision_id": ending.trace.decision_id,
         "outcome": ending.outcome,
         "reason": ending.reason,
         "output": ending.payload().get("output", ""),
         "calls": ending.calls(),
-        "when": when,
+        "when": isinstance(passed, Passed) if is_known else None,
     }
 
 
-async def _backtest(hub: Hub, call: ServiceCall) -> Response:
-    trigger = hub.lane(call.data["trigger_id"]).trigger
-    if not can_backtest(trigger):
-        raise ServiceValidationError(
-            translation_domain=DOMAIN, translation_key="cannot_backtest"
-        )
+async def _backtest(hub: Hub, call: ServiceCall) -> Json:
+    trigger = _trigger(hub, call)
+    if not trigger.source.can_replay:
+        raise invalid("cannot_backtest")
     if "recorder" not in call.hass.config.components:
-        raise ServiceValidationError(
-            translation_domain=DOMAIN, translation_key="no_recorder"
-        )
+        raise invalid("no_recorder")
     return await backtest(call.hass, trigger, call.data["days"])
 
 
-async def _snooze(hub: Hub, call: ServiceCall) -> Response:
+async def _snooze(hub: Hub, call: ServiceCall) -> Json:
     duration = call.data["duration"]
     until = dt_util.utcnow() + duration if duration else None
-    hub.lane(call.data["trigger_id"]).snooze(until)
+    await hub.triggers.runtimes[_trigger(hub, call).id].snooze(until)
     return {"until": until.isoformat() if until else None}
 
 
-async def _approve(hub: Hub, call: ServiceCall) -> Response:
-    return await hub.approvals.approve(_approval(hub, call), "action")
-
-
-async def _reject(hub: Hub, call: ServiceCall) -> Response:
-    return hub.approvals.reject(_approval(hub, call), "action")
-
-
-def _approval(hub: Hub, call: ServiceCall) -> Approval:
+async def _answer(hub: Hub, call: ServiceCall) -> Json:
     if not (approval := hub.approvals.open(call.data["approval_id"].lower())):
-        raise ServiceValidationError(
-            translation_domain=DOMAIN, translation_key="unknown_approval"
-        )
-    return approval
+        raise invalid("unknown_approval")
+    return await hub.approvals.answer(approval, call.service, "action")
 
 
 _TRIGGER = {vol.Required("trigger_id"): _TEXT}
 _APPROVAL = {vol.Required("approval_id"): _TEXT}
-_ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Response]], Any]] = {
+_CALL = {vol.Required("tool"): _TEXT, vol.Optional("input", default=dict): dict}
+_RUN = {
+    "body": vol.Any(dict, list, str),
+    vol.Optional("dry_run", default=False): cv.boolean,
+}
+_DAYS = vol.All(vol.Coerce(float), vol.Range(1, 90))
+_DURATION = vol.All(cv.positive_time_period, vol.Range(max=timedelta(days=366)))
+_ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Json]], Any]] = {
     "reload": (_reload, {}),
-    "check_policy": (
-        _check_policy,
-        {
-            vol.Required("tool"): _TEXT,
-            vol.Optional("input", default=dict): dict,
-            vol.Optional("trigger_id"): _TEXT,
-        },
-    ),
-    "fire": (
-        _fire,
-        {
-            **_TRIGGER,
-            vol.Optional("body"): vol.Any(dict, list, str),
-            vol.Optional("dry_run", default=False): cv.boolean,
-        },
-    ),
-    "backtest": (
-        _backtest,
-        {
-            **_TRIGGER,
-            vol.Optional("days", default=7): vol.All(
-                vol.Coerce(float), vol.Range(1, 90)
-            ),
-        },
-    ),
-    "snooze": (
-        _snooze,
-        {
-            **_TRIGGER,
-            vol.Required("duration"): vol.All(
-                cv.positive_time_period, vol.Range(max=timedelta(days=366))
-            ),
-        },
-    ),
-    "approve": (_approve, _APPROVAL),
-    "reject": (_reject, _APPROVAL),
+    "check_policy": (_check_policy, _CALL | {vol.Optional("trigger_id"): _TEXT}),
+    "fire": (_fire, _TRIGGER | _RUN),
+    "backtest": (_backtest, _TRIGGER | {vol.Optional("days", default=7): _DAYS}),
+    "snooze": (_snooze, _TRIGGER | {vol.Required("duration"): _DURATION}),
+    "approve": (_answer, _APPROVAL),
+    "reject": (_answer, _APPROVAL),
 }
 
 
-async def _handle(call: ServiceCall) -> Response:
+async def _handle(call: ServiceCall) -> Json:
     hub = async_get_hub(call.hass)
     hub.refuse_brain(call.context)
     return await _ACTIONS[call.service][0](hub, call)

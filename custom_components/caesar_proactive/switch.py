@@ -3,14 +3,14 @@
 from typing import Any
 
 from homeassistant.components.switch import SwitchEntity, SwitchEntityDescription
-from homeassistant.const import EntityCategory, Platform
+from homeassistant.const import EntityCategory
 from homeassistant.core import HomeAssistant
-from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .const import DOMAIN, SWITCH_KEY
-from .engine.hub import CaesarConfigEntry
+from .const import SWITCH_KEY
 from .entity import HubEntity, TriggerEntity, async_add_for_triggers
+from .errors import invalid
+from .hub import CaesarConfigEntry
 
 PARALLEL_UPDATES = 0
 
@@ -26,7 +26,7 @@ async def async_setup_entry(
     """Add the switches."""
     async_add_entities([HubSwitch(entry, _ARMED)])
     async_add_for_triggers(
-        entry, async_add_entities, lambda lane: [TriggerSwitch(entry, _ARMED, lane)]
+        entry, async_add_entities, lambda one: [TriggerSwitch(entry, _ARMED, one)]
     )
 
 
@@ -35,25 +35,25 @@ class HubSwitch(HubEntity, SwitchEntity):
 
     # The logbook puts this name before each audit sentence, so it is the device's.
     _attr_name = None
-    _id_format = f"{Platform.SWITCH}.caesar_{{owner}}"
+    _id_format = "switch.caesar_{owner}"
 
     @property
     def is_on(self) -> bool:
         """Whether triggers may fire."""
-        return not self.hub.shared.state.paused
+        return not self.hub.triggers.paused
 
     async def async_turn_on(self, **kwargs: Any) -> None:
         """Arm."""
         self.hub.refuse_brain(self._context)
-        self._switch(on=True)
+        await self._switch(on=True)
 
     async def async_turn_off(self, **kwargs: Any) -> None:
         """Disarm."""
         self.hub.refuse_brain(self._context)
-        self._switch(on=False)
+        await self._switch(on=False)
 
-    def _switch(self, *, on: bool) -> None:
-        self.hub.lanes.pause(paused=not on)
+    async def _switch(self, *, on: bool) -> None:
+        await self.hub.triggers.pause(paused=not on)
 
 
 class TriggerSwitch(TriggerEntity, HubSwitch):
@@ -62,18 +62,17 @@ class TriggerSwitch(TriggerEntity, HubSwitch):
     @property
     def is_on(self) -> bool:
         """Whether it is enabled in the file and switched on."""
-        return self.lane.trigger.enabled and self.lane.record.switched_on
+        return not {"disabled", "off"} & {*self.runtime.holds}
 
     @property
     def extra_state_attributes(self) -> dict[str, Any]:
         """Say why a trigger that is on may still not fire."""
-        return {"status": self.lane.status, "snoozed_until": self.lane.snoozed_until}
+        return {
+            "status": self.runtime.status,
+            "snoozed_until": self.runtime.snoozed_until,
+        }
 
-    def _switch(self, *, on: bool) -> None:
-        if on and not self.lane.trigger.enabled:
-            raise ServiceValidationError(
-                translation_domain=DOMAIN,
-                translation_key="disabled_in_file",
-                translation_placeholders={"trigger_id": self.lane.trigger.id},
-            )
-        self.lane.switch(on=on)
+    async def _switch(self, *, on: bool) -> None:
+        if on and "disabled" in self.runtime.holds:
+            raise invalid("disabled_in_file", trigger_id=self.runtime.id)
+        await self.runtime.switch(on=on)

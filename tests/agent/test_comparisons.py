@@ -43,7 +43,7 @@ def test_of_a_bodys_numbers_only_those_that_the_task_mentions_count():
     assert comparisons.fields(body, "Over 30?") == []
 
 
-async def test_hidden_and_unknown_people_are_not_counted(home):
+async def test_hidden_people_are_left_out_and_unknown_ones_named(home):
     for name, place in (("ada", "home"), ("bo", "Work"), ("cy", "home")):
         await home.set(f"person.{name}", place)
     policy = "allowed_tools: [notify]\nhidden_entities: [person.cy]"
@@ -53,4 +53,4 @@ async def test_hidden_and_unknown_people_are_not_counted(home):
 
     await home.set("person.ada", "unknown")
     await home.post()
-    assert "At home" not in home.told()
+    assert "At home: nobody.\nAway: bo.\nNot known: ada." in home.told()

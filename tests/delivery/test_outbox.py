@@ -1,6 +1,6 @@
 """What becomes of notifications while ntfy fails."""
 
-from custom_components.caesar_proactive.delivery import parcels
+from custom_components.caesar_proactive.delivery import pending as parcels
 from tests.home import Held, hook, notify
 from tests.leaks import BATH, SINK, leak, start_dry, texts
 

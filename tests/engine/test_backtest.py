@@ -2,7 +2,7 @@
 
 import pytest
 
-from custom_components.caesar_proactive.triggers import replay
+from custom_components.caesar_proactive.engine import backtest as replay
 from homeassistant.exceptions import ServiceValidationError
 from tests.home import hook
 

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from custom_components.caesar_proactive.engine import backtest
-from custom_components.caesar_proactive.sources import states
+from custom_components.caesar_proactive.util import loop
 from homeassistant.util import dt as dt_util
 
 VALUES = {
@@ -63,7 +63,7 @@ def random_trigger(random, number):
 @pytest.fixture
 def walk_to(home, monkeypatch):
     """Move the clock as time would, stopping wherever a wait ends."""
-    stops, track = [], states.async_track_point_in_utc_time
+    stops, track = [], loop.async_track_point_in_utc_time
 
     def spy(hass, job, due):
         heapq.heappush(stops, due)
@@ -76,7 +76,7 @@ def walk_to(home, monkeypatch):
             if ahead > -TOLERANCE:
                 await home.advance(max(ahead, 0) + 0.001)
 
-    monkeypatch.setattr(states, "async_track_point_in_utc_time", spy)
+    monkeypatch.setattr(loop, "async_track_point_in_utc_time", spy)
     return walk
 
 

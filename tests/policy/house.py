@@ -5,15 +5,15 @@ from pathlib import Path
 
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 
-from custom_components.caesar_proactive import yaml_files
 from custom_components.caesar_proactive.audit.bus import Audit, Trace
-from custom_components.caesar_proactive.audit.footprints import Footprints
-from custom_components.caesar_proactive.gate import TOOL_INPUTS, Gate
+from custom_components.caesar_proactive.audit.own_contexts import OwnContexts
+from custom_components.caesar_proactive.config import yaml_files
 from custom_components.caesar_proactive.policy import schema
 from custom_components.caesar_proactive.policy.model import Policy
-from custom_components.caesar_proactive.tools.base import Call, Caller, Kit
+from custom_components.caesar_proactive.sources.base import Trigger
+from custom_components.caesar_proactive.tools.base import Call, RunContext, ToolContext
+from custom_components.caesar_proactive.tools.gate import TOOL_INPUTS, Gate
 from custom_components.caesar_proactive.tools.home import Home
-from custom_components.caesar_proactive.triggers.model import Trigger
 from homeassistant.components.cover import CoverEntity
 from homeassistant.components.group import Group
 from homeassistant.components.group.cover import CoverGroup
@@ -97,7 +97,8 @@ class House:
         self.hass = hass
         self.commands = []
         self.gate = Gate(
-            Kit(hass, {}, Home(hass), None, None, Footprints()), Audit(hass, "entry")
+            ToolContext(hass, {}, Home(hass), None, None, OwnContexts()),
+            Audit(hass, "entry"),
         )
         self.entry = MockConfigEntry(domain="devices")
         self._entities = []
@@ -164,7 +165,7 @@ class House:
         self.commands.clear()
         trigger = Trigger("test", "Look.", None, "Test", 1, allowed_services=tuple(key))
         given = {"service": service, "target": target, "data": data}
-        caller = Caller(trigger, Trace("test"))
+        caller = RunContext(trigger, Trace("test"))
         result = await self.gate.call(Call("call_service", given), caller)
         await self.hass.async_block_till_done()
         return result

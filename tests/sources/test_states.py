@@ -164,7 +164,7 @@ async def test_entities_that_come_and_go_are_not_remembered_for_ever(home, hass)
         hass.states.async_remove(f"sensor.tag_{number}")
     await home.stop()
     [store] = home.folder.parent.glob(".storage/*/state")
-    assert re.findall(r'"(sensor.tag_\w+)":', store.read_text()) == ["sensor.tag_kept"]
+    assert re.findall(r'/(sensor.tag_\w+)":', store.read_text()) == ["sensor.tag_kept"]
 
 
 async def test_a_repeat_goes_on_while_the_match_holds(home):

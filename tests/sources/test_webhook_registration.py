@@ -2,7 +2,7 @@
 
 import asyncio
 
-from custom_components.caesar_proactive.engine.hub import Hub
+from custom_components.caesar_proactive.hub import Hub
 from tests.home import hook
 
 ROUTE = "/api/webhook/caesar_proactive_{}"

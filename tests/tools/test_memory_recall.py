@@ -15,7 +15,7 @@ async def test_finds_real_runs_by_their_words_after_a_restart(home):
     await run(home, {"check": "the pump is fine", "tool": "none"})
     await run(home, notify("Parcel at the door"))
     rehearsal = Summary("dry", "hook", time.time(), "quiet", check="pump", dry_run=True)
-    await home.entry.runtime_data.gate.kit.history.add(rehearsal, {})
+    await home.entry.runtime_data.history.add(rehearsal, {})
     await home.restart()
 
     best, next_best = await use(home, "memory_recall", query="Pump failed")

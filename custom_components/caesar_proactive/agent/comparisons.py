@@ -9,8 +9,8 @@ from typing import Any
 
 from homeassistant.util import unit_conversion as units
 
-from ..text import quote
 from ..tools.inputs import number
+from ..util.text import quote
 
 _MAX_LINES = 8
 _MAX_FIELDS = 200
@@ -33,24 +33,15 @@ _CONVERTERS = (
     *(units.DistanceConverter, units.DurationConverter, units.MassConverter),
     *(units.PressureConverter, units.SpeedConverter, units.VolumeConverter),
 )
-_SPELT = {
-    "percent": "%",
-    "prozent": "%",
-    "%": "%",
-    "watts": "W",
-    "watt": "W",
-    "l": "L",
-    "seconds": "s",
-    "minutes": "min",
-    "hours": "h",
-    "days": "d",
-    "kw": "kW",
-    "sekunden": "s",
-    "minuten": "min",
-    "stunden": "h",
-    "tage": "d",
-    "kwh": "kWh",
-}
+_SPELLINGS = {
+    "%": "% percent prozent",
+    "W": "w watt watts",
+    "s": "seconds sekunden",
+    "min": "minutes minuten",
+    "h": "hours stunden",
+    "d": "days tage",
+} | {unit: unit.lower() for unit in ("L", "kW", "kWh")}
+_SPELT = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from ..brains.failures import ModelError
 from ..brains.fallback import Asker
 from ..brains.reply import ACT, NOTIFY, Call, Malformed, Reading, read
 from ..errors import RunError
-from ..gate import TOOL_INPUTS, Gate
 from ..incidents.approvals import Approvals
-from ..tools.base import Caller, Result, Status
+from ..tools.base import Result, RunContext, Status
+from ..tools.gate import TOOL_INPUTS, Gate
 from . import prompt
 from .fitting import Data, Turn, fit
 from .guards import Guards
@@ -24,10 +24,10 @@ class Conversation:
     """One run's exchange with the model. It stays readable if it is cut off."""
 
     def __init__(
-        self, asker: Asker, gate: Gate, approvals: Approvals, caller: Caller
+        self, asker: Asker, gate: Gate, approvals: Approvals, run: RunContext
     ) -> None:
         self.asker = asker
-        self.caller = caller
+        self.run = run
         self.messages: list[Message] = []
         """The run's own turns, as they were last sent."""
         self.last = Reading("")
@@ -36,21 +36,23 @@ class Conversation:
         """Whether the model's last turn came, and made sense."""
         self._gate = gate
         self._approvals = approvals
-        self._guards = Guards(caller.trigger.prompt)
+        self._guards = Guards(run.trigger.prompt)
         self._turns: list[Turn] = []
-        self._nudged = False
+        self._nudged = self._borrowed = False
         self._unusable = 0
         self._unsent = False
         """Whether it has tried to notify, in a form that could not be used."""
 
     async def hold(self, opening: Turn) -> None:
         """Talk until the model is done; raise `RunError` if that cannot be."""
-        trigger = self.caller.trigger
+        trigger = self.run.trigger
         tools = await self._gate.offered(trigger)
         system = prompt.system(tools, trigger.instructions)
 
         def compose(tokens: int | None) -> Sequence[Message]:
-            messages = fit(system, prompt.examples(tools), self._turns, tokens)
+            # A model that has taken the examples for facts is better off without.
+            examples = () if self._borrowed else prompt.examples(tools, trigger.prompt)
+            messages = fit(system, examples, self._turns, tokens)
             self.messages = messages[-len(self._turns) :]
             return messages
 
@@ -90,7 +92,7 @@ class Conversation:
             )
         if last.declined or any(
             result.call.tool in (NOTIFY, ACT) and result.status is not Status.INVALID
-            for result in self.caller.results
+            for result in self.run.results
         ):
             self.understood = True
             return None
@@ -105,7 +107,7 @@ class Conversation:
             )
             raise ModelError(f"The brain{fault}. {_CURE}")
         self._nudged = True
-        return Turn("user", [prompt.NUDGE, prompt.reminder(self.caller.trigger.prompt)])
+        return Turn("user", [prompt.NUDGE, prompt.reminder(self.run.trigger.prompt)])
 
     async def _carry_out(self) -> Turn | None:
         """Run the reply's calls; return their results, unless the run is over."""
@@ -118,7 +120,7 @@ class Conversation:
             raise ModelError(
                 f"The brain made {MAX_INVALID} unusable calls in a row. {_CURE}"
             )
-        trigger = self.caller.trigger
+        trigger = self.run.trigger
         sent = all(r.call.tool == NOTIFY and r.status is Status.DONE for r in results)
         if sent and not trigger.allowed_services:
             return None
@@ -132,22 +134,23 @@ class Conversation:
         return Turn("user", parts[1:])
 
     async def _call(self, call: Call | Malformed) -> Result:
-        caller, guards = self.caller, self._guards
-        if len(caller.results) == MAX_TOOL_CALLS:
+        run, guards = self.run, self._guards
+        if len(run.results) == MAX_TOOL_CALLS:
             raise RunError(f"The run reached its limit of {MAX_TOOL_CALLS} tool calls")
         if isinstance(call, Call) and (word := guards.borrowed(call)):
+            self._borrowed = True
             call = Malformed(
-                f"{word} is from an example, not from this home. Leave it out.",
+                f"This home has no {word}. Use only its own facts, or look them up.",
                 meant=call.tool == NOTIFY,
             )
         if isinstance(call, Malformed):
             self._unsent |= call.meant
-            caller.results.append(Result(Call("malformed", {}), text=call.reason))
-            return caller.results[-1]
+            run.results.append(Result(Call("malformed", {}), text=call.reason))
+            return run.results[-1]
         echo = guards.is_echo(call)
-        result = await self._gate.call(guards.with_urgency(call), caller, echo=echo)
-        if result.status is Status.PENDING and not caller.dry_run:
-            await self._approvals.request(result, caller)
+        result = await self._gate.call(guards.with_urgency(call), run, echo=echo)
+        if result.status is Status.PENDING and not run.dry_run:
+            await self._approvals.request(result, run)
         if result.status is Status.INVALID:
             self._unsent |= call.tool == NOTIFY or "message" in call.input
         return result

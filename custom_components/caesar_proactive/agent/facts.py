@@ -7,16 +7,15 @@ import re
 from typing import Any
 
 from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT, STATE_HOME
-from homeassistant.core import State
+from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
-from ..expressions.facts import UNREAL
-from ..text import is_glob, quote
-from ..tools.base import Kit
+from ..audit.history import History
+from ..policy.facts import UNREAL
+from ..sources.base import Occurrence, Trigger
 from ..tools.home import Home, local
 from ..tools.inputs import number
-from ..triggers.model import MANUAL, HaEvent, Occurrence, Trigger
-from ..triggers.selection import selected
+from ..util.text import is_glob, quote
 from . import comparisons
 from .comparisons import Quantity
 from .fitting import Data, Turn
@@ -25,14 +24,27 @@ MAX_NAMED = 30
 MAX_PER_GLOB = 12
 MAX_EARLIER = 3
 _NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
+_LOOKS_BACK = re.compile(
+    r"(?i)\b(?:already|earlier|repeat\w*|twice|previous\w*|last time|told|you sent"
+    r"|me again|schon|bereits|wiederhol\w*|zweimal|zuvor|nochmal)\b"
+)
 
 
-def opening(kit: Kit, trigger: Trigger, occurrence: Occurrence) -> Turn:
+def opening(
+    hass: HomeAssistant,
+    home: Home,
+    history: History,
+    trigger: Trigger,
+    occurrence: Occurrence,
+) -> Turn:
     """Return the first message. The body is last, so it can pose as nothing else."""
-    home, task = kit.home, trigger.prompt
+    task = trigger.prompt
     parts: list[str | Data] = []
-    # Far from the event, so that they are not taken for it.
-    if sent := "\n".join(islice(_sent_before(kit, trigger), MAX_EARLIER)):
+    earlier = islice(_sent_before(home, history, trigger), MAX_EARLIER)
+    # Beside a new event, a small model takes them for it and sends them again.
+    is_new = occurrence.data is not None and "held_seconds" not in occurrence.cause
+    wanted = not is_new or _LOOKS_BACK.search(f"{task} {trigger.instructions}")
+    if wanted and (sent := "\n".join(earlier)):
         parts += ["Old messages, about past events (data):\n", Data(sent), "\n\n"]
     facts = [f"Now: {dt_util.now():%A %Y-%m-%d %H:%M}"]
     if event := _event(home, occurrence):
@@ -41,8 +53,10 @@ def opening(kit: Kit, trigger: Trigger, occurrence: Occurrence) -> Turn:
         facts.append(f"Note: the trigger's {warning}.")
     named = _named(home, task)
     states = list(_named_states(home, named))
-    if occurrence.cause["source_kind"] == MANUAL:
-        states += _watched_states(kit, trigger)
+    if occurrence.by_hand:
+        # These stand in for the event that it lacks.
+        seen = (s for s in trigger.source.watched(hass) if home.get(s.entity_id))
+        states += map(home.line, islice(seen, MAX_PER_GLOB))
     if states:
         facts += ["States (data):", *states]
     body = _body(home, occurrence)
@@ -103,12 +117,15 @@ def _presence(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
         for state in states[:MAX_PER_GLOB]
         if state.domain == "person"
     }
-    if len(people) > 1 and set(people.values()).isdisjoint(UNREAL):
-        inside = [one for one, state in people.items() if state == STATE_HOME]
-        outside = [one for one in people if one not in inside]
-        for label, ids in (("At home", inside), ("Away", outside)):
-            names = ", ".join(home.quoted(home.name(one)) for one in ids) or "nobody"
-            yield f"{label}: {names}."
+    if len(people) < 2:
+        return
+    places: dict[str, list[str]] = {"At home": [], "Away": []}
+    for entity_id, state in people.items():
+        place = "Not known" if state in UNREAL else "Away"
+        place = "At home" if state == STATE_HOME else place
+        places.setdefault(place, []).append(home.quoted(home.name(entity_id)))
+    for place, names in places.items():
+        yield f"{place}: {', '.join(names) or 'nobody'}."
 
 
 def _numbers(
@@ -125,29 +142,20 @@ def _numbers(
             yield Quantity(name, value, str(unit) if unit else None)
 
 
-def _watched_states(kit: Kit, trigger: Trigger) -> list[str]:
-    """Stand in for the event that a run by hand lacks; those that match come first."""
-    if not (isinstance(spec := trigger.source, HaEvent) and spec.watches_states):
-        return []
-    seen = [s for s in selected(kit.hass, spec) if not kit.home.is_hidden(s.entity_id)]
-    seen.sort(key=lambda state: not spec.holds(state.state))
-    return list(map(kit.home.line, seen[:MAX_PER_GLOB]))
-
-
-def _sent_before(kit: Kit, trigger: Trigger) -> Iterator[str]:
-    for run in kit.history.newest():
+def _sent_before(home: Home, history: History, trigger: Trigger) -> Iterator[str]:
+    for run in history.newest():
         if (
             run.notifications
             and run.trigger_id == trigger.id
-            and not (run.dry_run or kit.home.is_hidden(run.entity_id or ""))
+            and not (run.dry_run or home.is_hidden(run.entity_id or ""))
         ):
             at = local(dt_util.utc_from_timestamp(run.ended_at))
             for words in reversed(run.notifications):
-                yield f"{at} {quote(kit.home.without_hidden(words))}"
+                yield f"{at} {quote(home.without_hidden(words))}"
 
 
 def _body(home: Home, occurrence: Occurrence) -> Any:
     if occurrence.entity_id:
         return None
-    from_home = occurrence.cause["source_kind"] == "ha_event"
+    from_home = "event_type" in occurrence.cause
     return (home.scrub if from_home else home.without_hidden)(occurrence.data)

@@ -9,7 +9,7 @@ from typing import Any
 from ..brains.base import Message, Role
 from ..brains.failures import ModelError
 from ..brains.tokens import estimate, estimate_turns
-from ..text import clamp
+from ..util.text import clamp
 
 MAX_DATA_BYTES = 128 * 1024
 _NOTE = "(Shortened to fit: parts are left out.)\n"
@@ -37,9 +37,9 @@ class Data:
         """The size of all of it."""
         return estimate(self.text)
 
-    def within(self, tokens: int) -> str:
+    def within(self, tokens: int | None) -> str:
         """Return as much as fits."""
-        if self.tokens <= tokens:
+        if tokens is None or self.tokens <= tokens:
             return self.text
         tokens -= estimate(_NOTE)
         text = self.text
@@ -67,14 +67,7 @@ class Turn:
 
     def message(self, share: int | None = None) -> Message:
         """Return it, with at most `share` tokens of each piece of data."""
-        texts = (
-            part
-            if isinstance(part, str)
-            else part.within(share)
-            if share
-            else part.text
-            for part in self.parts
-        )
+        texts = (p if isinstance(p, str) else p.within(share) for p in self.parts)
         return {"role": self.role, "content": "".join(texts)}
 
 

@@ -2,11 +2,12 @@
 
 import re
 
-from ..delivery.ntfy import Notification
-from ..gate import Gate
-from ..tools.base import Caller, Status
+from ..audit.bus import Trace
+from ..delivery.pending import Notification
+from ..tools.base import RunContext, Status
 from ..tools.call_descriptions import report
-from ..triggers.job import Job
+from ..tools.gate import Gate
+from ..tools.home import Home
 
 # "I closed the valve", "I'm shutting it off", "Ich habe ... geschlossen".
 _CLAIM = re.compile(
@@ -18,28 +19,28 @@ _CLAIM = re.compile(
 )
 
 
-async def send_receipt(gate: Gate, caller: Caller) -> None:
+async def send_receipt(gate: Gate, home: Home, run: RunContext) -> None:
     """List each service call, or say that there was none; silently if all is well."""
-    if calls := caller.service_calls:
+    if calls := run.service_calls:
         well = all(call.status in (Status.DONE, Status.PENDING) for call in calls)
-        lines = [*dict.fromkeys(report(gate.kit.home, call) for call in calls)]
+        lines = [*dict.fromkeys(report(home, call) for call in calls)]
     else:
-        well = not any(_CLAIM.search(message) for _, message in caller.notified)
-        if not caller.notified or (well and not caller.trigger.allowed_services):
+        well = not any(_CLAIM.search(message) for _, message in run.notified)
+        if not run.notified or (well and not run.trigger.allowed_services):
             return
         lines = ["Nothing was done: the model sent a message, and ran no action."]
     receipt = Notification(
-        caller.trace.sequence_id("receipt"),
-        f"Receipt: {caller.trigger.name}",
+        run.trace.tag("receipt"),
+        f"Receipt: {run.trigger.name}",
         "\n".join(lines),
         1 if well else 3,
     )
-    await gate.announce(receipt, caller.trace)
+    await gate.announce(receipt, run.trace)
 
 
-async def send_interruption(gate: Gate, job: Job) -> None:
+async def send_interruption(gate: Gate, trace: Trace, acts: list[str]) -> None:
     """List the service calls of a run that a restart cut off."""
-    lines = [f"Started before a restart, and perhaps done: {act}." for act in job.acts]
-    title = f"Receipt: {job.trace.trigger_id}"
-    receipt = Notification(job.trace.sequence_id("receipt"), title, "\n".join(lines), 3)
-    await gate.announce(receipt, job.trace)
+    lines = [f"Started before a restart, and perhaps done: {act}." for act in acts]
+    title = f"Receipt: {trace.trigger_id}"
+    receipt = Notification(trace.tag("receipt"), title, "\n".join(lines), 3)
+    await gate.announce(receipt, trace)

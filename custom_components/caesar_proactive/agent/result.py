@@ -1,14 +1,15 @@
 """How a job ended, for the history and the audit."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from homeassistant.util import dt as dt_util
 
+from ..audit.bus import Trace
 from ..audit.history import Summary
-from ..text import clamp, plain
-from ..tools.base import Caller, Status
-from ..triggers.job import Job
+from ..sources.base import Occurrence
+from ..tools.base import RunContext, Status
+from ..util.text import clamp, plain
 from .conversation import Conversation
 
 _KINDS = {name: f"trigger.{name}" for name in ("error", "timeout", "skipped")}
@@ -16,15 +17,15 @@ _MAX_STORED_STRING = 160 * 1024
 
 
 @dataclass(frozen=True, slots=True)
-class Ending:
+class RunResult:
     """The one outcome of a job."""
 
-    job: Job
+    trace: Trace
+    occurrence: Occurrence
     outcome: str
     reason: str | None = None
     talk: Conversation | None = None
     seconds: float = 0
-    dry_run: bool = field(default=False, kw_only=True)
 
     @property
     def kind(self) -> str:
@@ -45,7 +46,7 @@ class Ending:
     @property
     def notifications(self) -> list[str]:
         """What the brain sent, in short."""
-        words = self.talk.caller.notified if self.talk else ()
+        words = self.talk.run.notified if self.talk else ()
         return [clamp(f"{title}: {message}", 400) for title, message in words]
 
     def payload(self) -> dict[str, Any]:
@@ -57,7 +58,7 @@ class Ending:
             **({"error": self.reason} if self.failed else {"outcome": self.outcome}),
             "duration_seconds": round(self.seconds, 3),
             "model_calls": talk.asker.calls if talk else 0,
-            "tool_calls": len(talk.caller.results) if talk else 0,
+            "tool_calls": len(talk.run.results) if talk else 0,
             "input_tokens": talk.asker.input_tokens if talk else 0,
             "output_tokens": talk.asker.output_tokens if talk else 0,
             "tokens": self.tokens,
@@ -69,17 +70,17 @@ class Ending:
     def summary(self) -> Summary:
         """Return what the history keeps at hand."""
         return Summary(
-            self.job.decision_id,
-            str(self.job.trace.trigger_id),
+            self.trace.decision_id,
+            self.trace.trigger_id,
             dt_util.utcnow().timestamp(),
             self.outcome,
             self.reason,
-            self.job.occurrence.entity_id,
+            self.occurrence.entity_id,
             self.talk.check if self.talk else None,
             self.notifications,
             self.tokens,
             round(self.seconds, 3),
-            self.dry_run,
+            bool(self.talk and self.talk.run.dry_run),
         )
 
     def calls(self) -> list[dict[str, Any]]:
@@ -93,34 +94,25 @@ class Ending:
                 "result": clamp(result.text, 500),
                 **(result.decision.summary() if result.decision else {}),
             }
-            for result in (self.talk.caller.results if self.talk else ())
+            for result in (self.talk.run.results if self.talk else ())
         ]
 
     def details(self) -> dict[str, Any]:
         """Return the whole exchange."""
         figures = {key: n for key, n in self.payload().items() if key != "output"}
         details = {
-            "at": self.job.occurrence.at,
-            "cause": self.job.occurrence.cause,
+            "at": self.occurrence.at,
+            "cause": self.occurrence.cause,
             "messages": self.talk.messages if self.talk else [],
             "calls": self.calls(),
         }
         return figures | dict(plain(details, _MAX_STORED_STRING))
 
 
-def abandoned(job: Job, reason: str) -> Ending:
-    """Return the ending of a job that will not run, or not again."""
-    return (
-        Ending(job, "error", "interrupted")
-        if job.fired
-        else Ending(job, "skipped", reason)
-    )
-
-
-def outcome_of(caller: Caller) -> str:
+def outcome_of(run: RunContext) -> str:
     """Return the outcome of a run that came to its own end."""
-    if not all(sent.delivered for sent in caller.notified.values()):
+    if not all(sent.delivered for sent in run.notified.values()):
         return "undelivered"
-    if any(call.status is Status.DONE for call in caller.service_calls):
+    if any(call.status is Status.DONE for call in run.service_calls):
         return "acted"
-    return "notified" if caller.notified else "quiet"
+    return "notified" if run.notified else "quiet"

@@ -1,4 +1,4 @@
-"""Take a job from `trigger.fired` to its ending."""
+"""Hold one run to its time, and notice a model that keeps failing."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,111 +6,96 @@ import logging
 from time import monotonic
 
 from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import HomeAssistant
 
-from ..audit.bus import Audit
+from ..audit.history import History
 from ..brains.failures import Cause, ModelError
 from ..brains.fallback import Asker, Model
 from ..errors import RunError
-from ..gate import Gate
 from ..incidents import alerts
 from ..incidents.approvals import Approvals
-from ..storage import SOON, Vault
-from ..tools.base import Caller, Result
-from ..tools.call_descriptions import describe
-from ..triggers.job import Job
-from ..triggers.model import Trigger
+from ..sources.base import Occurrence
+from ..tools.base import RunContext
+from ..tools.gate import Gate
+from ..tools.home import Home
+from ..util import issues
 from .conversation import Conversation
 from .facts import opening
-from .health import Health
 from .receipts import send_receipt
-from .result import Ending, outcome_of
+from .result import RunResult, outcome_of
 
 _LOGGER = logging.getLogger(__name__)
 
+FAILURES_FOR_REPAIR = 3
+
 
 class Runner:
-    """Runs jobs."""
+    """Runs what it is given."""
 
     def __init__(
         self,
+        hass: HomeAssistant,
         entry: ConfigEntry,
         models: Sequence[Model],
+        home: Home,
+        history: History,
         gate: Gate,
         approvals: Approvals,
-        audit: Audit,
     ) -> None:
-        self.health = Health(gate.kit.hass)
-        self._entry = entry
-        self._models = models
-        self._gate = gate
-        self._approvals = approvals
-        self._audit = audit
+        self.outage = issues.Outage("The brain")
+        self._hass, self._entry, self._models = hass, entry, models
+        self._home, self._history = home, history
+        self._gate, self._approvals = gate, approvals
+        self._failures = 0
 
-    async def run(self, trigger: Trigger, job: Job, vault: Vault) -> Ending:
-        """Run a job, which `vault` keeps."""
-        kit = self._gate.kit
-        if not job.fired:
-            job.fired, cause = True, job.occurrence.cause
-            self._audit.write(
-                "trigger.fired", job.trace, prompt=trigger.prompt, **cause
-            )
-
-        async def intend(result: Result) -> bool:
-            job.caused = True
-            if result.call.tool != "call_service" or result.is_pending:
-                vault.touch(SOON)
-                return True
-            job.acts.append(describe(kit.home, result.call, result.entities))
-            if not (stored := await vault.commit()):
-                job.acts.pop()
-            return stored
-
-        caller = Caller(trigger, job.trace, job.occurrence.entity_id, intend=intend)
-        if trigger.alert and trigger.alert.send == "first":
-            caller.first_priority = alerts.priority(kit, trigger.alert)
-        ending = await self._hold(caller, job)
-        await send_receipt(self._gate, caller)
-        return ending
-
-    async def rehearse(self, trigger: Trigger, job: Job) -> Ending:
-        """Run a job dry. Nothing goes on the bus, where automations would act on it."""
-        return await self._hold(Caller(trigger, job.trace, dry_run=True), job)
-
-    async def _hold(self, caller: Caller, job: Job) -> Ending:
-        trigger = caller.trigger
+    async def run(self, run: RunContext, seen: Occurrence) -> RunResult:
+        """Talk to the model. A dry run puts nothing on the bus, and sends nothing."""
+        trigger, started = run.trigger, monotonic()
+        if trigger.alert and trigger.alerts_first:
+            run.first_priority = alerts.priority(self._entry.data, trigger.alert)
         asker = Asker(
-            self._models, trigger.model, trigger.max_runtime_seconds, job.trace.context
+            self._models, trigger.model, trigger.max_runtime_seconds, run.trace.context
         )
-        talk = Conversation(asker, self._gate, self._approvals, caller)
-        started = monotonic()
-        outcome, reason = await self._attempt(talk, job)
+        talk = Conversation(asker, self._gate, self._approvals, run)
+        outcome, reason = await self._attempt(talk, seen)
         if failure := asker.first_failure:
             self._renew_token(failure)
         # A fallback that answers must not hide that the first model is down.
-        self.health.note(str(failure or "") or (None if talk.understood else reason))
+        self._note(str(failure or "") or (None if talk.understood else reason))
         seconds = monotonic() - started
-        return Ending(job, outcome, reason, talk, seconds, dry_run=caller.dry_run)
+        if not run.dry_run:
+            await send_receipt(self._gate, self._home, run)
+        return RunResult(run.trace, seen, outcome, reason, talk, seconds)
 
-    async def _attempt(self, talk: Conversation, job: Job) -> tuple[str, str | None]:
-        kit, trigger = self._gate.kit, talk.caller.trigger
+    async def _attempt(
+        self, talk: Conversation, seen: Occurrence
+    ) -> tuple[str, str | None]:
+        trigger = talk.run.trigger
         try:
-            async with asyncio.timeout(trigger.max_runtime_seconds):
-                await talk.hold(opening(kit, trigger, job.occurrence))
+            async with asyncio.timeout(limit := trigger.max_runtime_seconds):
+                await talk.hold(
+                    opening(self._hass, self._home, self._history, trigger, seen)
+                )
         except TimeoutError:
-            return (
-                "timeout",
-                f"The run passed its limit of {trigger.max_runtime_seconds} s",
-            )
+            return "timeout", f"The run passed its limit of {limit} s"
         except RunError as err:
             if first := talk.asker.first_failure:
                 return "error", f"{first} Then, with the fallback model: {err}"
             self._renew_token(err)
             return "error", str(err)
         except Exception:
-            _LOGGER.exception("Run %s failed", job.decision_id)
+            _LOGGER.exception("Run %s failed", talk.run.trace.decision_id)
             return "error", "An unexpected error; see the log"
-        return outcome_of(talk.caller), None
+        return outcome_of(talk.run), None
 
     def _renew_token(self, failure: RunError) -> None:
         if isinstance(failure, ModelError) and failure.cause is Cause.KEY:
-            self._entry.async_start_reauth(self._gate.kit.hass)
+            self._entry.async_start_reauth(self._hass)
+
+    def _note(self, error: str | None) -> None:
+        self.outage.note(error)
+        self._failures = self._failures + 1 if error else 0
+        if not error:
+            issues.async_clear(self._hass, "brain_failing")
+        elif self._failures >= FAILURES_FOR_REPAIR:
+            issues.async_report(self._hass, "brain_failing", detail=error)

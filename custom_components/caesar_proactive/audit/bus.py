@@ -3,17 +3,18 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 from homeassistant.const import Platform
 from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.event import async_call_later
 from homeassistant.helpers.json import json_bytes
-from homeassistant.util import dt as dt_util
 
 from ..const import DOMAIN, EVENT_AUDIT, HUB_ID, SWITCH_KEY
-from ..text import plain
+from ..util.loop import async_changed
+from ..util.store import Format
+from ..util.text import plain
 
 MAX_STRING_BYTES = 16 * 1024
 # The recorder stores event data over 32,768 bytes as {}.
@@ -21,46 +22,41 @@ MAX_PAYLOAD_BYTES = 32_000
 REPEAT_SECONDS = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Trace:
     """Whose audit event this is."""
 
-    trigger_id: str | None = None
-    decision_id: str | None = None
-    context: Context | None = None
+    trigger_id: str = ""
+    decision_id: str = ""
+    context: Context = field(default_factory=Context)
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        """Return a stored trace."""
-        context = stored["context"] and Context(**stored["context"])
-        return cls(stored["trigger_id"], stored["decision_id"], context)
-
-    def sequence_id(self, slot: int | str) -> str:
+    def tag(self, slot: int | str) -> str:
         """Return the name of one of this run's notifications; 0 is its first."""
-        return f"{str(self.decision_id).rpartition('-')[2]}-{slot}"
+        return f"{self.decision_id.rpartition('-')[2]}-{slot}"
 
 
-@dataclass(slots=True)
-class _Repeat:
-    cancel: CALLBACK_TYPE
-    count: int = 0
-    payload: dict[str, Any] = field(default_factory=dict)
+TRACE = Format(
+    lambda trigger_id, decision_id, context: Trace(
+        trigger_id or "", decision_id or "", context or Context()
+    ),
+    *("trigger_id", "decision_id"),
+    context=Format(Context, "id", "parent_id", "user_id"),
+)
 
 
-type _RepeatKey = tuple[str, str | None, str]
+type _RepeatKey = tuple[str, str, str]
 
 
 class Audit:
     """Writes `caesar_proactive_audit` events."""
 
     def __init__(self, hass: HomeAssistant, entry_id: str) -> None:
-        self.last_skips: dict[str | None, dict[str, Any]] = {}
-        """For each trigger, why it last turned something away."""
         self._hass = hass
         self._entry_id = entry_id
-        self._repeats: dict[_RepeatKey, _Repeat] = {}
+        self._repeats: dict[_RepeatKey, int] = {}
+        self._timers: dict[_RepeatKey, CALLBACK_TYPE] = {}
 
-    def switch_of(self, trigger_id: str | None) -> str:
+    def switch_of(self, trigger_id: str) -> str:
         """Return a trigger's switch or the hub's, which the user may have renamed."""
         owner = trigger_id or HUB_ID
         found = er.async_get(self._hass).async_get_entity_id(
@@ -69,63 +65,50 @@ class Audit:
         return found or f"switch.caesar_{owner}"
 
     @callback
-    def note_skip(self, trigger_id: str | None, reason: str) -> None:
-        """Remember why a trigger did not fire."""
-        self.last_skips[trigger_id] = {"reason": reason, "at": dt_util.utcnow()}
-
-    @callback
     def write(self, kind: str, trace: Trace, /, **payload: Any) -> None:
         """Write one event."""
+        trigger_id = trace.trigger_id or None
         self._hass.bus.async_fire(
             EVENT_AUDIT,
             {
                 "type": kind,
-                "trigger_id": trace.trigger_id,
-                "decision_id": trace.decision_id,
+                "trigger_id": trigger_id,
+                "decision_id": trace.decision_id or None,
                 "entity_id": self.switch_of(trace.trigger_id),
-                "payload": fit({"trigger_id": trace.trigger_id, **payload}),
+                "payload": fit({"trigger_id": trigger_id, **payload}),
             },
             context=trace.context,
         )
+        async_changed(self._hass, None)
 
     @callback
-    def write_repeating(
-        self, kind: str, trigger_id: str | None, reason: str, **payload: Any
-    ) -> None:
+    def write_repeating(self, kind: str, trigger_id: str, reason: str) -> None:
         """Write an event at once, and its repeats as one event a minute."""
-        self.note_skip(trigger_id, reason)
         key = (kind, trigger_id, reason)
-        if repeat := self._repeats.get(key):
-            repeat.count += 1
-            repeat.payload = payload
-            return
-        self._watch(key)
-        self.write(kind, Trace(trigger_id), reason=reason, count=1, **payload)
+        self._repeats[key] = self._repeats.get(key, 0) + 1
+        if key not in self._timers:
+            self._tick(key)
 
     @callback
     def close(self) -> None:
         """Write what is still being counted."""
-        for key, repeat in list(self._repeats.items()):
-            repeat.cancel()
+        for key in list(self._repeats):
             self._flush(key)
-
-    def _watch(self, key: _RepeatKey) -> None:
-        self._repeats[key] = _Repeat(
-            async_call_later(self._hass, REPEAT_SECONDS, partial(self._tick, key))
-        )
+        while self._timers:
+            self._timers.popitem()[1]()
 
     @callback
-    def _tick(self, key: _RepeatKey, _now: datetime) -> None:
-        if self._flush(key):
-            self._watch(key)
+    def _tick(self, key: _RepeatKey, _now: datetime | None = None) -> None:
+        if key in self._repeats:
+            tick = partial(self._tick, key)
+            self._timers[key] = async_call_later(self._hass, REPEAT_SECONDS, tick)
+            self._flush(key)
+        else:
+            del self._timers[key]
 
-    def _flush(self, key: _RepeatKey) -> bool:
+    def _flush(self, key: _RepeatKey) -> None:
         kind, trigger_id, reason = key
-        repeat = self._repeats.pop(key)
-        if repeat.count:
-            payload = {"reason": reason, "count": repeat.count, **repeat.payload}
-            self.write(kind, Trace(trigger_id), **payload)
-        return bool(repeat.count)
+        self.write(kind, Trace(trigger_id), reason=reason, count=self._repeats.pop(key))
 
 
 def fit(payload: dict[str, Any]) -> dict[str, Any]:

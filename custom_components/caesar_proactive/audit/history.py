@@ -1,20 +1,19 @@
 """How recent runs ended, and their whole exchanges: the durable record."""
 
-import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from homeassistant.core import HomeAssistant
 from homeassistant.util import dt as dt_util
 
-from ..signals import async_changed
-from ..storage import Json, Vault, folder
+from ..util.journal import Json
+from ..util.loop import async_changed
+from ..util.store import ConfirmedStore, Format, folder
 
 MAX_RUNS = 1000
 MAX_AGE_SECONDS = 30 * 24 * 3600
-# Small pages, because each ending rewrites one.
+# The newest page stays in memory, bodies and all.
 PAGE_RUNS = 10
 OUTCOMES = ("notified", "acted", "quiet", "undelivered", "error", "timeout", "skipped")
 
@@ -36,23 +35,17 @@ class Summary:
     dry_run: bool = False
 
 
-class _Page:
-    def __init__(self, hass: HomeAssistant, number: int) -> None:
-        self.number = number
-        self.summaries: list[Summary] = []
-        self.details: dict[str, Json] | None = {}
-        """None once the page is full and safely on disk."""
-        self.vault = Vault(hass, f"history/{number}", self._snapshot)
+SUMMARY = Format(
+    Summary,
+    *("decision_id", "trigger_id", "ended_at", "outcome", "reason", "entity_id"),
+    *("check", "notifications", "tokens", "duration_seconds", "dry_run"),
+)
 
-    async def read(self) -> dict[str, Json]:
-        def parse(stored: Json) -> dict[str, Json]:
-            self.summaries = [Summary(**one) for one in stored["summaries"]]
-            return dict(stored["details"])
 
-        return await self.vault.load(parse) or {}
-
-    def _snapshot(self) -> Json:
-        return {"summaries": self.summaries, "details": self.details}
+def _from_version_1(page: Json) -> Json:
+    return {f"run//{run['decision_id']}": run for run in page["summaries"]} | {
+        f"details//{key}": details for key, details in page["details"].items()
+    }
 
 
 class History:
@@ -62,48 +55,52 @@ class History:
         self.latest: dict[str, Summary] = {}
         """Each trigger's last real run."""
         self._hass = hass
-        self._pages: list[_Page] = []
+        self._pages: dict[int, dict[str, Summary]] = {}
+        self._open: dict[int, ConfirmedStore] = {}
+        """The pages that are not yet full and safely on disk."""
 
     async def load(self) -> None:
         """Read the summaries."""
         path = folder(self._hass) / "history"
-        numbers = await self._hass.async_add_executor_job(_numbers, path)
-        self._pages = [_Page(self._hass, number) for number in numbers]
-        for page in self._pages:
-            details = await page.read()
-            page.details = details if page is self._pages[-1] else None
-            self.latest |= {r.trigger_id: r for r in page.summaries if not r.dry_run}
+        for number in await self._hass.async_add_executor_job(_numbers, path):
+            await (store := self._store(number)).load()
+            runs = self._pages[number] = dict(store.table("run"))
+            self._open = {number: store}
+            self.latest |= {r.trigger_id: r for r in runs.values() if not r.dry_run}
         await self.prune()
 
     async def close(self) -> None:
         """Write what is outstanding."""
-        await asyncio.gather(*(page.vault.close() for page in self._pages))
+        for store in list(self._open.values()):
+            await store.close()
 
     def newest(self) -> Iterator[Summary]:
         """Yield the runs, the latest first."""
         oldest = dt_util.utcnow().timestamp() - MAX_AGE_SECONDS
-        runs = [run for page in self._pages for run in page.summaries][-MAX_RUNS:]
-        return (run for run in reversed(runs) if run.ended_at > oldest)
+        runs = [run for page in self._pages.values() for run in page.values()]
+        return (run for run in reversed(runs[-MAX_RUNS:]) if run.ended_at > oldest)
 
-    async def details(self, decision_id: str) -> dict[str, Any] | None:
+    async def details(self, decision_id: str) -> Json | None:
         """Return a run's cause, messages and calls."""
-        for page in self._pages:
-            if any(run.decision_id == decision_id for run in page.summaries):
-                return (page.details or await page.read()).get(decision_id)
+        for number, page in self._pages.items():
+            if decision_id in page:
+                if not (store := self._open.get(number)):
+                    await (store := self._store(number)).load()
+                return store.table("details").get(decision_id)
         return None
 
     async def add(self, summary: Summary, details: Json) -> None:
         """Keep a run, on disk if the disk allows."""
-        page = self._pages[-1] if self._pages else None
-        if not page or page.details is None or len(page.summaries) >= PAGE_RUNS:
-            page = _Page(self._hass, page.number + 1 if page else 0)
-            self._pages.append(page)
-        assert page.details is not None
-        page.summaries.append(summary)
-        page.details[summary.decision_id] = details
-        fills = len(page.summaries) == PAGE_RUNS
-        if await page.vault.commit() and fills:
-            page.details = None
+        number, key = next(reversed(self._pages), -1), summary.decision_id
+        if number not in self._open or len(self._pages[number]) >= PAGE_RUNS:
+            number += 1
+            self._pages[number], self._open[number] = {}, self._store(number)
+        store = self._open[number]
+        self._pages[number][key] = store.table("run")[key] = summary
+        store.table("details")[key] = details
+        fills = len(self._pages[number]) == PAGE_RUNS
+        if await store.commit() and fills:
+            self._open.pop(number, None)
         if not summary.dry_run:
             self.latest[summary.trigger_id] = summary
             async_changed(self._hass, summary.trigger_id)
@@ -113,11 +110,18 @@ class History:
     async def prune(self) -> None:
         """Delete the pages that hold only runs past the limits."""
         oldest = dt_util.utcnow().timestamp() - MAX_AGE_SECONDS
-        while self._pages and (
+        while (first := next(iter(self._pages), None)) is not None and (
             len(self._pages) > MAX_RUNS // PAGE_RUNS + 1
-            or all(run.ended_at <= oldest for run in self._pages[0].summaries)
+            or all(run.ended_at <= oldest for run in self._pages[first].values())
         ):
-            await self._pages.pop(0).vault.remove()
+            del self._pages[first]
+            await (self._open.pop(first, None) or self._store(first)).close(remove=True)
+
+    def _store(self, number: int) -> ConfirmedStore:
+        formats = {"run": SUMMARY, "details": Format(dict)}
+        return ConfirmedStore(
+            self._hass, f"history/{number}", formats, [_from_version_1]
+        )
 
 
 def _numbers(path: Path) -> list[int]:

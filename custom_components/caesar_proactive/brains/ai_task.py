@@ -7,14 +7,13 @@ from typing import Any, Final
 from homeassistant.const import ATTR_SUPPORTED_FEATURES, STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant
 
-from ..const import TITLE
+from ..const import CONF_AI_TASK_ENTITY_ID, TITLE
 from ..errors import EndpointError
 from .base import Brain, Question, Reply
 
 # Spelt out, since importing ai_task would load the voice stack into every home.
 _GENERATE_DATA: Final = 1
 
-CONF_AI_TASK_ENTITY_ID: Final = "ai_task_entity_id"
 
 _PREFACE = (
     "Write the assistant's next turn of this conversation, and nothing else. "

@@ -10,7 +10,7 @@ from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 
 from ..const import CONF_BRAIN_TOKEN, CONF_BRAIN_URL
-from ..web import Endpoint
+from ..util.http import Endpoint
 
 type Role = Literal["system", "user", "assistant"]
 

@@ -9,7 +9,7 @@ import re
 from typing import Any
 import warnings
 
-from ..text import plain, too_deep
+from ..util.text import plain, too_deep
 
 _OPENING = re.compile(
     r"""(?P<json>\{\s*+(?:["'“]|\w{1,20}:))"""

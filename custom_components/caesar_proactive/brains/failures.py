@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from ..errors import EndpointError, RunError
-from ..text import clamp
+from ..util.text import clamp
 from .dialects import decode
 
 

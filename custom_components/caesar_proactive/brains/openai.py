@@ -11,7 +11,7 @@ from typing import Any
 from homeassistant.core import HomeAssistant
 
 from ..errors import EndpointError
-from ..text import did_you_mean
+from ..util.text import did_you_mean
 from . import servers
 from .base import HttpBrain, Question, Reply, usage_in
 from .dialects import decode

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import re
 from typing import Any
 
-from ..text import clamp
+from ..util.text import clamp
 from .dialects import decode, spans
 from .reasoning import without_reasoning
 
@@ -219,6 +219,14 @@ def _call(name: str, given: Any, found: dict[str, Any]) -> Call | Malformed:
         if name != NONE:
             return Malformed(f"input must be an object. {_SHAPE}")
         given = {}
+    title = str(given.get("title"))
+    # A whole sentence as the title, and nothing else, is the message.
+    if (
+        name == NOTIFY
+        and given.keys() <= {"title", "priority"}
+        and title.count(" ") > 3
+    ):
+        given = _without(given, "title") | {"message": title}
     check = next(filter(None, map(found.get, _REASON_KEYS)), None)
     return Call(clamp(name, 64), given, clamp(str(check), 1024) if check else None)
 

@@ -7,7 +7,7 @@ import re
 from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.core import Context, HomeAssistant
 
-from .ntfy import Notification
+from .pending import Notification
 
 _LOGGER = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """The ntfy client."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from homeassistant.core import HomeAssistant
@@ -10,24 +10,12 @@ from homeassistant.helpers.json import json_bytes
 
 from ..const import CONF_NTFY_TOKEN, CONF_NTFY_TOPIC, CONF_NTFY_URL
 from ..errors import EndpointError
-from ..text import clamp
-from ..web import Endpoint
+from ..util.http import Endpoint
+from ..util.text import clamp
+from .pending import Notification
 
 MAX_MESSAGE_BYTES = 4095
 MAX_REQUEST_BYTES = 8191
-
-
-@dataclass(frozen=True, slots=True)
-class Notification:
-    """What the phone shows. A later one with the same `sequence_id` replaces it."""
-
-    sequence_id: str
-    title: str
-    message: str
-    priority: int
-    tags: Sequence[str] = ()
-    actions: Sequence[Mapping[str, Any]] = ()
-    click: str | None = None
 
 
 class Ntfy:
@@ -59,12 +47,15 @@ class Ntfy:
         """Send a notification and return ntfy's id for it."""
         body: dict[str, Any] = {
             "topic": self._topic,
-            "sequence_id": notification.sequence_id,
+            "sequence_id": notification.tag,
             "title": notification.title,
             "priority": notification.priority,
-            "tags": notification.tags,
-            "actions": notification.actions,
-            "click": notification.click or "",
+            "tags": notification.labels,
+            "actions": [
+                {"action": "http", "clear": True} | asdict(button)
+                for button in notification.buttons
+            ],
+            "click": notification.link or "",
         }
         # Escaping can double a message, so the request has a limit of its own.
         for room in range(MAX_MESSAGE_BYTES, 0, -128):
@@ -76,6 +67,6 @@ class Ntfy:
             raise self._server.unexpected("does not confirm the message")
         return str(answer["id"])
 
-    async def clear(self, sequence_id: str) -> None:
+    async def clear(self, tag: str) -> None:
         """Take a notification off the phone."""
-        await self._server.request("PUT", f"/{self._topic}/{sequence_id}/clear")
+        await self._server.request("PUT", f"/{self._topic}/{tag}/clear")

@@ -7,18 +7,18 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
-from homeassistant.helpers.event import async_track_point_in_utc_time
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Audit, Trace
 from ..const import CONF_FALLBACK_NOTIFY
 from ..errors import EndpointError
-from ..outage import Outage
-from ..storage import SOON, Vault
+from ..util.issues import Outage
+from ..util.loop import Timer
+from ..util.store import ConfirmedStore
 from .fallback import send_fallback
-from .ntfy import Notification, Ntfy
-from .parcels import Backlog, Parcel
+from .ntfy import Ntfy
+from .pending import FORMAT, Backlog, Notification, PendingNotification, from_version_1
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,31 +42,25 @@ class Outbox:
         self._audit = audit
         self._ntfy = Ntfy(hass, entry.data)
         self._outage = Outage("ntfy")
-        self._backlog = Backlog()
-        self._vault = Vault(
-            hass, "outbox", lambda: {"parcels": [*self._backlog.values()]}
+        self._store = ConfirmedStore(
+            hass, "outbox", {"pending": FORMAT}, [from_version_1]
         )
+        self.pending = self._store.table("pending")
+        self._backlog = Backlog(self.pending)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._cancel_timer: CALLBACK_TYPE | None = None
+        self._timer = Timer(hass, self._retry_now)
         self._retrying: asyncio.Task[None] | None = None
         self._closed = False
 
-    def __len__(self) -> int:
-        return len(self._backlog)
-
     async def load(self) -> None:
         """Take up what was waiting."""
-        stored = await self._vault.load(
-            lambda data: list(map(Parcel.from_json, data["parcels"]))
-        )
-        for parcel in stored or ():
-            self._backlog.put(parcel)
+        await self._store.load()
         self._plan()
 
     async def flush(self) -> None:
         """See that what waits is on disk."""
-        if self._backlog:
-            await self._vault.flush()
+        if self.pending:
+            await self._store.flush()
 
     async def close(self) -> None:
         """Stop trying; what waits stays stored."""
@@ -74,7 +68,7 @@ class Outbox:
         self._plan()
         if self._retrying:
             self._retrying.cancel()
-        await self._vault.close()
+        await self._store.close()
 
     async def send(
         self,
@@ -88,89 +82,77 @@ class Outbox:
 
         An urgent one is stored while it is sent, so that a slow disk cannot hold it up.
         """
-        parcel = Parcel(notification, trace, _now(), keep)
-        self._backlog.put(parcel)
-        self._vault.touch(SOON)
+        pending = PendingNotification(notification, trace, _now(), keep, due=None)
+        self._backlog.put(pending)
         try:
             if not urgent:
-                await self._vault.commit()
-            return Delivery(True, await self._attempt(parcel))
+                await self._store.commit()
+            return Delivery(True, await self._attempt(pending))
         except EndpointError as err:
-            self._write("notify.failed", parcel, error=str(err))
-            stored = self._hass.async_create_task(self._vault.commit())
+            self._write("notify.failed", pending, error=str(err))
+            stored = self._hass.async_create_task(self._store.commit())
             notifier = self._entry.options.get(CONF_FALLBACK_NOTIFY)
             if delivered := bool(notifier) and await send_fallback(
                 self._hass, str(notifier), notification, trace.context
             ):
-                self._write("notify.called", parcel, id=None, via=notifier)
+                self._write("notify.called", pending, id=None, via=notifier)
             await asyncio.shield(stored)
             if not err.transient:
                 raise
             return Delivery(delivered)
         except asyncio.CancelledError:
-            self._postpone(parcel)
+            self._postpone(pending)
             raise
 
     @callback
-    def withdraw(self, sequence_id: str, trace: Trace) -> None:
+    def withdraw(self, tag: str, trace: Trace) -> None:
         """Take a notification off the phone, or out of the backlog."""
-        blank = Notification(sequence_id, "", "", 1)
-        self._backlog.put(Parcel(blank, trace, _now(), True, withdraws=True, due=0))
-        self._vault.touch(SOON)
+        blank = Notification(tag, "", "", 1)
+        self._backlog.put(
+            PendingNotification(blank, trace, _now(), True, withdraws=True)
+        )
         self._retry_now()
 
-    async def _attempt(self, parcel: Parcel) -> str | None:
-        parcel.due = None
-        sequence_id = parcel.notification.sequence_id
+    async def _attempt(self, pending: PendingNotification) -> str | None:
+        pending.due = None
+        tag = pending.notification.tag
         try:
             # In turns, so that a replacement cannot overtake what it replaces.
-            async with self._turns.setdefault(sequence_id, asyncio.Lock()):
-                if parcel.withdraws:
-                    await self._ntfy.clear(sequence_id)
+            async with self._turns.setdefault(tag, asyncio.Lock()):
+                if pending.withdraws:
+                    await self._ntfy.clear(tag)
                     ntfy_id = None
                 else:
-                    ntfy_id = await self._ntfy.publish(parcel.shown)
+                    ntfy_id = await self._ntfy.publish(pending.shown)
         except EndpointError as err:
             self._outage.note(str(err))
             if err.refused_credential:
                 self._entry.async_start_reauth(self._hass)
             if err.transient:
-                self._postpone(parcel)
+                self._postpone(pending)
             else:
-                self._drop(parcel)
+                self._backlog.drop(pending)
             raise
         self._outage.note(None)
-        self._drop(parcel)
-        self._write("notify.called", parcel, id=ntfy_id)
+        self._backlog.drop(pending)
+        self._write("notify.called", pending, id=ntfy_id)
         return ntfy_id
 
-    def _drop(self, parcel: Parcel) -> None:
-        self._backlog.drop(parcel)
-        self._vault.touch()
-
-    def _postpone(self, parcel: Parcel) -> None:
-        parcel.postpone(_now())
-        for older in self._backlog.collapse(parcel.trace.trigger_id):
+    def _postpone(self, pending: PendingNotification) -> None:
+        pending.postpone(_now())
+        for older in self._backlog.collapse(pending.trace.trigger_id):
             self._write("notify.failed", older, error="It is counted in a newer one")
         self._give_up()
         self._plan()
 
     def _give_up(self) -> None:
-        for parcel, reason in self._backlog.expire(_now()).items():
-            self._write("notify.failed", parcel, error=reason)
-            self._vault.touch()
+        for pending, reason in self._backlog.expire(_now()).items():
+            self._write("notify.failed", pending, error=reason)
 
     def _plan(self) -> None:
-        if self._cancel_timer:
-            self._cancel_timer()
-            self._cancel_timer = None
-        dues = [p.due for p in self._backlog.values() if p.due is not None]
-        if dues and not (self._closed or self._retrying):
-            self._cancel_timer = async_track_point_in_utc_time(
-                self._hass,
-                HassJob(self._retry_now, cancel_on_shutdown=True),
-                dt_util.utc_from_timestamp(max(min(dues), _now())),
-            )
+        due = min((one.due or 0 for one in self._backlog.waiting()), default=None)
+        idle = due is None or self._closed or self._retrying
+        self._timer.set(None if idle else dt_util.utc_from_timestamp(due or _now()))
 
     @callback
     def _retry_now(self, _due: datetime | None = None) -> None:
@@ -183,24 +165,24 @@ class Outbox:
         """Send all that waits, the most urgent first, until ntfy fails again."""
         try:
             self._give_up()
-            while waiting := [p for p in self._backlog.values() if p.due is not None]:
-                parcel = max(waiting, key=lambda one: one.notification.priority)
+            while waiting := self._backlog.waiting():
+                pending = max(waiting, key=lambda one: one.notification.priority)
                 try:
-                    await self._attempt(parcel)
+                    await self._attempt(pending)
                 except EndpointError as err:
                     if err.transient:
                         for other in waiting:
-                            other.due = parcel.due
+                            other.due = pending.due
                         return
-                    self._write("notify.failed", parcel, error=str(err))
+                    self._write("notify.failed", pending, error=str(err))
         finally:
             self._retrying = None
             self._plan()
 
-    def _write(self, kind: str, parcel: Parcel, **more: Any) -> None:
-        if not parcel.withdraws:
-            shown = parcel.shown
+    def _write(self, kind: str, pending: PendingNotification, **more: Any) -> None:
+        if not pending.withdraws:
+            shown = pending.shown
             words = {"title": shown.title, "message": shown.message}
             self._audit.write(
-                kind, parcel.trace, **words, priority=shown.priority, **more
+                kind, pending.trace, **words, priority=shown.priority, **more
             )

@@ -1,8 +1,11 @@
 """Run a trigger over the recorder's history, and say what could not be replayed."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
 import heapq
+from itertools import filterfalse
 from operator import attrgetter
 from typing import Any
 
@@ -15,23 +18,28 @@ from homeassistant.helpers.recorder import get_instance
 from homeassistant.util import dt as dt_util
 
 from ..const import DOMAIN
-from ..expressions.sandbox import Expression
-from ..triggers import selection
-from ..triggers.model import HaEvent, Schedule, Trigger
-from ..triggers.replay import MAX_MATCHES, Outcome, Past, replay
+from ..policy.facts import Facts
+from ..sources.base import Past, Skipped, Trigger
+from ..util.text import is_glob
+from .admission import Cooldown, Passed, screen, start_cooldown
 
 # Rows read at once. 500 already set off full garbage collections, which stall the loop.
 _ROWS = 200
 _MIN_PAGE = 50
+MAX_MATCHES = 100_000
 _MAX_NAMED = 5
 
 
-def can_backtest(trigger: Trigger) -> bool:
-    """Whether the recorder holds what would have fired it."""
-    spec = trigger.source
-    return isinstance(spec, Schedule) or (
-        isinstance(spec, HaEvent) and spec.watches_states
-    )
+@dataclass(slots=True)
+class Outcome:
+    """What a trigger would have done."""
+
+    fires: list[datetime] = field(default_factory=list)
+    suppressed: int = 0
+    skipped: int = 0
+    warnings: Counter[str] = field(default_factory=Counter)
+    stopped_at: datetime | None = None
+    """Where the replay gave up, after `MAX_MATCHES`."""
 
 
 async def backtest(
@@ -39,9 +47,9 @@ async def backtest(
 ) -> dict[str, Any]:
     """Return what the trigger would have done in the last days."""
     recorder, end = get_instance(hass), dt_util.utcnow()
-    paths = {path for one in _expressions(trigger) for path in one.paths}
+    paths = {path for one in trigger.expressions for path in one.paths}
     watched = _watched(hass, trigger)
-    needed = watched.union(*(one.entity_ids for one in _expressions(trigger)))
+    needed = watched.union(*(one.entity_ids for one in trigger.expressions))
     if "presence" in paths:
         needed.update(hass.states.async_entity_ids("person"))
     recorded = set(filter(recorder.entity_filter, needed))
@@ -49,7 +57,7 @@ async def backtest(
     reader = _Reader(hass, end - timedelta(days=days), end, attributes=attributes)
 
     def work() -> dict[str, Any]:
-        outcome = replay(trigger, watched, reader.past(recorded))
+        outcome = _replay(trigger, watched, reader.past(recorded))
         return {
             "fires": [dt_util.as_local(at).isoformat() for at in outcome.fires],
             "suppressed": outcome.suppressed,
@@ -71,16 +79,45 @@ async def backtest(
         ) from err
 
 
-def _expressions(trigger: Trigger) -> list[Expression]:
-    return [one for one in (trigger.when, trigger.cooldown_key) if one]
-
-
 def _watched(hass: HomeAssistant, trigger: Trigger) -> set[str]:
-    if not isinstance(spec := trigger.source, HaEvent):
-        return set()
-    found = {state.entity_id for state in selection.selected(hass, spec)}
+    found = {state.entity_id for state in trigger.source.watched(hass)}
     # An entity that is gone may still have a history.
-    return found.union(filter(hass.states.async_available, selection.named_ids(spec)))
+    named = filterfalse(is_glob, trigger.source.names().get("entity_id", ()))
+    return found.union(filter(hass.states.async_available, named))
+
+
+def _replay(trigger: Trigger, watched: Collection[str], past: Past) -> Outcome:
+    """Return what a trigger that was armed at the start would have done."""
+    outcome, cooldowns = Outcome(), dict[str, Cooldown]()
+    runs: Counter[date] = Counter()
+
+    def people() -> list[State]:
+        return [state for key, state in past.items() if key.startswith("person.")]
+
+    for count, occurrence in enumerate(trigger.source.replay(watched, past)):
+        now = occurrence.at
+        if count == MAX_MATCHES:
+            outcome.stopped_at = now
+            break
+        facts = Facts(now, trigger.id, past.get, people)
+        match screen(trigger, cooldowns, occurrence, facts):
+            case Skipped("cooldown"):
+                outcome.suppressed += 1
+            case Skipped():
+                outcome.skipped += 1
+            case Passed(key, warning):
+                day = dt_util.as_local(now).date()
+                if allowed := runs[day] < trigger.max_runs_per_day:
+                    runs[day] += 1
+                    outcome.fires.append(now)
+                else:
+                    outcome.skipped += 1
+                # An alert goes out past the limit too, and starts the cooldown.
+                if allowed or trigger.alert:
+                    start_cooldown(cooldowns, key, trigger, now.timestamp())
+                if warning:
+                    outcome.warnings[warning] += 1
+    return outcome
 
 
 class _Reader:
@@ -134,7 +171,7 @@ def _gaps(reader: _Reader, recorded: set[str], excluded: set[str]) -> Iterator[s
 
 
 def _assumptions(trigger: Trigger, watched: set[str]) -> Iterator[str]:
-    if isinstance(trigger.source, HaEvent) and not watched:
+    if trigger.source.watches_entities and not watched:
         yield "The trigger selects no entity now, so there was nothing to replay."
     if watched and trigger.allowed_services:
         yield "Changes that its own runs caused count here; live, they are skipped."
@@ -142,7 +179,7 @@ def _assumptions(trigger: Trigger, watched: set[str]) -> Iterator[str]:
         yield "Every run is assumed to notify, and so to start the cooldown."
     if any(
         "state_attr" in one.paths or "attributes" in one.text
-        for one in _expressions(trigger)
+        for one in trigger.expressions
     ):
         yield (
             "Attributes are read as they were at the last change of state: "

@@ -1,48 +1,53 @@
 """The daily limits on runs and tokens. Days are the home's."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
-from .. import issues
-from ..const import CONF_DAILY_RUN_LIMIT, CONF_DAILY_TOKEN_LIMIT
-from ..signals import async_changed
-from ..triggers.model import Trigger
-from .state import State, Tally
+from ..const import CONF_DAILY_RUN_LIMIT, CONF_DAILY_TOKEN_LIMIT, HUB_ID
+from ..sources.base import Skipped, Trigger
+from ..util import issues
+from ..util.store import Table
 
 
-def seconds_to_midnight() -> float:
-    """Return how long today still lasts."""
-    tomorrow = dt_util.start_of_local_day(dt_util.now().date() + timedelta(days=1))
-    return tomorrow.timestamp() - dt_util.utcnow().timestamp()
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """What one local day has used."""
+
+    day: str
+    runs: int = 0
+    tokens: int = 0
 
 
 class Budget:
     """Counts runs as they are admitted, and tokens as runs end."""
 
     def __init__(
-        self, hass: HomeAssistant, config: Mapping[str, Any], state: State
+        self, hass: HomeAssistant, config: Mapping[str, Any], tallies: Table[Tally]
     ) -> None:
         self._hass = hass
-        self._state = state
+        self._tallies = tallies
         self._run_limit = config.get(CONF_DAILY_RUN_LIMIT)
         self._token_limit = config.get(CONF_DAILY_TOKEN_LIMIT)
 
-    def today(self, trigger_id: str | None = None) -> Tally:
+    def today(self, owner: str = HUB_ID) -> Tally:
         """Return what one trigger has used today, or the whole home."""
-        owner = self._state.records.get(trigger_id) if trigger_id else self._state
-        # A dry run can outlast its trigger.
-        tally = owner.tally if owner else Tally()
-        return tally.on(dt_util.now().date().isoformat())
+        day, tally = dt_util.now().date().isoformat(), self._tallies.get(owner)
+        return tally if tally and tally.day == day else Tally(day)
 
-    def refusal(self, trigger: Trigger) -> str | None:
+    def refusal(self, trigger: Trigger) -> Skipped | None:
         """Return the limit that allows this trigger no further run today."""
+        limit = None if trigger.critical else next(iter(self._reached()), None)
         if self.today(trigger.id).runs >= trigger.max_runs_per_day:
-            return "max_runs_per_day"
-        return None if trigger.critical else next(iter(self._reached()), None)
+            limit = "max_runs_per_day"
+        if not limit:
+            return None
+        tomorrow = dt_util.start_of_local_day(dt_util.now().date() + timedelta(days=1))
+        return Skipped(limit, tomorrow.timestamp() - dt_util.utcnow().timestamp())
 
     def out_of_tokens(self, trigger: Trigger) -> bool:
         """Whether even a run that was admitted must not start."""
@@ -51,17 +56,20 @@ class Budget:
     @callback
     def spend(self, trigger: Trigger, *, runs: int = 0, tokens: int = 0) -> None:
         """Count, and raise a Repair at a limit. The sensors follow when a run ends."""
-        for tally in (self.today(), self.today(trigger.id)):
-            tally.runs += runs
-            tally.tokens += tokens
+        for owner in (HUB_ID, trigger.id):
+            was = self.today(owner)
+            self._tallies[owner] = Tally(was.day, was.runs + runs, was.tokens + tokens)
         for subject, detail in self._spent([trigger]).items():
             issues.async_report(self._hass, "limit_reached", subject, detail=detail)
 
     @callback
-    def report(self, triggers: Iterable[Trigger]) -> None:
-        """Make the Repairs and the sensors match today's counts."""
-        async_changed(self._hass)
-        issues.async_sync(self._hass, "limit_reached", self._spent(triggers))
+    def review(self, triggers: Iterable[Trigger]) -> None:
+        """Forget other days, and make the Repairs match today's counts."""
+        day = self.today().day
+        for owner in [key for key, one in self._tallies.items() if one.day != day]:
+            del self._tallies[owner]
+        counted = (trigger for trigger in triggers if trigger.id in self._tallies)
+        issues.async_sync(self._hass, "limit_reached", self._spent(counted))
 
     def _reached(self) -> dict[str, int]:
         today = self.today()

@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 import re
 
-from .. import yaml_files
+from ..config import yaml_files
+from ..config.fields import Mistake
 from ..errors import FileError, Problem
-from ..gate import TOOL_INPUTS
 from ..policy import schema as policy_schema
 from ..policy.model import Policy
-from ..triggers import schema as trigger_schema
-from ..triggers.schema import TriggerFile
+from ..sources import schema as trigger_schema
+from ..sources.schema import TriggerFile
+from ..tools.gate import TOOL_INPUTS
 
 TRIGGERS, LEGACY_TRIGGERS, POLICY = "triggers.yaml", "schedules.yaml", "policy.yaml"
 
@@ -25,6 +26,7 @@ class Folder:
         self.triggers = TriggerFile()
         self.policy = Policy()
         self.file_problem: Problem | None = None
+        self.trigger_problems: list[Problem] = []
         self.policy_problems: list[Problem] = []
         self.renames: list[str] = []
         self._signature: object = None
@@ -33,13 +35,13 @@ class Folder:
     @property
     def problems(self) -> list[Problem]:
         """Every mistake in the files."""
-        broken = [self.file_problem] if self.file_problem else self.triggers.problems
+        broken = [self.file_problem] if self.file_problem else self.trigger_problems
         return broken + self.policy_problems
 
     @property
-    def known_ids(self) -> set[str] | None:
-        """The trigger ids in the file, or None while it cannot be read."""
-        return None if self.file_problem else self.triggers.ids
+    def is_sound(self) -> bool:
+        """Whether every trigger loaded, so that one that is absent is meant to be."""
+        return not (self.file_problem or self.trigger_problems)
 
     def changed(self) -> bool:
         """Whether a file differs from when it was last read."""
@@ -78,13 +80,19 @@ class Folder:
             else:
                 name = LEGACY_TRIGGERS
                 self.renames.append(f"Rename {LEGACY_TRIGGERS} to {TRIGGERS}.")
+        document = None
         try:
             document = yaml_files.load(self.path / name, self._config_dir)
-            self.triggers = trigger_schema.parse(document, name)
-            self.file_problem = None
-        except FileError as err:
-            self.file_problem = Problem(name, err.line, str(err))
-        if self.triggers.legacy_key:
+            self.triggers = trigger_schema.parse(document)
+        except (FileError, Mistake) as err:
+            self.file_problem = _problem(name, document, err)
+            return
+        self.file_problem = None
+        self.trigger_problems = [
+            replace(_problem(name, document, err), subject=f"trigger {label}")
+            for label, err in self.triggers.mistakes
+        ]
+        if "schedules" in document:
             self.renames.append(f"In {name}, rename the key schedules: to triggers:.")
 
     def _read_policy(self) -> None:
@@ -93,13 +101,14 @@ class Folder:
             paths.insert(0, self.path / POLICY)
         policy, self.policy_problems = Policy(), []
         for path in paths:
+            document = None
             try:
                 document = yaml_files.load(path, self._config_dir)
                 if document is not None or path.name == POLICY:
                     policy = policy_schema.parse(document, TOOL_INPUTS, policy)
-            except FileError as err:
+            except (FileError, Mistake) as err:
                 name = path.relative_to(self.path).as_posix()
-                self.policy_problems.append(Problem(name, err.line, str(err)))
+                self.policy_problems.append(_problem(name, document, err))
         if not self.policy_problems:
             self.policy = self._last_good = policy
         elif self._last_good:
@@ -116,6 +125,12 @@ class Folder:
             for path in self.path.glob("policy.d/[!.]*")
             if path.suffix.lower() in (".yaml", ".yml")
         )
+
+
+def _problem(name: str, document: object, err: FileError | Mistake) -> Problem:
+    if isinstance(err, FileError):
+        return Problem(name, err.line, str(err))
+    return Problem(name, yaml_files.line_of(document, err.path), err.msg)
 
 
 def _may_hide(path: Path) -> bool:

@@ -9,13 +9,13 @@ from homeassistant.core import CoreState, HomeAssistant, callback
 from homeassistant.helpers import label_registry as lr
 from homeassistant.util import dt as dt_util
 
-from .. import issues
-from ..brains.base import Brain
+from ..brains.fallback import Model
 from ..errors import EndpointError
 from ..policy.model import Policy
-from ..text import did_you_mean, is_glob
-from ..triggers.model import HaEvent, Schedule, Trigger
-from ..triggers.selection import label_id
+from ..sources.base import Trigger
+from ..sources.state import label_id
+from ..util import issues
+from ..util.text import did_you_mean, is_glob
 from .folder import Folder
 
 
@@ -23,7 +23,7 @@ from .folder import Folder
 def async_report_files(hass: HomeAssistant, folder: Folder) -> None:
     """Make the Repairs about the files match the last reading of them."""
     broken = folder.file_problem
-    bad = [] if broken else folder.triggers.problems
+    bad = [] if broken else folder.trigger_problems
     issues.async_sync(hass, "invalid_triggers_file", _one(str(broken or "")))
     issues.async_sync(hass, "invalid_trigger", {str(p.subject): str(p) for p in bad})
     issues.async_sync(
@@ -43,7 +43,7 @@ def async_report_names(hass: HomeAssistant, folder: Folder) -> None:
     issues.async_sync(hass, "missing_entity", dict(missing))
     unknown = islice(_missing_in_policy(hass, folder.policy), issues.MAX_PER_KIND)
     issues.async_sync(hass, "unknown_in_policy", dict(unknown))
-    on_utc = [] if _home_is_on_utc() else [t.id for t in armed if _lacks_zone(t)]
+    on_utc = [] if _home_is_on_utc() else [t.id for t in armed if t.source.lacks_zone]
     named = ", ".join(on_utc[:10]) + (" and more" if on_utc[10:] else "")
     fix = f"Add timezone: {hass.config.time_zone} at the top of the file."
     issues.async_sync(
@@ -51,10 +51,12 @@ def async_report_names(hass: HomeAssistant, folder: Folder) -> None:
     )
 
 
-async def async_report_bridge(hass: HomeAssistant, brains: Iterable[Brain]) -> None:
+async def async_report_bridge(
+    hass: HomeAssistant, models: Iterable[Model], _now: datetime | None = None
+) -> None:
     """Warn of a brain that can act without the gate. One that is down says nothing."""
     try:
-        alone = any([await brain.acts_alone() for brain in brains])
+        alone = any([await model.brain.acts_alone() for model in models])
     except EndpointError:
         return
     issues.async_sync(hass, "brain_has_bridge", {"": ""} if alone else {})
@@ -71,25 +73,13 @@ def _home_is_on_utc() -> bool:
     )
 
 
-def _lacks_zone(trigger: Trigger) -> bool:
-    match trigger.source:
-        case Schedule(timezone=None):
-            return True
-        case HaEvent(timezone=None, time_window=window):
-            return window is not None
-    return False
-
-
 def _missing_in_triggers(
     hass: HomeAssistant, triggers: Iterable[Trigger]
 ) -> Iterator[tuple[str, str]]:
     for trigger in triggers:
-        spec = trigger.source
-        expressions = filter(None, (trigger.when, trigger.cooldown_key))
-        names = sorted({name for one in expressions for name in one.entity_ids})
-        labels: tuple[str, ...] = ()
-        if isinstance(spec, HaEvent) and spec.watches_states:
-            names, labels = [*spec.entity_id, *names], spec.label
+        named = trigger.source.names()
+        read = sorted({name for one in trigger.expressions for name in one.entity_ids})
+        names, labels = [*named.get("entity_id", ()), *read], named.get("label", ())
         details = _unknown(hass, names)
         for label in labels:
             if not label_id(hass, label):

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 import hashlib
 import hmac
-from typing import Any, Self
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.network import NoURLAvailableError, get_url
 
-from ..audit.bus import Trace
+from ..audit.bus import TRACE, Trace
 from ..brains.reply import Call
 from ..const import DOMAIN, PANEL_PATH, TITLE
-from ..delivery.ntfy import Notification
+from ..delivery.pending import Button, Notification
+from ..util.journal import Json
+from ..util.store import Format
 
 ONE_TAP_PATH = f"/api/{DOMAIN}/approval/{{approval_id}}/{{answer}}"
 TOKEN_HEADER = "X-Approval-Token"
@@ -38,15 +39,6 @@ class Approval:
     token_digest: str | None = None
     running: bool = False
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        """Return a stored approval."""
-        parts: dict[str, Any] = {
-            "trace": Trace.from_json(stored["trace"]),
-            "call": Call(**stored["call"]),
-        }
-        return cls(**stored | parts)
-
     def admits(self, token: str) -> bool:
         """Whether this is the token on its buttons."""
         return hmac.compare_digest(digest(token), self.token_digest or "")
@@ -60,13 +52,11 @@ class Approval:
         except NoURLAvailableError:
             base = None
         buttons = tuple(
-            {
-                "action": "http",
-                "label": answer.title(),
-                "url": base + ONE_TAP_PATH.format(approval_id=self.id, answer=answer),
-                "headers": {TOKEN_HEADER: token},
-                "clear": True,
-            }
+            Button(
+                answer.title(),
+                base + ONE_TAP_PATH.format(approval_id=self.id, answer=answer),
+                {TOKEN_HEADER: token},
+            )
             for answer in ("approve", "reject")
             if base and token
         )
@@ -76,10 +66,24 @@ class Approval:
             f"Approve? {self.title}",
             f"It wants to run {self.summary}.\n{how} by {until}.",
             4,
-            actions=buttons,
-            click=base and f"{base}/{PANEL_PATH}/approvals",
+            buttons=buttons,
+            link=base and f"{base}/{PANEL_PATH}/approvals",
         )
 
     def answer(self, message: str, priority: int = 1) -> Notification:
         """Return the notification that replaces the question."""
         return Notification(f"approval-{self.id}", self.title, message, priority)
+
+
+FORMAT = Format(
+    Approval,
+    *("id", "entities", "summary", "title", "rule", "expires_at", "raised_by"),
+    *("token_digest", "running"),
+    trace=TRACE,
+    call=Format(Call, "tool", "input", "check"),
+)
+
+
+def from_version_1(old: Json) -> Json:
+    """Migrate the store, which held a list."""
+    return {f"approval//{row['id']}": row for row in old["approvals"]}

@@ -1,65 +1,83 @@
 """Calls that wait for the owner: stored, run at most once, and judged again."""
 
-from collections.abc import Callable
-from datetime import datetime
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from http import HTTPStatus
 import secrets
 from typing import Any
 
-from homeassistant.core import CALLBACK_TYPE, callback
-from homeassistant.helpers.event import async_track_point_in_time
+from aiohttp import web
+
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.exceptions import ServiceValidationError
+from homeassistant.helpers.event import async_track_state_change_event
+from homeassistant.helpers.http import HomeAssistantView
 from homeassistant.util import dt as dt_util
 
-from ..audit.bus import Audit, Trace
-from ..const import CONF_ONE_TAP_APPROVALS
+from ..audit.bus import Audit
+from ..const import CONF_ONE_TAP_APPROVALS, DOMAIN
 from ..errors import RunError
-from ..gate import Gate
-from ..storage import Json, Vault
-from ..tasks import finish
-from ..tools import call_descriptions
-from ..tools.base import Caller, Result, Status
-from ..tools.home import local
-from ..triggers.model import Trigger
-from .approval import Approval, digest
-from .recovery import async_on_change, has_recovered
+from ..sources.base import Trigger
+from ..tools.base import Result, RunContext, Status
+from ..tools.call_descriptions import describe_exactly, report
+from ..tools.gate import Gate
+from ..tools.home import Home, local
+from ..util.journal import Json
+from ..util.loop import Timer, finish
+from ..util.store import ConfirmedStore, Table
+from .approval import (
+    FORMAT,
+    ONE_TAP_PATH,
+    TOKEN_HEADER,
+    Approval,
+    digest,
+    from_version_1,
+)
 
 MAX_PENDING = 20
+_ENDS = {
+    "rejected": "Rejected",
+    "timeout": "Not answered in time",
+    "recovered": "No longer needed",
+    "interrupted": "Interrupted, and perhaps done",
+    "restored": "A backup was restored",
+}
 
 
 class Approvals:
     """The open questions."""
 
     def __init__(
-        self, gate: Gate, audit: Audit, find: Callable[[str | None], Trigger | None]
+        self,
+        hass: HomeAssistant,
+        config: Mapping[str, Any],
+        home: Home,
+        gate: Gate,
+        audit: Audit,
+        find: Callable[[str], Trigger | None],
     ) -> None:
         """`find` gives a trigger as it is now."""
-        self.pending: dict[str, Approval] = {}
-        self._hass = gate.kit.hass
-        self._gate = gate
-        self._audit = audit
-        self._find = find
-        self._vault = Vault(self._hass, "approvals", self._snapshot)
+        self.one_tap = bool(config.get(CONF_ONE_TAP_APPROVALS))
+        self._hass, self._home, self._gate = hass, home, gate
+        self._audit, self._find = audit, find
+        formats = {"approval": FORMAT}
+        self._store = ConfirmedStore(hass, "approvals", formats, [from_version_1])
         self._watches: dict[str, list[CALLBACK_TYPE]] = {}
+        self.pending: Table[Approval] = self._store.table("approval")
+        self.load = self._store.load
 
-    async def load(self) -> None:
-        """Read the stored questions."""
-        stored = await self._vault.load(
-            lambda data: list(map(Approval.from_json, data["approvals"]))
-        )
-        self.pending = {approval.id: approval for approval in stored or ()}
+    async def withdraw_restored(self) -> None:
+        """End every question of a backup, since it may have been answered since."""
+        for approval in list(self.pending.values()):
+            self._end(approval, "restored")
+        await self._store.flush()
 
     @callback
     def resume(self) -> None:
         """Go on waiting for them. One that was being carried out is not tried again."""
         for approval in list(self.pending.values()):
             if approval.running:
-                self._end(
-                    approval,
-                    "expired",
-                    "Interrupted, and perhaps done",
-                    3,
-                    reason="interrupted",
-                )
+                self._end(approval, "interrupted")
             else:
                 self._watch(approval)
 
@@ -67,7 +85,7 @@ class Approvals:
         """Stop watching."""
         for approval_id in list(self._watches):
             self._unwatch(approval_id)
-        await self._vault.close()
+        await self._store.close()
 
     def open(self, approval_id: str) -> Approval | None:
         """Return a question that can still be answered."""
@@ -76,60 +94,53 @@ class Approvals:
             self._withdraw_if_over(approval)
         return approval if approval_id in self._watches else None
 
-    async def request(self, result: Result, caller: Caller) -> None:
+    async def request(self, result: Result, run: RunContext) -> None:
         """Store a pending call and ask the owner, or else deny it."""
-        call, decision, trace = result.call, result.decision, caller.trace
+        call, decision, trace = result.call, result.decision, run.trace
         assert decision
         for asked in self.pending.values():
             same = (asked.call.tool, asked.call.input) == (call.tool, call.input)
             if same and asked.trace.trigger_id == trace.trigger_id:
-                self._write(
-                    "requested", asked, trace, **decision.summary(), repeat=True
-                )
+                again = replace(asked, trace=trace)
+                self._write("requested", again, **decision.summary(), repeat=True)
                 return
         if len(self.pending) >= MAX_PENDING:
-            reason = f"{MAX_PENDING} approvals are waiting already"
-            self._gate.refuse(result, trace, "too_many_approvals", reason)
+            self._gate.refuse(result, trace, "too_many_approvals")
             return
-        one_tap = self._gate.kit.config.get(CONF_ONE_TAP_APPROVALS)
-        token = secrets.token_urlsafe(32) if one_tap else None
+        token = secrets.token_urlsafe(32) if self.one_tap else None
         approval = Approval(
             secrets.token_hex(8),
             trace,
             call,
             result.entities,
-            call_descriptions.describe_exactly(
-                self._gate.kit.home, call, result.entities
-            ),
-            caller.trigger.name,
+            describe_exactly(self._home, call, result.entities),
+            run.trigger.name,
             decision.rule,
             dt_util.utcnow().timestamp() + decision.expires_seconds,
-            caller.entity_id,
+            run.entity_id,
             digest(token) if token else None,
         )
         self.pending[approval.id] = approval
         # Its own task, so that a run's timeout leaves no question half asked.
         await finish(self._hass, self._ask(approval, result, token))
 
-    async def approve(self, approval: Approval, by: str) -> Json:
-        """Carry an open question's call out, if the policy still allows it."""
+    async def answer(self, approval: Approval, answer: str, by: str) -> Json:
+        """Reject an open question's call, or run it if the policy still allows it."""
+        if answer == "reject":
+            self._end(approval, "rejected", by)
+            return {"status": "rejected", "result": f"Rejected: {approval.summary}."}
         self._unwatch(approval.id)
         approval.running = True
+        self.pending.save(approval.id)
         return await finish(self._hass, self._carry_out(approval, by))
-
-    @callback
-    def reject(self, approval: Approval, by: str) -> Json:
-        """Drop an open question's call."""
-        self._end(approval, "rejected", "Rejected", by=by)
-        return {"status": "rejected", "result": f"Rejected: {approval.summary}."}
 
     async def _ask(self, approval: Approval, result: Result, token: str | None) -> None:
         assert result.decision
-        if not await self._vault.commit():
+        if not await self._store.commit():
             del self.pending[approval.id]
-            self._gate.refuse(result, approval.trace, "disk", "the disk refuses")
+            self._gate.refuse(result, approval.trace, "disk")
             return
-        self._write("requested", approval, approval.trace, **result.decision.summary())
+        self._write("requested", approval, **result.decision.summary())
         self._watch(approval)
         if approval.id in self.pending:
             until = local(dt_util.utc_from_timestamp(approval.expires_at))
@@ -137,41 +148,35 @@ class Approvals:
             await self._gate.announce(question, approval.trace)
 
     async def _carry_out(self, approval: Approval, by: str) -> Json:
-        if not await self._vault.commit():
+        if not await self._store.commit():
             approval.running = False
+            self.pending.save(approval.id)
             self._watch(approval)
             return {"status": "pending", "result": "The disk refuses, so nothing ran."}
-        self._write("approved", approval, approval.trace, by=by)
+        self._write("approved", approval, by=by)
         status, words = Status.DENIED, f"Its trigger is gone: {approval.summary}."
         if trigger := self._find(approval.trace.trigger_id):
             try:
-                caller = Caller(trigger, approval.trace, first_slot=approval.id)
-                result = await self._gate.call(approval.call, caller, approved=True)
-                status, words = (
-                    result.status,
-                    call_descriptions.report(self._gate.kit.home, result),
-                )
+                run = RunContext(trigger, approval.trace, first_slot=approval.id)
+                result = await self._gate.call(approval.call, run, approved=True)
+                status, words = result.status, report(self._home, result)
             except RunError as err:
                 status, words = Status.FAILED, f"Failed: {err}."
         del self.pending[approval.id]
-        await self._vault.commit()
+        await self._store.commit()
         answer = approval.answer(words, 1 if status is Status.DONE else 3)
         await self._gate.announce(answer, approval.trace)
         return {"status": status, "result": words}
 
     def _watch(self, approval: Approval) -> None:
-        check = partial(self._withdraw_if_over, approval)
-
-        @callback
-        def expire(_now: datetime) -> None:
-            self._end(approval, "expired", "Not answered in time", reason="timeout")
-
-        due = dt_util.utc_from_timestamp(approval.expires_at)
-        watches = [async_track_point_in_time(self._hass, expire, due)]
-        if approval.raised_by:
-            watches.append(async_on_change(self._hass, approval.raised_by, check))
-        self._watches[approval.id] = watches
-        check()
+        check = callback(lambda _: self._withdraw_if_over(approval))
+        timer = Timer(self._hass, lambda _: self._end(approval, "timeout"))
+        timer.set(dt_util.utc_from_timestamp(approval.expires_at))
+        stop = async_track_state_change_event(
+            self._hass, approval.raised_by or (), check
+        )
+        self._watches[approval.id] = [timer.set, stop]
+        self._withdraw_if_over(approval)
 
     def _unwatch(self, approval_id: str) -> None:
         for cancel in self._watches.pop(approval_id, ()):
@@ -179,30 +184,52 @@ class Approvals:
 
     def _withdraw_if_over(self, approval: Approval) -> None:
         trigger, entity_id = self._find(approval.trace.trigger_id), approval.raised_by
+        state = self._hass.states.get(entity_id or "")
         if dt_util.utcnow().timestamp() >= approval.expires_at:
-            self._end(approval, "expired", "Not answered in time", reason="timeout")
-        elif entity_id and has_recovered(self._hass, trigger, entity_id):
-            self._end(approval, "expired", "No longer needed", reason="recovered")
+            self._end(approval, "timeout")
+        elif trigger and trigger.source.has_recovered(state):
+            self._end(approval, "recovered")
 
-    def _end(
-        self, approval: Approval, kind: str, label: str, priority: int = 1, **more: str
-    ) -> None:
+    def _end(self, approval: Approval, reason: str, by: str | None = None) -> None:
         self._unwatch(approval.id)
         del self.pending[approval.id]
-        self._write(kind, approval, approval.trace, **more)
-        answer = approval.answer(f"{label}: {approval.summary}.", priority)
-        self._hass.async_create_task(self._vault.commit())
+        if by:
+            self._write("rejected", approval, by=by)
+        else:
+            self._write("expired", approval, reason=reason)
+        words = f"{_ENDS[reason]}: {approval.summary}."
+        answer = approval.answer(words, 3 if reason == "interrupted" else 1)
+        self._hass.async_create_task(self._store.flush())
         self._hass.async_create_task(self._gate.announce(answer, approval.trace))
 
-    def _write(self, kind: str, approval: Approval, trace: Trace, **more: Any) -> None:
+    def _write(self, kind: str, approval: Approval, **more: Any) -> None:
+        call = {"tool": approval.call.tool, "input": approval.call.input} | more
         self._audit.write(
-            f"approval.{kind}",
-            trace,
-            approval_id=approval.id,
-            tool=approval.call.tool,
-            input=approval.call.input,
-            **more,
+            f"approval.{kind}", approval.trace, approval_id=approval.id, **call
         )
 
-    def _snapshot(self) -> Json:
-        return {"approvals": list(self.pending.values())}
+
+class OneTapView(HomeAssistantView):
+    """Takes one answer from whoever holds the question's token."""
+
+    url = ONE_TAP_PATH.format(
+        approval_id="{approval_id}", answer="{answer:approve|reject}"
+    )
+    name = f"api:{DOMAIN}:approval"
+    requires_auth = False
+
+    def __init__(self, approvals: Callable[[], Approvals]) -> None:
+        self._approvals = approvals
+
+    async def post(
+        self, request: web.Request, approval_id: str, answer: str
+    ) -> web.Response:
+        """Answer alike for a wrong token and a question that is gone."""
+        try:
+            approvals = self._approvals()
+        except ServiceValidationError:
+            return self.json_message("Try again soon.", HTTPStatus.SERVICE_UNAVAILABLE)
+        approval, token = approvals.open(approval_id), request.headers.get(TOKEN_HEADER)
+        if not (approvals.one_tap and approval and approval.admits(token or "")):
+            return self.json_message("No such question is open.", HTTPStatus.NOT_FOUND)
+        return self.json(await approvals.answer(approval, answer, "one_tap"))

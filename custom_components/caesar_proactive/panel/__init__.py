@@ -1,5 +1,6 @@
 """The sidebar panel, for admins."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from homeassistant.components import frontend, panel_custom, websocket_api
@@ -8,7 +9,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.loader import async_get_loaded_integration
 
 from ..const import DOMAIN, PANEL_PATH, TITLE
-from .api import COMMANDS
+from .api import Shown, commands
 
 
 def _files_url(hass: HomeAssistant) -> str:
@@ -16,13 +17,13 @@ def _files_url(hass: HomeAssistant) -> str:
     return f"/{DOMAIN}_static/{async_get_loaded_integration(hass, DOMAIN).version}"
 
 
-async def async_setup(hass: HomeAssistant) -> None:
+async def async_setup(hass: HomeAssistant, get_hub: Callable[[], Shown]) -> None:
     """Serve the panel's files and its API."""
     files = str(Path(__file__).with_name("www"))
     await hass.http.async_register_static_paths(
         [StaticPathConfig(_files_url(hass), files, cache_headers=False)]
     )
-    for command in COMMANDS:
+    for command in commands(get_hub):
         websocket_api.async_register_command(hass, command)
 
 

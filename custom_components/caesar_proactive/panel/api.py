@@ -2,11 +2,13 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from datetime import datetime
-from typing import Any
+from functools import partial, update_wrapper
+from itertools import islice
+import logging
+from typing import Any, Protocol
 
 import voluptuous as vol
 
-from homeassistant.components import webhook
 from homeassistant.components.websocket_api.connection import ActiveConnection
 from homeassistant.components.websocket_api.const import (
     ERR_NOT_FOUND,
@@ -17,18 +19,41 @@ from homeassistant.components.websocket_api.decorators import (
     require_admin,
     websocket_command,
 )
-from homeassistant.core import HomeAssistant
+from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError
+from homeassistant.helpers.debounce import Debouncer
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.util import dt as dt_util
 
-from ..audit.history import MAX_RUNS, Summary
-from ..const import DOMAIN
-from ..engine.backtest import can_backtest
-from ..engine.hub import Hub, async_get_hub
-from ..engine.lane import Lane
-from ..sources.webhook import webhook_id
-from ..storage import Json
-from ..triggers.model import Webhook
+from ..agent.runner import Runner
+from ..audit.bus import Audit
+from ..audit.history import MAX_RUNS, SUMMARY, History, Summary
+from ..const import DOMAIN, HUB_ID
+from ..engine.budget import Budget
+from ..engine.folder import Folder
+from ..engine.jobs import JobStatus, JobStore
+from ..engine.manager import TriggerManager
+from ..incidents.approvals import Approvals
+from ..sources.base import Trigger
+from ..util.journal import Json
+from ..util.loop import SIGNAL_PANEL
+
+_LOGGER = logging.getLogger(__name__)
+_SETTLE_SECONDS = 0.3
+
+
+class Shown(Protocol):
+    """The parts that the panel shows."""
+
+    approvals: Approvals
+    audit: Audit
+    budget: Budget
+    folder: Folder
+    history: History
+    jobs: JobStore
+    runner: Runner
+    triggers: TriggerManager
 
 
 def _time(epoch: float) -> datetime:
@@ -36,30 +61,26 @@ def _time(epoch: float) -> datetime:
 
 
 def _row(run: Summary) -> Json:
-    return {key: getattr(run, key) for key in Summary.__slots__} | {
-        "at": _time(run.ended_at)
-    }
+    return {**SUMMARY.dump(run), "at": _time(run.ended_at)}
 
 
-def _all_runs(hub: Hub) -> Iterator[Summary]:
-    for job in sorted(
-        hub.shared.endings.running, key=lambda job: job.occurrence.at, reverse=True
-    ):
+def _all_runs(hub: Shown) -> Iterator[Summary]:
+    running = hub.jobs.find(status=JobStatus.RUNNING)
+    for job in sorted(running, key=lambda job: job.occurrence.at, reverse=True):
         started = job.occurrence.at.timestamp()
-        yield Summary(job.decision_id, str(job.trace.trigger_id), started, "running")
-    yield from hub.gate.kit.history.newest()
+        yield Summary(job.trace.decision_id, job.trace.trigger_id, started, "running")
+    yield from hub.history.newest()
 
 
-def _trigger(hub: Hub, lane: Lane) -> Json:
-    trigger, audit = lane.trigger, hub.shared.audit
-    source = trigger.source.summary()
+def trigger_card(hub: Shown, trigger: Trigger) -> Json:
+    """Return how a trigger is set, and how it stands."""
+    runtime, source = hub.triggers.runtimes[trigger.id], trigger.source.summary()
+    last_run = hub.history.latest.get(trigger.id)
     more = {
         "when": trigger.when and trigger.when.text,
         "cooldown_seconds": trigger.cooldown_seconds,
         "allowed_services": trigger.allowed_services,
     }
-    is_webhook = isinstance(trigger.source, Webhook)
-    path = webhook.async_generate_path(webhook_id(trigger.id))
     return {
         "id": trigger.id,
         "name": trigger.name,
@@ -67,28 +88,30 @@ def _trigger(hub: Hub, lane: Lane) -> Json:
         "prompt": trigger.prompt,
         "auth": source.pop("auth", []),
         "source": source | {key: value for key, value in more.items() if value},
-        "status": lane.status,
-        "snoozed_until": lane.snoozed_until,
-        "switch": audit.switch_of(trigger.id),
-        "next_run": lane.next_run,
-        "waiting": len(lane.intake.queue.waiting),
-        "last_run": lane.last_run and _row(lane.last_run),
-        "last_skip": audit.last_skips.get(trigger.id),
-        "webhook_path": path if is_webhook else None,
-        "can_backtest": can_backtest(trigger),
+        "status": runtime.status,
+        "snoozed_until": runtime.snoozed_until,
+        "switch": hub.audit.switch_of(trigger.id),
+        "next_run": runtime.next_run,
+        "waiting": len(hub.jobs.find(trigger.id, JobStatus.WAITING)),
+        "last_run": last_run and _row(last_run),
+        "last_skip": runtime.last_skip,
+        "webhook_path": trigger.source.path(trigger.id),
+        "can_backtest": trigger.source.can_replay,
     }
 
 
-async def _overview(hub: Hub, _message: Json) -> Json:
-    shared, today = hub.shared, hub.shared.budget.today()
+async def _overview(hub: Shown, _message: Json) -> Json:
+    today = hub.budget.today()
     return {
-        "paused": shared.state.paused,
-        "switch": shared.audit.switch_of(None),
+        "paused": hub.triggers.paused,
+        "switch": hub.audit.switch_of(HUB_ID),
         "runs_today": today.runs,
         "tokens_today": today.tokens,
-        "brain_error": shared.runner.health.error,
+        "brain_error": hub.runner.outage.error,
         "errors": list(map(str, hub.folder.problems)),
-        "triggers": [_trigger(hub, lane) for lane in hub.lanes.values()],
+        "triggers": [trigger_card(hub, one) for one in hub.triggers.loaded.values()],
+        # So that the timeline is told of each run that starts or ends.
+        "latest": [(r.decision_id, r.outcome) for r in islice(_all_runs(hub), 50)],
         "approvals": [
             {key: getattr(approval, key) for key in ("id", "title", "summary", "rule")}
             | {
@@ -102,7 +125,7 @@ async def _overview(hub: Hub, _message: Json) -> Json:
     }
 
 
-async def _runs(hub: Hub, message: Json) -> Json:
+async def _runs(hub: Shown, message: Json) -> Json:
     found = [
         run
         for run in _all_runs(hub)
@@ -113,34 +136,62 @@ async def _runs(hub: Hub, message: Json) -> Json:
     return {"runs": list(map(_row, found[: message["limit"]])), "total": len(found)}
 
 
-async def _run(hub: Hub, message: Json) -> Json | None:
+async def _run(hub: Shown, message: Json) -> Json | None:
     wanted = message["decision_id"]
     if not (run := next((r for r in _all_runs(hub) if r.decision_id == wanted), None)):
         return None
-    details = await hub.gate.kit.history.details(wanted)
+    details = await hub.history.details(wanted)
     return {"cause": {}, "messages": [], "calls": []} | (details or {}) | _row(run)
 
 
-def _command(
-    name: str, read: Callable[[Hub, Json], Awaitable[Json | None]], fields: Any
-) -> WebSocketCommandHandler:
-    @require_admin
-    @websocket_command({"type": f"{DOMAIN}/{name}", **fields})
-    @async_response
-    async def handle(
-        hass: HomeAssistant, connection: ActiveConnection, message: Json
-    ) -> None:
-        try:
-            result = await read(async_get_hub(hass), message)
-        except ServiceValidationError as err:
-            connection.send_error(message["id"], "not_loaded", str(err))
-            return
-        if result is None:
-            connection.send_error(message["id"], ERR_NOT_FOUND, "No such run is kept.")
-        else:
-            connection.send_result(message["id"], result)
+async def _answer(
+    read: Callable[[Shown, Json], Awaitable[Json | None]],
+    get_hub: Callable[[], Shown],
+    _hass: HomeAssistant,
+    connection: ActiveConnection,
+    message: Json,
+) -> None:
+    try:
+        result = await read(get_hub(), message)
+    except ServiceValidationError as err:
+        connection.send_error(message["id"], "not_loaded", str(err))
+        return
+    if result is None:
+        connection.send_error(message["id"], ERR_NOT_FOUND, "No such run is kept.")
+    else:
+        connection.send_result(message["id"], result)
 
-    return handle
+
+async def _subscribe(
+    get_hub: Callable[[], Shown],
+    hass: HomeAssistant,
+    connection: ActiveConnection,
+    message: Json,
+) -> None:
+    """Send the overview now, and again whenever it is different."""
+    sent = None
+
+    async def push() -> None:
+        nonlocal sent
+        try:
+            event = {"overview": await _overview(get_hub(), message)}
+        except ServiceValidationError:
+            event = {"error": {"code": "not_loaded"}}
+        if event != sent:
+            connection.send_event(message["id"], sent := event)
+
+    later = Debouncer(
+        hass, _LOGGER, cooldown=_SETTLE_SECONDS, immediate=False, function=push
+    )
+    changed = callback(lambda *_: later.async_schedule_call())
+    stops = [
+        async_dispatcher_connect(hass, SIGNAL_PANEL, changed),
+        async_dispatcher_connect(hass, SIGNAL_CONFIG_ENTRY_CHANGED, changed),
+        later.async_shutdown,
+    ]
+    connection.subscriptions[message["id"]] = lambda: [stop() for stop in stops]
+    connection.send_result(message["id"])
+    await push()
 
 
 _FILTERS = {
@@ -150,8 +201,17 @@ _FILTERS = {
     },
     vol.Optional("limit", default=50): vol.All(int, vol.Range(1, MAX_RUNS)),
 }
-COMMANDS = (
-    _command("overview", _overview, {}),
-    _command("runs", _runs, _FILTERS),
-    _command("run", _run, {vol.Required("decision_id"): str}),
-)
+_COMMANDS: dict[str, tuple[Callable[..., Any], Any]] = {
+    "overview": (partial(_answer, _overview), {}),
+    "runs": (partial(_answer, _runs), _FILTERS),
+    "run": (partial(_answer, _run), {vol.Required("decision_id"): str}),
+    "subscribe": (_subscribe, {}),
+}
+
+
+def commands(get_hub: Callable[[], Shown]) -> Iterator[WebSocketCommandHandler]:
+    """Yield the websocket commands, which are all for admins."""
+    for name, (handle, fields) in _COMMANDS.items():
+        handler = async_response(update_wrapper(partial(handle, get_hub), _answer))
+        typed = websocket_command({"type": f"{DOMAIN}/{name}", **fields})
+        yield require_admin(typed(handler))

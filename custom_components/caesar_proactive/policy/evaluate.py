@@ -7,9 +7,9 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
-from ..expressions.facts import ExpressionError, Facts, same_state
-from ..expressions.sandbox import Evaluator
-from ..text import matches
+from ..util.text import matches
+from .expressions import Evaluator
+from .facts import ExpressionError, Facts, same_state
 from .model import Action, Decision, Grant, Kind, Pins, Policy, Rule, Verdict
 
 type Reach = Callable[[Pins], Collection[str]]

@@ -6,7 +6,7 @@ from datetime import date
 from enum import StrEnum
 from typing import Any
 
-from ..expressions.sandbox import Expression
+from .expressions import Expression
 
 type Pins = Mapping[str, tuple[str, ...]]
 """Keys, each with the values that it may have."""

@@ -7,12 +7,11 @@ from typing import Any
 
 import voluptuous as vol
 
-from .. import fields
-from ..errors import FileError
-from ..expressions.check import COMMON
-from ..expressions.sandbox import Expression
-from ..text import did_you_mean, matches
-from ..yaml_files import Section
+from ..config import fields
+from ..config.fields import Mistake
+from ..util.text import did_you_mean, matches
+from .expression_check import COMMON
+from .expressions import Expression
 from .model import Grant, Pins, Policy, Rule, Verdict
 from .targets import TARGET_KEYS
 
@@ -28,9 +27,9 @@ _TARGET = dict.fromkeys(TARGET_KEYS, _VALUES) | {
 
 
 def parse(document: Any, tools: ToolInputs, earlier: Policy) -> Policy:
-    """Return `earlier` with this file's entries added, or raise `FileError`."""
-    if not isinstance(document, Section):
-        raise FileError(1, "The file must have keys such as allowed_tools:.")
+    """Return `earlier` with this file's entries added, or raise `Mistake`."""
+    if not isinstance(document, dict):
+        raise Mistake("The file must have keys such as allowed_tools:.")
     names = {rule.name for rule in earlier.rules}
     found = fields.read(
         document,
@@ -56,7 +55,7 @@ def _tool(tools: ToolInputs, value: Any) -> str:
 
 def _pins(known: Mapping[str, fields.Validator] | None, value: Any) -> Pins:
     if known is None:
-        keys = value if isinstance(value, Section) else ["brightness_pct"]
+        keys = value if isinstance(value, dict) else ["brightness_pct"]
         known = dict.fromkeys(keys, _VALUES)
     pins = fields.read(value, known)
     # A pin that was left blank must not come to mean that anything goes.
@@ -66,9 +65,9 @@ def _pins(known: Mapping[str, fields.Validator] | None, value: Any) -> Pins:
 
 
 def _no_blanks(entry: Any) -> None:
-    for key, value in entry.items() if isinstance(entry, Section) else ():
+    for key, value in entry.items() if isinstance(entry, dict) else ():
         if value is None:
-            raise FileError(entry.lines[key], "This key has no value. Give it one.")
+            raise Mistake("This key has no value. Give it one.", [key])
 
 
 def _tool_grant(tools: ToolInputs, entry: Any) -> Grant:
@@ -123,8 +122,6 @@ def _rule(tools: ToolInputs, names: set[str], entry: Any) -> Rule:
     _no_blanks(entry)
     rule = Rule(**fields.read(entry, known, "name", "actions", "verdict"))
     if rule.name in names:
-        raise FileError(
-            entry.lines["name"], "name is another rule's. Choose a new one."
-        )
+        raise Mistake("name is another rule's. Choose a new one.", ["name"])
     names.add(rule.name)
     return rule

@@ -19,7 +19,7 @@ from homeassistant.helpers.target import (
 
 from ..const import DOMAIN
 from ..errors import Refusal
-from ..text import is_glob
+from ..util.text import is_glob
 from .model import Pins
 
 TARGET_KEYS = ("entity_id", "device_id", "area_id", "floor_id", "label_id")

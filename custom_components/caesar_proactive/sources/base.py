@@ -1,57 +1,202 @@
-"""What a source is handed, and what it offers."""
+"""A trigger, the contract of its source, and what the source hands over."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from datetime import datetime
+from typing import Any, ClassVar, Protocol, Self
 
-from homeassistant.core import CALLBACK_TYPE, Context
+from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, State
 
-from ..triggers.admission import Admission
-from ..triggers.matching import Watch
-from ..triggers.model import Occurrence, Trigger
+from ..audit.bus import Audit
+from ..audit.own_contexts import OwnContexts
+from ..config.fields import Validator
+from ..policy.expressions import Expression
+from ..util.store import Table
+
+MANUAL = "manual"
+"""The `source_kind` of a run by hand."""
 
 
-@dataclass(slots=True)
-class Memory:
-    """What a source knows of one trigger across restarts, while it is armed."""
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    """Something that a source saw."""
 
-    about: str = ""
-    watches: dict[str, Watch] = field(default_factory=dict)
-    next_fire: float | None = None
+    at: datetime
+    cause: dict[str, Any]
+    """A few facts for the audit: `source_kind`, and the entity, event type or size."""
+    data: Any = None
+    """The event's data or the webhook's body, as JSON. Untrusted."""
+    context: Context | None = None
+    delivery_id: str | None = None
+    is_own: bool = False
+    """Whether one of the trigger's own runs caused it."""
 
-    def keep_if(self, about: str) -> None:
-        """Forget everything, unless it was learnt under the same settings."""
-        if about != self.about:
-            self.about, self.watches, self.next_fire = about, {}, None
+    @property
+    def entity_id(self) -> str | None:
+        """The entity whose change this is."""
+        return self.cause.get("entity_id")
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether a person or an automation asked for the run."""
+        return bool(self.cause["source_kind"] == MANUAL)
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """No run follows. With `retry_after`, the sender should try again."""
+
+    reason: str
+    retry_after: float | None = None
 
 
 class Inlet(Protocol):
     """One trigger, as its source sees it."""
 
-    trigger: Trigger
-    memory: Memory
+    hass: HomeAssistant
+    audit: Audit
+    own: OwnContexts
+    id: str
+    watches: Table[Any]
+    """What the source knows of each entity. It is kept while `memory_key` is."""
 
     @property
     def armed(self) -> bool:
         """Whether it may fire now."""
 
-    def remember(self) -> None:
-        """Have the memory stored before long."""
+    @property
+    def next_run(self) -> datetime | None:
+        """When it meant to fire next, also before a restart."""
 
-    def caused(self, context: Context) -> bool:
-        """Whether one of the trigger's own runs is behind this."""
+    def plan(self, next_run: datetime) -> None:
+        """Note when it fires next."""
 
-    def submit(self, occurrence: Occurrence) -> Admission:
+    def skip(self, reason: str, *, kind: str = ...) -> Skipped:
+        """Turn something away, visibly."""
+
+    def submit(self, occurrence: Occurrence) -> object:
         """Offer an occurrence."""
 
-    async def submit_stored(self, occurrence: Occurrence) -> Admission:
-        """Offer an occurrence, which is accepted only once it is on disk."""
+    async def submit_stored(self, occurrence: Occurrence) -> str | Skipped:
+        """Offer an occurrence; return its decision id once it is on disk."""
 
 
-class Source(Protocol):
-    """Serves every trigger of one kind."""
+class Past(dict[str, State]):
+    """A stretch of history, and the states at the moment that a replay has reached."""
 
-    def attach(self, inlet: Inlet, spec: Any) -> CALLBACK_TYPE | None:
+    def __init__(
+        self, start: datetime, end: datetime, changes: Iterable[State]
+    ) -> None:
+        """Take changes, oldest first. An empty state is the entity's removal."""
+        super().__init__()
+        self.start, self.end, self.changes = start, end, changes
+
+    def apply(self, state: State) -> None:
+        """Move on by one change."""
+        self[state.entity_id] = state
+        if not state.state:
+            del self[state.entity_id]
+
+
+class Source(ABC):
+    """One trigger's settings for a kind of source, and all that the kind means."""
+
+    kind: ClassVar[str]
+    keys: ClassVar[Mapping[str, Validator]]
+    needs: ClassVar[tuple[str, ...]]
+    """The keys of which a trigger must have one."""
+    can_replay: ClassVar = False
+    watches_entities: ClassVar = False
+    is_periodic: ClassVar = False
+    """Whether it has a next run, and so skips one while the last is not over."""
+
+    @classmethod
+    def build(cls, values: dict[str, Any]) -> Self | None:
+        """Return the source of these validated keys, unless they mean another."""
+        return cls(**values)
+
+    @abstractmethod
+    async def attach(self, inlet: Inlet) -> CALLBACK_TYPE | None:
         """Feed a trigger until the returned function is called.
 
-        A trigger is attached anew whenever its `spec` or `armed` changes.
+        It is called anew whenever the settings or `inlet.armed` change.
         """
+
+    @abstractmethod
+    def summary(self) -> dict[str, Any]:
+        """Return the settings that may be shown, under their names in the file."""
+
+    def path(self, trigger_id: str) -> str | None:
+        """Return where senders reach it, if they do."""
+        return None
+
+    @property
+    def memory_key(self) -> str:
+        """The settings under which what it remembers stays true."""
+        return ""
+
+    @property
+    def lacks_zone(self) -> bool:
+        """Whether it has times of day, which mean UTC for want of a zone."""
+        return False
+
+    def names(self) -> Mapping[str, Collection[str]]:
+        """Return, by key, what it names of the home."""
+        return {}
+
+    def watched(self, hass: HomeAssistant) -> list[State]:
+        """Return the entities that it watches, those that match first."""
+        return []
+
+    def has_recovered(self, state: State | None) -> bool:
+        """Whether an entity that fired has a real value that does not match."""
+        return False
+
+    def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
+        """Yield what it would have seen, moving `past` along."""
+        return iter(())
+
+
+@dataclass(frozen=True, slots=True)
+class Alert:
+    """Fixed text that needs no model."""
+
+    message: str
+    title: str | None = None
+    priority: int | None = None
+    send: str = "first"
+    clear: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Trigger:
+    """One entry of triggers.yaml."""
+
+    id: str
+    prompt: str
+    source: Source
+    name: str
+    max_runs_per_day: int
+    enabled: bool = True
+    model: str | None = None
+    click: str | None = None
+    max_runtime_seconds: int = 300
+    cooldown_seconds: int = 0
+    cooldown_after: str = "fire"
+    cooldown_key: Expression | None = None
+    when: Expression | None = None
+    allowed_services: tuple[str, ...] = ()
+    critical: bool = False
+    alert: Alert | None = None
+    instructions: str | None = field(default=None, compare=False)
+
+    @property
+    def alerts_first(self) -> bool:
+        """Whether it has an alert that does not wait for the model."""
+        return bool(self.alert and self.alert.send == "first")
+
+    @property
+    def expressions(self) -> list[Expression]:
+        """Those that it has."""
+        return [one for one in (self.when, self.cooldown_key) if one]

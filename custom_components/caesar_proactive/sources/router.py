@@ -19,6 +19,9 @@ from homeassistant.helpers import (
     entity_registry as er,
     label_registry as lr,
 )
+from homeassistant.helpers.singleton import singleton
+
+from ..const import DOMAIN
 
 _ANY = "*"
 # What a subscriber selects by can change with any of these.
@@ -109,3 +112,6 @@ class Router:
             del self._routes[entity_id]
         for subscriber in subscribers:
             subscriber.changed(event)
+
+
+async_get_router = singleton(f"{DOMAIN}_router")(Router)

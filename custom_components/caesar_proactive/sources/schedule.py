@@ -1,70 +1,94 @@
-"""Fire triggers at the times of their cron expressions."""
+"""Fire a trigger at the times of a cron expression."""
 
-from datetime import datetime, timedelta
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Any, ClassVar
 
-from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
-from homeassistant.helpers.event import async_track_point_in_time
+from homeassistant.core import CALLBACK_TYPE
 from homeassistant.util import dt as dt_util
 
-from ..audit.bus import Audit, Trace
-from ..signals import async_changed
-from ..triggers.model import Occurrence, Schedule
-from .base import Inlet
+from ..audit.bus import Trace
+from ..config import fields
+from ..util.clock import Cron
+from ..util.loop import Timer
+from .base import Inlet, Occurrence, Past, Source
 
 
-class Schedules:
-    """Keeps one timer for each armed schedule."""
+@dataclass(frozen=True)
+class Schedule(Source):
+    """Fires at the times of a cron expression."""
 
-    def __init__(self, hass: HomeAssistant, audit: Audit) -> None:
-        self._hass = hass
-        self._audit = audit
+    kind = "schedule"
+    keys: ClassVar = {
+        "cron": fields.parsed(Cron.parse),
+        "timezone": fields.zone,
+        "catch_up_seconds": fields.whole(0, fields.WEEK),
+    }
+    needs = ("cron",)
+    can_replay = is_periodic = True
 
-    @callback
-    def attach(self, inlet: Inlet, spec: Schedule) -> CALLBACK_TYPE | None:
+    cron: Cron
+    timezone: tzinfo = UTC
+    catch_up_seconds: int = 900
+
+    @property
+    def memory_key(self) -> str:
+        """The next run holds for these times only."""
+        return f"{self.cron.text} {self.timezone}"
+
+    @property
+    def lacks_zone(self) -> bool:
+        """Whether no zone was given."""
+        return self.timezone is UTC
+
+    def summary(self) -> dict[str, Any]:
+        """Return when it fires."""
+        return {"cron": self.cron.text, "timezone": str(self.timezone)}
+
+    async def attach(self, inlet: Inlet) -> CALLBACK_TYPE | None:
         """Make up for a fire that was just missed, then wait for each next one."""
         if not inlet.armed:
             return None
-        cancel: CALLBACK_TYPE
 
-        def wait(after: datetime) -> CALLBACK_TYPE:
-            due = spec.cron.next_after(after, spec.zone)
-            if inlet.memory.next_fire != due.timestamp():
-                inlet.memory.next_fire = due.timestamp()
-                inlet.remember()
-                async_changed(self._hass, inlet.trigger.id)
-            self._audit.write(
-                "trigger.scheduled",
-                Trace(inlet.trigger.id),
-                **spec.summary(),
-                next_fire_at=due,
+        def wait(after: datetime) -> None:
+            inlet.plan(due := self.cron.next_after(after, self.timezone))
+            inlet.audit.write(
+                "trigger.scheduled", Trace(inlet.id), **self.summary(), next_fire_at=due
             )
-            job = HassJob(fire, cancel_on_shutdown=True)
-            return async_track_point_in_time(self._hass, job, due)
+            timer.set(due)
 
-        @callback
         def fire(due: datetime) -> None:
-            nonlocal cancel
             # After a jump of the clock, the times in between are not made up for.
-            now = max(dt_util.as_utc(due), dt_util.utcnow())
-            cancel = wait(now)
-            cause = {"source_kind": spec.kind, "scheduled_for": due.isoformat()}
+            wait(now := max(due, dt_util.utcnow()))
+            cause = {"source_kind": self.kind, "scheduled_for": due.isoformat()}
             inlet.submit(Occurrence(now, cause))
 
-        inlet.memory.keep_if(f"{spec.cron.text} {spec.zone}")
-        now = dt_util.utcnow()
-        if missed := _missed(spec, inlet.memory.next_fire, now):
+        timer, now = Timer(inlet.hass, fire), dt_util.utcnow()
+        if missed := self._missed(inlet.next_run, now):
             fire(missed)
         else:
-            cancel = wait(now)
-        return lambda: cancel()
+            wait(now)
+        return timer.set
 
+    def _missed(self, awaited: datetime | None, now: datetime) -> datetime | None:
+        """Return a fire that fell due while nobody waited, if it is recent enough."""
+        if awaited is None or awaited > now:
+            return None
+        since = max(
+            awaited - timedelta(seconds=1),
+            now - timedelta(seconds=self.catch_up_seconds),
+        )
+        return (
+            due if (due := self.cron.next_after(since, self.timezone)) <= now else None
+        )
 
-def _missed(spec: Schedule, awaited: float | None, now: datetime) -> datetime | None:
-    """Return a fire that fell due while nobody waited, if it is recent enough."""
-    if awaited is None or awaited > now.timestamp():
-        return None
-    since = max(
-        dt_util.utc_from_timestamp(awaited - 1),
-        now - timedelta(seconds=spec.catch_up_seconds),
-    )
-    return due if (due := spec.cron.next_after(since, spec.zone)) <= now else None
+    def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
+        """Yield each fire."""
+        changes, due = iter(past.changes), past.start
+        state = next(changes, None)
+        while (due := self.cron.next_after(due, self.timezone)) <= past.end:
+            while state and state.last_updated <= due:
+                past.apply(state)
+                state = next(changes, None)
+            yield Occurrence(due, {"source_kind": self.kind})

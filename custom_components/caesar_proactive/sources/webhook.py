@@ -1,78 +1,96 @@
 """Fire triggers on authenticated POSTs. Only 202 means accepted."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
+import hashlib
+import hmac
 from http import HTTPStatus
+import json
 import math
+from typing import Any, ClassVar
+from urllib.parse import parse_qs, quote, quote_plus
 
 from aiohttp import hdrs, web
 
 from homeassistant.components import webhook
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
-from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.http import HomeAssistantView
 from homeassistant.util import dt as dt_util
 from homeassistant.util.hass_dict import HassKey
 
 from ..audit.bus import Audit
+from ..config import fields
 from ..const import DOMAIN
-from ..triggers.admission import Accepted, Admission, Skipped, Suppressed
-from ..triggers.model import Occurrence, Webhook
-from ..web import read_up_to
-from . import payload
-from .base import Inlet
+from ..util.http import read_up_to
+from ..util.loop import finish
+from ..util.text import plain, too_deep
+from .base import Inlet, Occurrence, Skipped, Source
 
 MAX_BODY_BYTES = 65_536
 ROUTES: HassKey[Routes] = HassKey(f"{DOMAIN}_routes")
 _RELOAD_SECONDS = 5
+# A shorter secret would be found inside ordinary words.
+_MIN_REDACTED = 8
+_UNKNOWN = "no armed webhook trigger has this id"
 
 
-def webhook_id(trigger_id: str) -> str:
-    """Return the id under which Home Assistant knows a trigger's webhook."""
-    return f"{DOMAIN}_{trigger_id}"
+@dataclass(frozen=True)
+class Webhook(Source):
+    """Fires on an authenticated POST."""
 
+    kind = "webhook"
+    keys: ClassVar = {
+        "bearer_token": fields.pattern(
+            r"[!-~]{32,}", "at least 32 characters, with no spaces or accents"
+        ),
+        "hmac_secret": fields.sized(1024),
+    }
+    needs = ("bearer_token", "hmac_secret")
 
-class Webhooks:
-    """Answers for every webhook trigger, armed or not."""
+    bearer_token: str | None = field(default=None, repr=False)
+    hmac_secret: str | None = field(default=None, repr=False)
 
-    def __init__(self, audit: Audit) -> None:
-        self._audit = audit
-        self._hooks: dict[str, tuple[Inlet, Webhook]] = {}
+    def summary(self) -> dict[str, Any]:
+        """Return which kinds of credential admit a sender."""
+        secrets = {"bearer": self.bearer_token, "hmac": self.hmac_secret}
+        return {"auth": [kind for kind, secret in secrets.items() if secret]}
 
-    @callback
-    def attach(self, inlet: Inlet, spec: Webhook) -> CALLBACK_TYPE:
-        """Answer for a trigger until it is detached."""
-        trigger_id = inlet.trigger.id
-        self._hooks[trigger_id] = (inlet, spec)
-        return partial(self._hooks.__delitem__, trigger_id)
+    def path(self, trigger_id: str) -> str:
+        """Return where to post."""
+        return webhook.async_generate_path(f"{DOMAIN}_{trigger_id}")
 
-    async def handle(self, trigger_id: str, request: web.Request) -> web.Response:
+    async def attach(self, inlet: Inlet) -> CALLBACK_TYPE:
+        """Answer for the trigger, armed or not."""
+        hooks = inlet.hass.data[ROUTES].hooks
+        hooks[inlet.id] = (inlet, self)
+        return partial(hooks.__delitem__, inlet.id)
+
+    async def receive(
+        self, inlet: Inlet, headers: Mapping[str, str], raw: bytes | None
+    ) -> web.Response:
         """Answer a delivery. Statuses are returned: a raised 401 bans the sender."""
-        try:
-            raw = await read_up_to(request.content, MAX_BODY_BYTES)
-        except web.RequestPayloadError:
-            return _refuse(HTTPStatus.BAD_REQUEST, "the body could not be read")
-        # Looked up only now, because the trigger can change while a body trickles in.
-        inlet, spec = self._hooks.get(trigger_id, (None, None))
-        if not (inlet and spec and inlet.armed):
-            known, reason = (trigger_id, "not_armed") if inlet else (None, "unknown_id")
-            self._audit.write_repeating("webhook.unknown_trigger", known, reason)
-            return _refuse(HTTPStatus.NOT_FOUND, "no armed webhook trigger has this id")
+        secrets = (self.bearer_token, self.hmac_secret)
+        if not inlet.armed:
+            inlet.skip("not_armed", kind="webhook.unknown_trigger")
+            return _refuse(HTTPStatus.NOT_FOUND, _UNKNOWN)
         if raw is None:
             return _refuse(
                 HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
                 f"the body is over the limit of {MAX_BODY_BYTES:,} bytes",
             )
-        if fault := payload.auth_fault(spec, request.headers, raw):
-            self._audit.write_repeating("webhook.unauthorized", trigger_id, fault)
+        if fault := _auth_fault(*secrets, headers, raw):
+            inlet.skip(fault, kind="webhook.unauthorized")
             return _refuse(HTTPStatus.UNAUTHORIZED, f"the credential is {fault}")
         occurrence = Occurrence(
             dt_util.utcnow(),
-            {"source_kind": spec.kind, "body_bytes": len(raw)},
-            payload.parse(spec, raw),
-            delivery_id=payload.delivery_id(request.headers),
+            {"source_kind": self.kind, "body_bytes": len(raw)},
+            _body(raw, *secrets),
+            delivery_id=_delivery_id(headers),
         )
-        return _answer(await inlet.submit_stored(occurrence))
+        # A sender that hangs up must not undo it halfway.
+        return _answer(await finish(inlet.hass, inlet.submit_stored(occurrence)))
 
 
 class Routes(HomeAssistantView):
@@ -85,22 +103,25 @@ class Routes(HomeAssistantView):
     name = f"{DOMAIN}:hook"
     requires_auth = False
 
-    def __init__(self, hass: HomeAssistant, webhooks: Callable[[], Webhooks]) -> None:
+    def __init__(self, hass: HomeAssistant) -> None:
+        self.hooks: dict[str, tuple[Inlet, Webhook]] = {}
+        self.audit: Audit | None = None
+        """None while the integration is not running."""
         self._hass = hass
-        self._webhooks = webhooks
         self._names: Mapping[str, str] = {}
 
     @callback
-    def serve(self, names: Mapping[str, str]) -> None:
-        """Have exactly these trigger ids registered, under these names."""
+    def serve(self, loaded: Mapping[str, str], broken: Collection[str]) -> None:
+        """Register the webhooks among these named ids, and any that may be one."""
+        names = {key: key for key in broken} | {key: loaded[key] for key in self.hooks}
         for trigger_id, _ in self._names.items() - names.items():
-            webhook.async_unregister(self._hass, webhook_id(trigger_id))
+            webhook.async_unregister(self._hass, f"{DOMAIN}_{trigger_id}")
         for trigger_id, name in names.items() - self._names.items():
             webhook.async_register(
                 self._hass,
                 DOMAIN,
                 name,
-                webhook_id(trigger_id),
+                f"{DOMAIN}_{trigger_id}",
                 partial(self._handle, trigger_id),
                 allowed_methods=[hdrs.METH_POST],
             )
@@ -114,26 +135,97 @@ class Routes(HomeAssistantView):
     async def post(self, request: web.Request, trigger_id: str) -> web.Response:
         """Answer a delivery."""
         try:
-            webhooks = self._webhooks()
-        except ServiceValidationError:
+            raw = await read_up_to(request.content, MAX_BODY_BYTES)
+        except web.RequestPayloadError:
+            return _refuse(HTTPStatus.BAD_REQUEST, "the body could not be read")
+        # Looked up only now, because the trigger can change while a body trickles in.
+        if not self.audit:
             return _answer(Skipped("not_loaded", _RELOAD_SECONDS))
-        return await webhooks.handle(trigger_id, request)
+        if trigger_id not in self.hooks:
+            self.audit.write_repeating("webhook.unknown_trigger", "", "unknown_id")
+            return _refuse(HTTPStatus.NOT_FOUND, _UNKNOWN)
+        inlet, source = self.hooks[trigger_id]
+        return await source.receive(inlet, request.headers, raw)
 
 
-def _answer(admission: Admission) -> web.Response:
+def _answer(admission: str | Skipped) -> web.Response:
     match admission:
-        case Accepted(decision_id):
-            body = {"decision_id": decision_id}
-        case Suppressed(retry_after):
-            return _refuse(HTTPStatus.TOO_MANY_REQUESTS, "cooldown", retry_after)
         case Skipped(reason, None):
             body = {"skipped": reason}
+        case Skipped("cooldown", retry_after):
+            return _refuse(HTTPStatus.TOO_MANY_REQUESTS, "cooldown", retry_after)
+        case Skipped(reason, retry_after):
+            return _refuse(HTTPStatus.SERVICE_UNAVAILABLE, reason, retry_after)
         case _:
-            status = HTTPStatus.SERVICE_UNAVAILABLE
-            return _refuse(status, admission.reason, admission.retry_after)
+            body = {"decision_id": admission}
     return web.json_response(body, status=HTTPStatus.ACCEPTED)
 
 
 def _refuse(status: int, error: str, retry_after: float | None = None) -> web.Response:
     headers = {"Retry-After": str(math.ceil(retry_after))} if retry_after else {}
     return web.json_response({"error": error}, status=status, headers=headers)
+
+
+def _auth_fault(
+    token: str | None, secret: str | None, headers: Mapping[str, str], raw: bytes
+) -> str | None:
+    """Return why a delivery is not admitted: missing, malformed or wrong."""
+    faults = set()
+    if token:
+        faults.add(_fault(headers.get("Authorization"), "bearer ", token))
+    if secret:
+        signature = hmac.new(secret.encode(), raw, "sha256").hexdigest()
+        given = headers.get("X-Hub-Signature-256")
+        faults.add(_fault(given and given.lower(), "sha256=", signature))
+    return min(faults, key=(None, "wrong", "malformed", "missing").index)
+
+
+def _fault(header: str | None, prefix: str, secret: str) -> str | None:
+    if header is None:
+        return "missing"
+    if not (header := header.strip()).lower().startswith(prefix):
+        return "malformed"
+    given = header[len(prefix) :].strip().encode(errors="replace")
+    return None if hmac.compare_digest(given, secret.encode()) else "wrong"
+
+
+def _delivery_id(headers: Mapping[str, str]) -> str | None:
+    """Return a short, harmless stand-in for the sender's id of this delivery."""
+    given = headers.get("X-GitHub-Delivery") or headers.get("Idempotency-Key")
+    if not given:
+        return None
+    return hashlib.sha256(given.encode(errors="replace")).hexdigest()[:24]
+
+
+def _body(raw: bytes, *secrets: str | None) -> Any:
+    """Return a body as JSON if it is that, else as text, less the trigger's secrets."""
+    text = raw.decode("utf-8-sig", "replace")
+    body = _json_or_text(text)
+    for secret in secrets:
+        if secret and len(secret) >= _MIN_REDACTED:
+            # A form that stays text holds the secret percent-encoded.
+            for spelling in (secret, quote(secret, safe=""), quote_plus(secret)):
+                body = _redact(body, spelling)
+    return body
+
+
+def _json_or_text(text: str) -> Any:
+    # `curl -d` encodes nothing, and decoding its JSON would turn each + into a space.
+    readings = [text.removeprefix("payload=")]
+    if text.startswith("payload="):
+        readings += parse_qs(text).get("payload", [])[:1]
+    for reading in readings:
+        with suppress(ValueError, RecursionError):
+            # HA's parser refuses a NaN or half an emoji, which would blind `when`.
+            body = json.loads(reading, parse_constant=lambda _: None)
+            if isinstance(body, dict | list) and not too_deep(body):
+                return plain(body)
+    return text
+
+
+def _redact(value: Any, secret: str) -> Any:
+    if isinstance(value, dict):
+        return {_redact(k, secret): _redact(item, secret) for k, item in value.items()}
+    if isinstance(value, list):
+        return [_redact(item, secret) for item in value]
+    return value.replace(secret, "[redacted]") if isinstance(value, str) else value

@@ -1,28 +1,28 @@
 """What a tool is, what it is given, and what becomes of a call."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
 import voluptuous as vol
 
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, State
 
 from ..audit.bus import Trace
-from ..audit.footprints import Footprints
 from ..audit.history import History
+from ..audit.own_contexts import OwnContexts
 from ..brains.reply import Call
 from ..delivery.outbox import Delivery, Outbox
-from ..policy.model import Action, Decision, Kind, Verdict
-from ..triggers.model import Trigger
+from ..policy.model import Action, Decision, Kind, Policy, Verdict
+from ..sources.base import Trigger
 from .home import Home
 
 type Input = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Kit:
+class ToolContext:
     """What every run's tools share."""
 
     hass: HomeAssistant
@@ -30,7 +30,7 @@ class Kit:
     home: Home
     outbox: Outbox
     history: History
-    footprints: Footprints
+    own: OwnContexts
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +66,8 @@ class Result:
     text: str = ""
     decision: Decision | None = None
     entities: list[str] = field(default_factory=list)
+    is_action: bool = False
+    """Whether it was judged as a service call."""
 
     @property
     def is_pending(self) -> bool:
@@ -79,7 +81,7 @@ class Result:
 
 
 @dataclass(slots=True)
-class Caller:
+class RunContext:
     """The run that a call belongs to, and what it has caused so far."""
 
     trigger: Trigger
@@ -90,15 +92,19 @@ class Caller:
     """Names the first notification, so that it can replace an earlier one."""
     first_priority: int = 1
     dry_run: bool = False
-    intend: Callable[[Result], Awaitable[bool]] | None = None
-    """Notes that a call is about to have an effect; False if the disk refuses."""
+    may_repeat: bool = False
+    """Whether it may have run already, since the backup that was restored."""
+    present: Callable[[], Trigger | None] | None = None
+    """Gives the trigger as it is now; None once it has been stopped."""
+    intend: Callable[[str | None], Awaitable[bool]] | None = None
+    """Notes an effect to come, and an action's words; False if the disk refuses."""
     results: list[Result] = field(default_factory=list)
     notified: dict[tuple[str, str], Delivery] = field(default_factory=dict)
 
     @property
     def service_calls(self) -> list[Result]:
         """The service calls that were judged."""
-        return [r for r in self.results if r.call.tool == "call_service" and r.decision]
+        return [result for result in self.results if result.is_action]
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,21 +115,30 @@ class Tool:
     usage: str
     """Its line in the system message. Every word is paid for on every run."""
     schema: vol.Schema
-    run: Callable[[Kit, Caller, Input], Awaitable[str]]
+    run: Callable[[ToolContext, RunContext, Input], Awaitable[str]]
     """Returns text for the brain, or raises `ToolError`."""
     kind: Kind = Kind.READ
-    defaults: Callable[[Kit, Trigger | None], Input] = lambda _kit, _trigger: {}
-    available: Callable[[Kit], bool] = lambda _kit: True
-    reads: Callable[[Kit, Input], list[str]] = lambda _kit, _given: []
+    has_effect: bool = False
+    """Whether a run that has used it must not run again after a restart."""
+    describe: Callable[[ToolContext, Policy, Trigger], Awaitable[list[str]]] | None = (
+        None
+    )
+    """Gives further lines of usage, for one trigger."""
+    defaults: Callable[[ToolContext, Trigger | None], Input] = (
+        lambda _context, _trigger: {}
+    )
+    available: Callable[[ToolContext], bool] = lambda _context: True
+    reads: Callable[[ToolContext, Input], Iterable[State | str]] = lambda *_: ()
     """Gives the entities that a call would read, for the rules to judge."""
-    plan: Callable[[Kit, Input], Awaitable[Request]] | None = None
-    rehearse: Callable[[Kit, Caller, Input], Awaitable[str]] | None = None
+    plan: Callable[[ToolContext, Input], Awaitable[Request]] | None = None
+    rehearse: Callable[[ToolContext, RunContext, Input], Awaitable[str]] | None = None
     """Stands in for `run` in a dry run. Without it, only a read is carried out."""
 
-    async def request(self, kit: Kit, given: Input) -> Request:
+    async def request(self, context: ToolContext, given: Input) -> Request:
         """Return what a call amounts to."""
         if self.plan:
-            return await self.plan(kit, given)
-        entities = tuple(self.reads(kit, given))
-        scope = kit.home.scope([(entities, lambda _state: True)])
+            return await self.plan(context, given)
+        read = self.reads(context, given)
+        entities = tuple(one if isinstance(one, str) else one.entity_id for one in read)
+        scope = context.home.scope([(entities, lambda _state: True)])
         return Request(given, (Action(self.name, self.kind, given, entities, scope),))

@@ -10,15 +10,15 @@ from homeassistant.util import dt as dt_util
 
 from ..errors import ToolError
 from . import inputs
-from .base import Caller, Input, Kit, Tool
+from .base import Input, RunContext, Tool, ToolContext
 from .home import Home
 from .reading import ask, listing
 
 _DAY = "%a %Y-%m-%d"
 
 
-def _calendars(kit: Kit, given: Input) -> list[State]:
-    return kit.home.of_domain("calendar", given.get("entity_id"))
+def _calendars(context: ToolContext, given: Input) -> list[State]:
+    return context.home.of_domain("calendar", given.get("entity_id"))
 
 
 def _is_all_day(event: dict[str, Any]) -> bool:
@@ -56,15 +56,15 @@ def _line(home: Home, entity_id: str, event: dict[str, Any]) -> str:
     return f"{', '.join(parts)} ({entity_id})"
 
 
-async def _run(kit: Kit, caller: Caller, given: Input) -> str:
+async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
     start = dt_util.start_of_local_day()
     end = start + timedelta(days=given["days"])
-    calendars, events, failures = _calendars(kit, given), [], []
+    calendars, events, failures = _calendars(context, given), [], []
     for state in calendars:
         try:
             answer = await ask(
-                kit,
-                caller,
+                context,
+                run,
                 state,
                 "get_events",
                 start_date_time=start,
@@ -83,7 +83,7 @@ async def _run(kit: Kit, caller: Caller, given: Input) -> str:
     if len(failures) == len(calendars):
         raise ToolError(" ".join(failures))
     events.sort(key=lambda one: _span(one[1]))
-    lines = (_line(kit.home, *one) for one in events)
+    lines = (_line(context.home, *one) for one in events)
     text = listing(lines, len(events), "Ask for fewer days.")
     nothing = f"No events to the end of {_day(end.date() - timedelta(days=1))}."
     return "\n".join([*failures, text or nothing])
@@ -99,6 +99,6 @@ CALENDAR_READ = Tool(
         }
     ),
     _run,
-    available=lambda kit: kit.home.has_domain("calendar"),
-    reads=lambda kit, given: [state.entity_id for state in _calendars(kit, given)],
+    available=lambda context: context.home.has_domain("calendar"),
+    reads=_calendars,
 )

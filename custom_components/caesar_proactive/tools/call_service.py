@@ -10,11 +10,11 @@ from homeassistant.helpers.json import json_dumps
 
 from ..errors import ToolError
 from ..policy.model import Kind, Policy
-from ..tasks import finish
-from ..text import clamp, matches, plain
-from ..triggers.model import Trigger
+from ..sources.base import Trigger
+from ..util.loop import finish
+from ..util.text import clamp, matches, plain
 from . import inputs
-from .base import Caller, Input, Kit, Tool
+from .base import Input, RunContext, Tool, ToolContext
 from .service_info import ServiceInfo
 from .service_plan import plan
 
@@ -23,51 +23,53 @@ _LOGGER = logging.getLogger(__name__)
 _MAX_LISTED = 20
 
 
-async def _run(kit: Kit, caller: Caller, given: Input) -> str:
+async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
     # It outlives the run: a script must not stop halfway with the valve open.
-    response = await finish(kit.hass, _call(kit, caller, given))
+    response = await finish(context.hass, _call(context, run, given))
     if isinstance(response, ToolError):
         raise response
-    states = filter(None, map(kit.home.get, given["target"].get("entity_id", ())))
-    lines = ["Done.", *(kit.home.line(state, details=True) for state in states)]
+    states = filter(None, map(context.home.get, given["target"].get("entity_id", ())))
+    lines = ["Done.", *(context.home.line(state, details=True) for state in states)]
     if response:
-        lines.append(f"Response: {json_dumps(kit.home.scrub(plain(response)))}")
+        lines.append(f"Response: {json_dumps(context.home.scrub(plain(response)))}")
     return "\n".join(lines)
 
 
-async def _call(kit: Kit, caller: Caller, given: Input) -> ServiceResponse | ToolError:
+async def _call(
+    context: ToolContext, run: RunContext, given: Input
+) -> ServiceResponse | ToolError:
     domain, _, name = given["service"].partition(".")
-    info = (await ServiceInfo.of_domain(kit.hass, domain)).get(given["service"])
-    context = caller.trace.context
-    if context:
-        kit.footprints.leave(context, caller.trigger.id)
+    info = (await ServiceInfo.of_domain(context.hass, domain)).get(given["service"])
+    context.own.add(run.trace.context, run.trigger.id, acts=True)
     try:
-        return await kit.hass.services.async_call(
+        return await context.hass.services.async_call(
             domain,
             name,
             given["data"] | given["target"],
             blocking=True,
-            context=context,
+            context=run.trace.context,
             return_response=bool(info and info.responds),
         )
     except (HomeAssistantError, vol.Invalid) as err:
-        return ToolError(clamp(kit.home.scrub(str(err)), 500))
+        return ToolError(clamp(context.home.scrub(str(err)), 500))
     except Exception:
         _LOGGER.exception("The service %s failed", given["service"])
         return ToolError("The service failed unexpectedly.")
 
 
-async def describe(kit: Kit, policy: Policy, trigger: Trigger) -> list[str]:
+async def _describe(
+    context: ToolContext, policy: Policy, trigger: Trigger
+) -> list[str]:
     """Return a line for each service that both keys may open; scripts in full."""
     granted = policy.granted()
-    scripts = await ServiceInfo.of_domain(kit.hass, "script")
+    scripts = await ServiceInfo.of_domain(context.hass, "script")
     lines = [
-        f"{name} {kit.home.without_hidden(_about(info))}"
+        f"{name} {context.home.without_hidden(_about(info))}"
         for name, info in sorted(scripts.items())
         if name in granted
         and matches(name, trigger.allowed_services)
         and not info.takes_target
-        and not kit.home.is_hidden(name)
+        and not context.home.is_hidden(name)
     ]
     listed = trigger.allowed_services[:_MAX_LISTED]
     return [f"Services that you may call: {', '.join(listed)}", *lines[:_MAX_LISTED]]
@@ -100,5 +102,7 @@ CALL_SERVICE = Tool(
     ),
     _run,
     Kind.SERVICE,
+    has_effect=True,
+    describe=_describe,
     plan=plan,
 )

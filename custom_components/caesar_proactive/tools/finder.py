@@ -9,7 +9,7 @@ from homeassistant.helpers import area_registry as ar, entity_registry as er
 from ..const import DOMAIN
 from ..errors import ToolError
 from ..policy.targets import members
-from ..text import did_you_mean, is_glob, matches, quote
+from ..util.text import did_you_mean, is_glob, matches, quote
 
 
 class Finder:

@@ -1,27 +1,123 @@
 """Read how entities changed, from the recorder."""
 
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
+from typing import Literal, NamedTuple
 
 from sqlalchemy.exc import SQLAlchemyError
 import voluptuous as vol
 
 from homeassistant.components.recorder import history, statistics
+from homeassistant.components.recorder.statistics import StatisticsRow
 from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers.recorder import get_instance
 from homeassistant.util import dt as dt_util
 
 from ..errors import ToolError
 from . import inputs
-from .base import Caller, Input, Kit, Tool
-from .history_text import Change, Past, Period, describe
+from .base import Input, RunContext, Tool, ToolContext
+from .home import Home, local
+from .inputs import number
 
 _MAX_ENTITIES = 10
 _MAX_ROWS = 5000
 _MAX_HOURS = 366 * 24
 
 
-def _entities(kit: Kit, given: Input) -> list[State]:
-    states = kit.home.require(given["entity_id"])
+type Period = Literal["hour", "day", "month"]
+type Show = Callable[[str], str]
+
+_LISTED_UP_TO = 20
+_LATEST = 5
+_COMMONEST = 6
+_LABELS = {"hour": "%a %H:%M", "day": "%a %Y-%m-%d", "month": "%Y-%m"}
+
+
+class Change(NamedTuple):
+    """A state, and when it began."""
+
+    at: datetime
+    state: str
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    """What the recorder holds of one entity in a span."""
+
+    start: datetime
+    end: datetime
+    changes: list[Change]
+    is_cut: bool
+    period: Period
+    statistics: list[StatisticsRow]
+
+
+def describe(home: Home, state: State, past: Past) -> Iterator[str]:
+    """Yield the lines for one entity."""
+    show = partial(home.value, state.entity_id, attributes=state.attributes)
+    changes, first = past.changes, past.changes[0]
+    yield f"{home.title(state.entity_id, state.attributes)} since {local(past.start)}:"
+    if past.statistics:
+        yield f"Statistics by {past.period}:"
+        yield from (_figures(row, past.period, show) for row in past.statistics)
+    if past.is_cut:
+        yield f"Too many changes, so the rest is cut to those since {local(first.at)}."
+    elif first.at > past.start:
+        yield f"No states are kept from before {local(first.at)}."
+    if len(changes) > _LISTED_UP_TO:
+        yield f"{len(changes) - 1} changes, starting from {show(first.state)}"
+        yield from _summary(past, show)
+        yield "Latest:"
+        changes = changes[-_LATEST:]
+    yield from (f"{local(change.at)} {show(change.state)}" for change in changes)
+
+
+def _figures(row: StatisticsRow, period: Period, show: Show) -> str:
+    start = dt_util.as_local(dt_util.utc_from_timestamp(row["start"]))
+    figures = (
+        f"{name} {show(_rounded(value))}"
+        for name in ("min", "mean", "max", "change")
+        if (value := number(row.get(name))) is not None
+    )
+    return f"{start:{_LABELS[period]}} {', '.join(figures)}"
+
+
+def _summary(past: Past, show: Show) -> Iterator[str]:
+    """Sum numbers up by their range, and other states by how long each held."""
+    ends = [*(change.at for change in past.changes[1:]), past.end]
+    numbers: list[tuple[float, Change, float]] = []
+    held: defaultdict[str, float] = defaultdict(float)
+    for change, end in zip(past.changes, ends, strict=True):
+        seconds = max((end - change.at).total_seconds(), 0)
+        if (value := number(change.state)) is None:
+            held[change.state] += seconds
+        else:
+            numbers.append((value, change, seconds))
+    if total := sum(seconds for _, _, seconds in numbers):
+        mean = sum(value * seconds for value, _, seconds in numbers) / total
+        low, high = min(numbers)[1], max(numbers)[1]
+        yield (
+            f"min {show(low.state)} at {local(low.at)}, mean {show(_rounded(mean))}, "
+            f"max {show(high.state)} at {local(high.at)}"
+        )
+    times = Counter(change.state for change in past.changes)
+    longest = sorted(held, key=held.__getitem__, reverse=True)
+    for name in longest[:_COMMONEST]:
+        hours, minutes = divmod(round(held[name] / 60), 60)
+        yield f"{show(name)}: {times[name]} times, {hours} h {minutes} min in all"
+    if len(longest) > _COMMONEST:
+        yield f"and {len(longest) - _COMMONEST} other states"
+
+
+def _rounded(value: float) -> str:
+    return f"{round(value, 2 if abs(value) >= 1 else 4):.12g}"
+
+
+def _entities(context: ToolContext, given: Input) -> list[State]:
+    states = context.home.require(given["entity_id"])
     if len(states) > _MAX_ENTITIES:
         raise ToolError(f"{len(states)} entities match. Name at most {_MAX_ENTITIES}.")
     return states
@@ -64,21 +160,21 @@ def _read(hass: HomeAssistant, state: State, start: datetime, end: datetime) -> 
     return Past(start, end, changes, since > start, period, figures.get(entity_id, []))
 
 
-async def _run(kit: Kit, _caller: Caller, given: Input) -> str:
-    recorder, end = get_instance(kit.hass), dt_util.utcnow()
+async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
+    recorder, end = get_instance(context.hass), dt_util.utcnow()
     start = end - timedelta(hours=given["hours"])
     lines = []
-    for state in _entities(kit, given):
+    for state in _entities(context, given):
         if recorder.entity_filter and not recorder.entity_filter(state.entity_id):
-            lines.append(f"{kit.home.line(state)} now; its history is not recorded")
+            lines.append(f"{context.home.line(state)} now; its history is not recorded")
             continue
         try:
             past = await recorder.async_add_executor_job(
-                _read, kit.hass, state, start, end
+                _read, context.hass, state, start, end
             )
         except (SQLAlchemyError, RuntimeError) as err:
             raise ToolError("The recorder's database cannot be read now.") from err
-        lines += describe(kit.home, state, past)
+        lines += describe(context.home, state, past)
     return "\n".join(lines) or "No entity matches."
 
 
@@ -94,6 +190,6 @@ HISTORY = Tool(
         }
     ),
     _run,
-    available=lambda kit: "recorder" in kit.hass.config.components,
-    reads=lambda kit, given: [state.entity_id for state in _entities(kit, given)],
+    available=lambda context: "recorder" in context.hass.config.components,
+    reads=_entities,
 )

@@ -19,7 +19,7 @@ from homeassistant.helpers.service import async_get_cached_service_description
 from homeassistant.helpers.translation import async_translate_state
 from homeassistant.util import dt as dt_util
 
-from ..text import clamp, plain, quote
+from ..util.text import clamp, plain, quote
 from .finder import Finder
 
 _PRIVATE_KEY = re.compile(

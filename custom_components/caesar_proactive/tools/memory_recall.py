@@ -6,7 +6,7 @@ from homeassistant.util import dt as dt_util
 
 from ..audit.history import Summary
 from . import inputs
-from .base import Caller, Input, Kit, Tool
+from .base import Input, RunContext, Tool, ToolContext
 from .home import Home, local
 
 _MAX_RUNS = 10
@@ -25,14 +25,18 @@ def _is_secret(home: Home, run: Summary) -> bool:
     )
 
 
-def _search(kit: Kit, given: Input) -> list[Summary]:
+def _search(context: ToolContext, given: Input) -> list[Summary]:
     """Return the runs that have the most of the query's words, the latest first."""
     words = set(given.get("query", "").casefold().split())
     scored = []
-    for run in kit.history.newest():
+    for run in context.history.newest():
         text = _text(run).casefold()
         score = sum(word in text for word in words)
-        if (score or not words) and not run.dry_run and not _is_secret(kit.home, run):
+        if (
+            (score or not words)
+            and not run.dry_run
+            and not _is_secret(context.home, run)
+        ):
             scored.append((score, run))
     return [run for _, run in sorted(scored, key=lambda pair: -pair[0])]
 
@@ -45,9 +49,9 @@ def _line(home: Home, run: Summary) -> str:
     return f"{at} {run.trigger_id}{about}, {run.outcome}{words and ': '}{words}"
 
 
-async def _run(kit: Kit, _caller: Caller, given: Input) -> str:
-    runs = _search(kit, given)
-    lines = [_line(kit.home, run) for run in runs[:_MAX_RUNS]]
+async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
+    runs = _search(context, given)
+    lines = [_line(context.home, run) for run in runs[:_MAX_RUNS]]
     if len(runs) > _MAX_RUNS:
         lines.append(f"The list was cut: {len(runs) - _MAX_RUNS} more.")
     return "\n".join(lines) or "No earlier run matches."
@@ -58,7 +62,7 @@ MEMORY_RECALL = Tool(
     '{"query"}: earlier runs',
     vol.Schema({vol.Optional("query"): inputs.text(255)}),
     _run,
-    reads=lambda kit, given: sorted(
-        {run.entity_id for run in _search(kit, given)[:_MAX_RUNS] if run.entity_id}
+    reads=lambda context, given: sorted(
+        {run.entity_id for run in _search(context, given)[:_MAX_RUNS] if run.entity_id}
     ),
 )

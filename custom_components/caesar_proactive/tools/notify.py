@@ -7,55 +7,42 @@ from homeassistant.helpers.json import json_dumps
 from homeassistant.util import dt as dt_util
 
 from ..const import CONF_DEFAULT_PRIORITY, TITLE
-from ..delivery.ntfy import Notification
 from ..delivery.outbox import Delivery
+from ..delivery.pending import Notification
 from ..errors import RunError
 from ..policy.model import Kind
-from ..triggers.model import Trigger
+from ..sources.base import Trigger
 from . import inputs
-from .base import Caller, Input, Kit, Tool
+from .base import Input, RunContext, Tool, ToolContext
 
 MAX_PER_RUN = 5
-_PRIORITIES = {
-    "min": 1,
-    "silent": 1,
-    "low": 2,
-    "default": 3,
-    "normal": 3,
-    "medium": 3,
-    "high": 4,
-    "important": 4,
-    "max": 5,
-    "urgent": 5,
-    "critical": 5,
-}
+_WORDS = ("min silent", "low", "default normal medium", "high important", "max urgent")
+_PRIORITIES = {word: n for n, words in enumerate(_WORDS, 1) for word in words.split()}
 
 
-async def _run(kit: Kit, caller: Caller, given: Input) -> str:
+async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
     words = (given["title"], given["message"])
-    if words in caller.notified:
+    if words in run.notified:
         return "This was sent already."
-    if len(caller.notified) == MAX_PER_RUN:
+    if len(run.notified) == MAX_PER_RUN:
         raise RunError(f"The run reached its limit of {MAX_PER_RUN} notifications")
     notification = Notification(
-        caller.trace.sequence_id(len(caller.notified) or caller.first_slot),
+        run.trace.tag(len(run.notified) or run.first_slot),
         *words,
-        max(given["priority"], 1 if caller.notified else caller.first_priority),
+        max(given["priority"], 1 if run.notified else run.first_priority),
         tuple(given.get("tags", ())),
-        click=caller.trigger.click,
+        link=run.trigger.click,
     )
-    sent = await kit.outbox.send(
-        notification, caller.trace, keep=caller.trigger.critical
-    )
-    caller.notified[words] = sent
+    sent = await context.outbox.send(notification, run.trace, keep=run.trigger.critical)
+    run.notified[words] = sent
     if not sent.delivered:
         return "Not delivered yet. Do not send it again."
     now = dt_util.now().isoformat(timespec="seconds")
     return json_dumps({"delivered_at": now, "id": sent.id})
 
 
-async def _rehearse(_kit: Kit, caller: Caller, given: Input) -> str:
-    caller.notified[given["title"], given["message"]] = Delivery(delivered=True)
+async def _rehearse(_context: ToolContext, run: RunContext, given: Input) -> str:
+    run.notified[given["title"], given["message"]] = Delivery(delivered=True)
     return "This is a dry run, so it was not sent. Do not send it again."
 
 
@@ -63,8 +50,8 @@ def _by_word(priority: object) -> object:
     return _PRIORITIES.get(str(priority).lower(), priority)
 
 
-def _defaults(kit: Kit, trigger: Trigger | None) -> Input:
-    priority = kit.config.get(CONF_DEFAULT_PRIORITY, 3)
+def _defaults(context: ToolContext, trigger: Trigger | None) -> Input:
+    priority = context.config.get(CONF_DEFAULT_PRIORITY, 3)
     return {"title": trigger.name if trigger else TITLE, "priority": priority}
 
 
@@ -82,6 +69,7 @@ NOTIFY = Tool(
     ),
     _run,
     Kind.TOOL,
+    has_effect=True,
     defaults=_defaults,
     rehearse=_rehearse,
 )

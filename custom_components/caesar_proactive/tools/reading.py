@@ -11,7 +11,7 @@ from homeassistant.core import State
 from homeassistant.exceptions import HomeAssistantError
 
 from ..errors import ToolError
-from .base import Caller, Kit
+from .base import RunContext, ToolContext
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -20,24 +20,24 @@ _MAX_BYTES = 15 * 1024
 
 
 async def ask(
-    kit: Kit, caller: Caller, state: State, service: str, **data: Any
+    context: ToolContext, run: RunContext, state: State, service: str, **data: Any
 ) -> dict[str, Any]:
     """Return an entity's answer to one of its domain's read-only services."""
     entity_id = state.entity_id
     if state.state == STATE_UNAVAILABLE:
         raise ToolError(f"{entity_id} is unavailable.")
     try:
-        response = await kit.hass.services.async_call(
+        response = await context.hass.services.async_call(
             state.domain,
             service,
             {ATTR_ENTITY_ID: entity_id, **data},
             blocking=True,
-            context=caller.trace.context,
+            context=run.trace.context,
             return_response=True,
         )
         return cast("dict[str, dict[str, Any]]", response)[entity_id]
     except (HomeAssistantError, vol.Invalid) as err:
-        raise ToolError(f"{entity_id} failed: {kit.home.quoted(err)}") from err
+        raise ToolError(f"{entity_id} failed: {context.home.quoted(err)}") from err
     except Exception as err:
         _LOGGER.exception("Reading %s failed", entity_id)
         raise ToolError(f"{entity_id} failed unexpectedly.") from err

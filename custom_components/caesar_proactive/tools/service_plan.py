@@ -11,8 +11,8 @@ from ..errors import Refusal
 from ..policy import targets
 from ..policy.effects import effects
 from ..policy.model import Action, Kind
-from ..text import did_you_mean
-from .base import Input, Kit, Request
+from ..util.text import did_you_mean
+from .base import Input, Request, ToolContext
 from .service_info import ServiceInfo
 
 _GENERIC = ("homeassistant.turn_on", "homeassistant.turn_off", "homeassistant.toggle")
@@ -22,7 +22,7 @@ _AGENTS = ("conversation.process",)
 _TEMPLATE = re.compile(r"{[{%]")
 
 
-async def plan(kit: Kit, given: Input) -> Request:
+async def plan(context: ToolContext, given: Input) -> Request:
     """Return the call with its target resolved, or raise `Refusal`."""
     name, target, data = given["service"], given["target"], given["data"]
     # JSON puts a quote between nested braces, so only text can match.
@@ -32,21 +32,23 @@ async def plan(kit: Kit, given: Input) -> Request:
         raise Refusal(
             "target", f"A target takes only {', '.join(targets.TARGET_KEYS)}."
         )
-    services = await ServiceInfo.of_domain(kit.hass, name.partition(".")[0])
-    if not (info := services.get(name)) or _is_hidden(kit, info):
-        known = (key for key, one in services.items() if not _is_hidden(kit, one))
+    services = await ServiceInfo.of_domain(context.hass, name.partition(".")[0])
+    if not (info := services.get(name)) or _is_hidden(context, info):
+        known = (key for key, one in services.items() if not _is_hidden(context, one))
         hint = did_you_mean(name, known)
         raise Refusal("unknown_service", f"There is no such service.{hint}")
     if name not in _GENERIC and not info.takes_target:
-        return _without_target(kit, info, info.typed(data | target))
-    reached = targets.resolve(kit.hass, target, data)
+        return _without_target(context, info, info.typed(data | target))
+    reached = targets.resolve(context.hass, target, data)
     data = {key: value for key, value in data.items() if key not in targets.TARGET_KEYS}
-    steps = await _steps(kit, info, reached)
+    steps = await _steps(context, info, reached)
     for step, _ in steps:
         data = step.typed(data)
-    named = _mentioned(kit, data)
+    named = _mentioned(context, data)
     everyone = sorted(one for _, entity_ids in steps for one in entity_ids)
-    scope = kit.home.scope([(entity_ids, step.serves) for step, entity_ids in steps])
+    scope = context.home.scope(
+        [(entity_ids, step.serves) for step, entity_ids in steps]
+    )
     actions = tuple(
         Action(
             step.name,
@@ -54,12 +56,12 @@ async def plan(kit: Kit, given: Input) -> Request:
             {"service": step.name, "target": {"entity_id": entity_ids}, "data": data},
             tuple(sorted({*entity_ids, *named.leaves})),
             scope,
-            targets.holding(kit.hass, {*entity_ids, *named.leaves}),
+            targets.holding(context.hass, {*entity_ids, *named.leaves}),
             (
                 "call_service",
                 name,
                 *effects(step.name, data),
-                *(_scripts(kit, entity_ids) if step.name in _RUNNERS else ()),
+                *(_scripts(context, entity_ids) if step.name in _RUNNERS else ()),
             ),
             step.name in _RUNNERS,
         )
@@ -69,33 +71,37 @@ async def plan(kit: Kit, given: Input) -> Request:
     return Request(resolved, actions)
 
 
-def _scripts(kit: Kit, entity_ids: list[str]) -> list[str]:
+def _scripts(context: ToolContext, entity_ids: list[str]) -> list[str]:
     """Return the scripts' own services, which keep their names after a renaming."""
-    registry = er.async_get(kit.hass)
+    registry = er.async_get(context.hass)
     entries = (registry.async_get(e) for e in entity_ids if e.startswith("script."))
     return [f"script.{entry.unique_id}" for entry in entries if entry]
 
 
-def _is_hidden(kit: Kit, info: ServiceInfo) -> bool:
-    return (script := info.script) is not None and kit.home.is_hidden(script)
+def _is_hidden(context: ToolContext, info: ServiceInfo) -> bool:
+    return (script := info.script) is not None and context.home.is_hidden(script)
 
 
 async def _steps(
-    kit: Kit, info: ServiceInfo, reached: targets.Reached
+    context: ToolContext, info: ServiceInfo, reached: targets.Reached
 ) -> list[tuple[ServiceInfo, list[str]]]:
     """Return each service that would run, with the entities that it would act on."""
     for entity_id in sorted(reached.named):
-        if not kit.home.get(entity_id):
-            raise Refusal("target", str(kit.home.unknown(entity_id)))
-    _refuse_our_own(kit, reached.named)
+        if not context.home.get(entity_id):
+            raise Refusal("target", str(context.home.unknown(entity_id)))
+    _refuse_our_own(context, reached.named)
     by_service = defaultdict(list)
     for entity_id in sorted(reached.leaves):
-        if (state := kit.home.get(entity_id)) and not kit.home.is_ours(entity_id):
+        if (state := context.home.get(entity_id)) and not context.home.is_ours(
+            entity_id
+        ):
             generic = f"{state.domain}.{info.name.partition('.')[2]}"
             by_service[generic if info.name in _GENERIC else info.name].append(state)
     steps = []
     for name, states in by_service.items():
-        step = (await ServiceInfo.of_domain(kit.hass, name.partition(".")[0])).get(name)
+        step = (await ServiceInfo.of_domain(context.hass, name.partition(".")[0])).get(
+            name
+        )
         served = [state.entity_id for state in states if step and step.serves(state)]
         unserved = {state.entity_id for state in states}.difference(served)
         if wrong := unserved & reached.named:
@@ -109,15 +115,17 @@ async def _steps(
     return steps
 
 
-def _without_target(kit: Kit, info: ServiceInfo, data: Input) -> Request:
+def _without_target(context: ToolContext, info: ServiceInfo, data: Input) -> Request:
     """Judge a service by its name, and by whatever its data names."""
-    named = _mentioned(kit, data)
+    named = _mentioned(context, data)
     script = info.script
     for target_key in data.keys() & targets.TARGET_KEYS:
         # To some services an empty target means every entity.
         if (
             not script
-            and not targets.mentioned(kit.hass, {target_key: data[target_key]}).leaves
+            and not targets.mentioned(
+                context.hass, {target_key: data[target_key]}
+            ).leaves
         ):
             raise Refusal("target", f"{target_key} reaches no entity.")
     entity_ids = {script, *named.leaves} if script else named.leaves
@@ -127,22 +135,22 @@ def _without_target(kit: Kit, info: ServiceInfo, data: Input) -> Request:
         Kind.SERVICE,
         resolved,
         tuple(sorted(entity_ids)),
-        kit.home.scope([(named.leaves, lambda _state: True)]),
-        targets.holding(kit.hass, entity_ids),
+        context.home.scope([(named.leaves, lambda _state: True)]),
+        targets.holding(context.hass, entity_ids),
         ("call_service", *(("script.turn_on", script) if script else ())),
         by_own_name=bool(script) or info.name in _AGENTS,
     )
     return Request(resolved, (action,))
 
 
-def _mentioned(kit: Kit, data: Mapping[str, object]) -> targets.Reached:
-    named = targets.mentioned(kit.hass, data)
-    _refuse_our_own(kit, named.leaves)
-    if any(map(kit.home.is_hidden, named.leaves | named.groups)):
+def _mentioned(context: ToolContext, data: Mapping[str, object]) -> targets.Reached:
+    named = targets.mentioned(context.hass, data)
+    _refuse_our_own(context, named.leaves)
+    if any(map(context.home.is_hidden, named.leaves | named.groups)):
         raise Refusal("target", "The data names something that cannot be reached.")
     return named
 
 
-def _refuse_our_own(kit: Kit, entity_ids: set[str]) -> None:
-    if any(map(kit.home.is_ours, entity_ids)):
+def _refuse_our_own(context: ToolContext, entity_ids: set[str]) -> None:
+    if any(map(context.home.is_ours, entity_ids)):
         raise Refusal("always_denied", "No policy can allow this.")

@@ -9,7 +9,7 @@ from homeassistant.core import State
 
 from ..errors import ToolError
 from . import inputs
-from .base import Caller, Input, Kit, Tool
+from .base import Input, RunContext, Tool, ToolContext
 from .home import Home
 from .reading import listing
 
@@ -61,8 +61,8 @@ def _in_range(states: list[State], given: Input) -> list[State]:
     return [state for _, state in inside] + doubtful
 
 
-async def _run(kit: Kit, _caller: Caller, given: Input) -> str:
-    home = kit.home
+async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
+    home = context.home
     states = _select(home, given)
     count = len(states)
     if count <= _DETAILED_UP_TO:
@@ -90,5 +90,5 @@ STATE = Tool(
         }
     ),
     _run,
-    reads=lambda kit, given: [state.entity_id for state in _select(kit.home, given)],
+    reads=lambda context, given: _select(context.home, given),
 )

@@ -10,7 +10,7 @@ from homeassistant.util import dt as dt_util
 
 from ..errors import ToolError
 from . import inputs
-from .base import Caller, Input, Kit, Tool
+from .base import Input, RunContext, Tool, ToolContext
 from .home import Home, local
 from .reading import ask
 
@@ -31,10 +31,10 @@ def _types(state: State) -> list[str]:
     return [name for name, (bit, _) in _TYPES.items() if features & bit]
 
 
-def _entity(kit: Kit, given: Input) -> State:
+def _entity(context: ToolContext, given: Input) -> State:
     """Return the first of the named entities that can answer."""
     return min(
-        kit.home.of_domain("weather", given.get("entity_id")),
+        context.home.of_domain("weather", given.get("entity_id")),
         key=lambda state: (
             state.state == STATE_UNAVAILABLE,
             not _types(state),
@@ -66,8 +66,8 @@ def _conditions(home: Home, state: State, entry: dict[str, Any]) -> str:
     return ", ".join(parts)
 
 
-async def _run(kit: Kit, caller: Caller, given: Input) -> str:
-    home, state = kit.home, _entity(kit, given)
+async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
+    home, state = context.home, _entity(context, given)
     if state.state == STATE_UNAVAILABLE:
         raise ToolError(f"{state.entity_id} is unavailable.")
     now = _conditions(home, state, {**state.attributes, "condition": state.state})
@@ -76,7 +76,7 @@ async def _run(kit: Kit, caller: Caller, given: Input) -> str:
         return f"{lines[0]}\nIt has no forecast."
     if (kind := given.get("type", types[0])) not in types:
         raise ToolError(f"{state.entity_id} has only the type {' or '.join(types)}.")
-    entries = (await ask(kit, caller, state, "get_forecasts", type=kind))["forecast"]
+    entries = (await ask(context, run, state, "get_forecasts", type=kind))["forecast"]
     shown = entries[: _TYPES[kind][1]]
     lines += [f"{_when(home, e, kind)}: {_conditions(home, state, e)}" for e in shown]
     if len(shown) < len(entries):
@@ -94,6 +94,6 @@ WEATHER_FORECAST = Tool(
         }
     ),
     _run,
-    available=lambda kit: kit.home.has_domain("weather"),
-    reads=lambda kit, given: [_entity(kit, given).entity_id],
+    available=lambda context: context.home.has_domain("weather"),
+    reads=lambda context, given: [_entity(context, given).entity_id],
 )

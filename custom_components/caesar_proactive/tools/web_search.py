@@ -11,18 +11,18 @@ from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from ..const import CONF_SEARXNG_URL
 from ..errors import EndpointError, ToolError
 from ..policy.model import Kind
-from ..text import clamp
-from ..web import Endpoint
+from ..util.http import Endpoint
+from ..util.text import clamp
 from . import inputs
-from .base import Caller, Input, Kit, Tool
+from .base import Input, RunContext, Tool, ToolContext
 
 _MAX_RESULTS = 5
 _SECONDS = 20
 
 
-async def _search(kit: Kit, query: str) -> dict[str, Any]:
-    session = async_get_clientsession(kit.hass)
-    server = Endpoint("SearXNG", session, kit.config[CONF_SEARXNG_URL], None)
+async def _search(context: ToolContext, query: str) -> dict[str, Any]:
+    session = async_get_clientsession(context.hass)
+    server = Endpoint("SearXNG", session, context.config[CONF_SEARXNG_URL], None)
     path = f"/search?{urlencode({'q': clamp(query, 2048), 'format': 'json'})}"
     try:
         answer = await server.request("GET", path, seconds=_SECONDS)
@@ -38,14 +38,16 @@ async def _search(kit: Kit, query: str) -> dict[str, Any]:
     return answer
 
 
-async def _run(kit: Kit, _caller: Caller, given: Input) -> str:
-    answer = await _search(kit, given["query"])
+async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
+    answer = await _search(context, given["query"])
     results = [one for one in answer["results"] if isinstance(one, dict)]
     # When every engine fails, SearXNG still answers 200.
     if not results and answer.get("unresponsive_engines"):
         raise ToolError("SearXNG found nothing, and some of its engines failed.")
     lines = [
-        " ".join(kit.home.quoted(one.get(k) or "") for k in ("title", "url", "content"))
+        " ".join(
+            context.home.quoted(one.get(k) or "") for k in ("title", "url", "content")
+        )
         for one in results[:_MAX_RESULTS]
     ]
     if len(results) > _MAX_RESULTS:
@@ -59,5 +61,5 @@ WEB_SEARCH = Tool(
     vol.Schema({vol.Required("query"): inputs.text(300)}),
     _run,
     Kind.TOOL,
-    available=lambda kit: bool(kit.config.get(CONF_SEARXNG_URL)),
+    available=lambda context: bool(context.config.get(CONF_SEARXNG_URL)),
 )

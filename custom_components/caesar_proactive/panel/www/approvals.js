@@ -19,7 +19,8 @@ export function view(panel) {
 function card(panel, approval) {
   const key = `approval/${approval.id}`;
   const { busy, error, response } = panel.tasks.get(key) ?? {};
-  const open = busy || panel.overview.approvals.some(({ id }) => id === approval.id);
+  const listed = panel.overview.approvals.some(({ id }) => id === approval.id);
+  const open = busy || (listed && (!response || response.status === "pending"));
   const answer = (service) => () =>
     panel.start(key, service, { approval_id: approval.id }, { approval });
   return h(

@@ -1,4 +1,4 @@
-// The panel's element: it holds the state, keeps it fresh, and shows one page of it.
+// The panel's element: it holds the state that is pushed to it, and shows one page of it.
 
 import * as approvals from "./approvals.js";
 import { h, patch } from "./dom.js";
@@ -11,8 +11,6 @@ import { capital } from "./words.js";
 const DOMAIN = "caesar_proactive";
 // A page has view(panel, data), and load(panel, argument) if the overview is not enough.
 const PAGES = { triggers, timeline, run, approvals };
-const POLL_MS = 5000;
-const SETTLE_MS = 200;
 
 class Panel extends HTMLElement {
   overview = null;
@@ -26,8 +24,7 @@ class Panel extends HTMLElement {
   #error = null;
   #asked = 0;
   #shown = 0;
-  #poll;
-  #settling;
+  #outage;
   #subscription;
   #menu = h("ha-menu-button", {});
   #tabs = h("nav", {});
@@ -69,22 +66,16 @@ class Panel extends HTMLElement {
   }
 
   connectedCallback() {
-    const soon = () => {
-      if (this.#settling) return;
-      this.#settling = setTimeout(() => {
-        this.#settling = null;
-        if (this.isConnected && !document.hidden) this.refresh();
-      }, SETTLE_MS);
+    const pushed = ({ overview, error }) => {
+      [this.overview, this.#outage] = [overview ?? this.overview, error];
+      this.refresh();
     };
-    this.#subscription = this.hass.connection.subscribeEvents(soon, `${DOMAIN}_audit`);
-    // File errors, snoozes and skips that repeat change with no audit event.
-    this.#poll = setInterval(soon, POLL_MS);
+    const command = { type: `${DOMAIN}/subscribe` };
+    this.#subscription = this.hass.connection.subscribeMessage(pushed, command);
     this.#render();
-    this.refresh();
   }
 
   disconnectedCallback() {
-    clearInterval(this.#poll);
     this.#subscription.then((unsubscribe) => unsubscribe());
   }
 
@@ -98,12 +89,11 @@ class Panel extends HTMLElement {
 
   async refresh() {
     const turn = ++this.#asked;
-    const answers = [this.ask("overview"), PAGES[this.#page].load?.(this, this.#argument)];
-    const [overview, data] = await Promise.allSettled(answers);
+    const [data] = await Promise.allSettled([PAGES[this.#page].load?.(this, this.#argument)]);
     if (turn < this.#shown) return;
     this.#shown = turn;
-    this.#error = overview.reason ?? data.reason;
-    if (!this.#error) [this.overview, this.#loaded] = [overview.value, { data: data.value }];
+    this.#error = this.#outage ?? data.reason;
+    if (!this.#error && this.overview) this.#loaded = { data: data.value };
     this.#render();
   }
 
@@ -119,7 +109,7 @@ class Panel extends HTMLElement {
       task.error = describe(error);
     }
     task.busy = false;
-    await this.refresh();
+    this.#render();
   }
 
   dismiss(key) {
@@ -127,10 +117,9 @@ class Panel extends HTMLElement {
     this.#render();
   }
 
-  async turn(entity_id, on) {
+  turn(entity_id, on) {
     // Home Assistant shows a failure itself.
-    await this.hass.callService("switch", on ? "turn_on" : "turn_off", { entity_id });
-    await this.refresh();
+    return this.hass.callService("switch", on ? "turn_on" : "turn_off", { entity_id });
   }
 
   toast(message) {

@@ -35,6 +35,7 @@ const REASONS = new Map(
     missing: "A request came without a credential",
     malformed: "A request came with a malformed credential",
     wrong: "A request came with a wrong credential",
+    restored: "It was waiting in a backup that was restored",
     interrupted: "A restart cut the run off",
   }),
 );

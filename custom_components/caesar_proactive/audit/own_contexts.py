@@ -1,0 +1,79 @@
+"""Tell whether something in Home Assistant was caused by one of our runs."""
+
+from collections import deque
+from typing import Any
+
+from homeassistant.const import EVENT_CALL_SERVICE
+from homeassistant.core import CALLBACK_TYPE, Context, Event, HomeAssistant, callback
+
+_REMEMBERED = 1000
+_ON_ITS_WAY = ("opening", "closing", "locking", "unlocking", "arming", "disarming")
+# States that a service cannot have asked for.
+_OPPOSITES = {
+    "turn_on": ("off",),
+    "turn_off": ("on",),
+    "lock": ("unlocked", "unlocking", "open", "jammed"),
+    "unlock": ("locked", "locking", "jammed"),
+    **dict.fromkeys(("open_cover", "open_valve"), ("closed", "closing")),
+    **dict.fromkeys(("close_cover", "close_valve"), ("open", "opening")),
+}
+
+
+class OwnContexts:
+    """The contexts of recent runs, and the services called under them."""
+
+    def __init__(self) -> None:
+        self._runs: dict[str, str] = {}
+        # Apart, so that a flood of runs cannot push out one that has acted.
+        self._acted: dict[str, str] = {}
+        self._calls: deque[Event[Any]] = deque(maxlen=_REMEMBERED)
+
+    @callback
+    def listen(self, hass: HomeAssistant) -> CALLBACK_TYPE:
+        """Note the calls that runs make, also through scripts and automations."""
+
+        @callback
+        def heard(call: Event[Any]) -> None:
+            if self.has_acted(call.context):
+                self._calls.append(call)
+
+        return hass.bus.async_listen(EVENT_CALL_SERVICE, heard)
+
+    def add(self, context: Context, trigger_id: str, *, acts: bool = False) -> None:
+        """Note a trigger's run, or that it is about to act."""
+        known = self._acted if acts else self._runs
+        known[context.id] = trigger_id
+        if len(known) > _REMEMBERED:
+            del known[next(iter(known))]
+
+    def has_acted(self, context: Context) -> bool:
+        """Whether a run's action is behind this, itself or through an automation."""
+        return context.id in self._acted or context.parent_id in self._acted
+
+    def caused(self, trigger_id: str, event: Event[Any]) -> bool:
+        """Whether a run of this trigger is behind an event."""
+        ids = (event.context.id, event.context.parent_id or "")
+        return any(trigger_id in (self._runs.get(i), self._acted.get(i)) for i in ids)
+
+    def asked_for(self, trigger_id: str, change: Event[Any]) -> bool:
+        """Whether a run of this trigger asked for a change of state.
+
+        For five seconds an entity puts every change down to the last call that it got.
+        """
+        if not self.caused(trigger_id, change):
+            return False
+        old, new = change.data["old_state"], change.data["new_state"]
+        is_later = old and old.context.id == new.context.id
+        since = old.last_changed_timestamp if is_later else 0
+        ids = (change.context.id, change.context.parent_id)
+        calls = [
+            call.data
+            for call in self._calls
+            if call.context.id in ids
+            and (call.time_fired_timestamp >= since or old.state in _ON_ITS_WAY)
+        ]
+        direct = [call for call in calls if call["domain"] == new.domain]
+        return bool(calls) and not (
+            direct
+            and all(new.state in _OPPOSITES.get(c["service"], ()) for c in direct)
+        )

@@ -1,0 +1,1 @@
+"""The user's files and forms: reading them, and validating their values."""

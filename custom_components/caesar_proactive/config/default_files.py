@@ -1,0 +1,99 @@
+"""The files that a first set-up writes. An existing file is never touched."""
+
+from contextlib import suppress
+import os
+from pathlib import Path
+import secrets
+from typing import Any
+
+from homeassistant.core import HomeAssistant
+
+from ..util import issues
+
+_TRIGGERS = """\
+# Each trigger wakes the brain with a prompt. Set enabled: true to arm one.
+# Changes apply within five seconds; mistakes show in Settings > Repairs.
+version: 1
+timezone: {timezone}
+triggers:
+  - id: morning_brief
+    enabled: false
+    cron: "0 7 * * *"
+    prompt: Send me a short brief of the day, from weather.* and calendar.*.
+
+  - id: late_office_motion
+    enabled: false
+    entity_id: binary_sensor.office_motion
+    to: "on"
+    time_window: "22:00-06:00"
+    cooldown_seconds: 600
+    prompt: There is motion in the office. Tell me if no person.* is home.
+
+  # POST /api/webhook/caesar_proactive_external_event
+  # with the header  Authorization: Bearer <bearer_token>
+  - id: external_event
+    enabled: false
+    bearer_token: "{token}"
+    cooldown_seconds: 30
+    prompt: Tell me in one sentence what the event says.
+"""
+
+_POLICY = """\
+# What the brain may do. It can read the home; all else is denied unless allowed here.
+version: 1
+allowed_tools: [notify, calculator]
+
+# A service runs only if it is allowed here and the trigger lists it too.
+# allowed_services:
+#   - light.turn_off
+#   - service: cover.close_cover
+#     target: {entity_id: [cover.garage]}
+
+# hidden_entities: [device_tracker.*]
+
+# rules:
+#   - name: stay-locked-at-night
+#     actions: [lock.unlock, lock.open]
+#     when: time.between("00:00", "06:00")
+#     verdict: deny
+#   - name: ask-before-every-light
+#     actions: [light.*]
+#     when: action.scope == "all"
+#     verdict: require_confirm
+"""
+
+
+async def async_write_once(
+    hass: HomeAssistant, name: str, home: dict[str, Any]
+) -> None:
+    """Write them once for each folder: a deleted policy must not come back."""
+    if name in (done := home.get("folders", [])):
+        return
+    folder = Path(hass.config.path(name))
+    try:
+        await hass.async_add_executor_job(_write, folder, hass.config.time_zone)
+    except OSError as err:
+        issues.async_report(
+            hass, "folder_unwritable", detail=f"{folder}: {err.strerror}"
+        )
+    else:
+        home["folders"] = [*done, name]
+
+
+def _write(folder: Path, timezone: str) -> None:
+    """Write the starter files that are missing, for the owner's eyes only. Blocks."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {"policy.yaml": _POLICY}
+    if not (folder / "schedules.yaml").exists():
+        token = secrets.token_urlsafe(36)
+        files["triggers.yaml"] = _TRIGGERS.format(timezone=timezone, token=token)
+    for name, text in files.items():
+        with (
+            suppress(FileExistsError),
+            open(folder / name, "x", encoding="utf-8", opener=_private) as file,
+        ):
+            file.write(text)
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

@@ -1,0 +1,219 @@
+"""Validators for values as people type them.
+
+They take plain data, and an error holds the path to its value. A message completes the
+sentence "<key> ...", and never quotes the value, which may be a misplaced secret.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache
+import math
+import re
+from typing import Any
+import unicodedata
+from zoneinfo import ZoneInfo, available_timezones
+
+import voluptuous as vol
+
+from homeassistant.helpers import config_validation as cv
+
+from ..util.text import did_you_mean
+from .yaml_files import Fault
+
+type Validator = Callable[[Any], Any]
+
+WEEK = 7 * 24 * 3600
+
+# Shorter than any bearer token, and with no colon that a secret could follow.
+_QUOTABLE_KEY = re.compile(r"[\w -]{1,24}")
+_CURLY_QUOTED = re.compile(r"[\u2018-\u201f].*[\u2018-\u201f]")
+
+
+class Mistake(vol.Invalid):  # type: ignore[misc]
+    """An error whose message is a whole sentence."""
+
+
+def read(
+    section: Any, known: Mapping[str, Validator], *required: str
+) -> dict[str, Any]:
+    """Validate a mapping, or raise its first `Mistake`."""
+    if not isinstance(section, dict):
+        raise vol.Invalid(f"must hold keys with values, such as {next(iter(known))}:.")
+    values = {}
+    for key, value in section.items():
+        if key not in known:
+            # A key with no value may be the rest of a secret that holds a comma.
+            name = f"key {key}" if value and _QUOTABLE_KEY.fullmatch(key) else "key"
+            fix = did_you_mean(key, known) or f" Use one of: {', '.join(known)}."
+            raise Mistake(f"Unknown {name}.{fix}", [key])
+        try:
+            if value is not None:
+                values[key] = known[key](_sound(value))
+        except vol.Invalid as err:
+            message = err.msg if isinstance(err, Mistake) else f"{key} {err.msg}"
+            raise Mistake(message, [key, *err.path]) from None
+    for key in required:
+        if key not in values:
+            raise Mistake(f"{key} is missing. Add it.", [key])
+    return values
+
+
+def _sound(value: Any) -> Any:
+    if isinstance(value, Fault):
+        raise vol.Invalid(value.message)
+    return value
+
+
+def text(value: Any) -> str:
+    """Accept one piece of text that is not blank."""
+    if isinstance(value, int | float):
+        return str(value).lower()
+    if not isinstance(_sound(value), str):
+        raise vol.Invalid("must be one piece of text. Put it in quotes.")
+    if not value.strip():
+        raise vol.Invalid("is empty. Give it a value or remove the line.")
+    return "\n".join(line.rstrip() for line in value.strip().split("\n"))
+
+
+def sized(limit: int) -> Validator:
+    """Accept text of at most `limit` bytes."""
+
+    def validate(value: Any) -> str:
+        if len((found := text(value)).encode()) > limit:
+            raise vol.Invalid(f"is over the limit of {limit:,} bytes. Shorten it.")
+        return found
+
+    return validate
+
+
+def pattern(regex: str, expected: str, *, lower: bool = False) -> Validator:
+    """Accept text of one shape."""
+    shape = re.compile(regex)
+
+    def validate(value: Any) -> str:
+        found = text(value).lower() if lower else text(value)
+        if not shape.fullmatch(found):
+            raise vol.Invalid(f"must be {expected}.")
+        return found
+
+    return validate
+
+
+def choice(*options: str) -> Validator:
+    """Accept one of a few words, in any letter case."""
+    return pattern("|".join(options), " or ".join(options), lower=True)
+
+
+def parsed(parse: Callable[[str], Any]) -> Validator:
+    """Accept text that `parse` takes; its `ValueError` is the message."""
+
+    def validate(value: Any) -> Any:
+        try:
+            return parse(sized(4096)(value))
+        except ValueError as err:
+            raise vol.Invalid(str(err)) from None
+
+    return validate
+
+
+def boolean(value: Any) -> bool:
+    """Accept true, false and their usual synonyms."""
+    try:
+        return cv.boolean(text(value))
+    except vol.Invalid:
+        raise vol.Invalid("must be true or false.") from None
+
+
+def number(value: Any) -> float:
+    """Accept a finite number."""
+    try:
+        if math.isfinite(found := float(text(value))):
+            return found
+    except ValueError:
+        pass
+    raise vol.Invalid("must be a number such as -12.5, with no unit or comma.")
+
+
+def whole(low: int, high: int) -> Validator:
+    """Accept a whole number in a range."""
+
+    def validate(value: Any) -> int:
+        # "1.000" is a thousand to many people, so it is refused rather than read as 1.
+        digits = re.fullmatch(r"([0-9]{1,9})(\.00?)?", text(value))
+        if not digits or not low <= int(digits[1]) <= high:
+            raise vol.Invalid(f"must be a whole number from {low} to {high}.")
+        return int(digits[1])
+
+    return validate
+
+
+def entries(value: Any) -> list[Any]:
+    """Accept a list, which may be left blank."""
+    if value == "":
+        return []
+    if not isinstance(value, list):
+        raise vol.Invalid("must be a list. Start each entry with a dash.")
+    return value
+
+
+def many(item: Validator, *, empty: bool = False) -> Validator:
+    """Accept one value or a list of them."""
+
+    def validate(value: Any) -> tuple[Any, ...]:
+        if value in ("", []):
+            if empty:
+                return ()
+            raise vol.Invalid("is empty. Give it a value or remove the line.")
+        if not isinstance(value, list):
+            return (item(_sound(value)),)
+        found = []
+        for index, one in enumerate(value):
+            try:
+                found.append(item(_sound(one)))
+            except vol.Invalid as err:
+                err.prepend([index])
+                raise
+        return tuple(found)
+
+    return validate
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
+# A file may repeat one misspelling in every trigger, and the search is slow.
+@lru_cache(maxsize=16)
+def _nearest_zone(name: str) -> str:
+    return did_you_mean(name, _zone_names().values())
+
+
+def zone(value: Any) -> ZoneInfo:
+    """Accept an IANA zone, in any letter case."""
+    names = _zone_names()
+    if (name := text(value).lower().replace(" ", "_")) not in names:
+        hint = _nearest_zone(name[:64])
+        raise vol.Invalid(f"must be an IANA zone such as Europe/Berlin.{hint}")
+    return ZoneInfo(names[name])
+
+
+def word(value: Any) -> str:
+    """Accept a state or a label, in any letter case."""
+    found = unicodedata.normalize("NFC", text(value)).casefold()
+    # To YAML they are part of the word, which would then never match.
+    if _CURLY_QUOTED.fullmatch(found):
+        raise vol.Invalid('is in curly quotes. Use straight ones: "on".')
+    return found
+
+
+version = pattern(r"1(\.0)?", "1, the only version that this release reads")
+service_glob = pattern(
+    r"\*|[a-z0-9_*?]+\.[a-z0-9_*?]+",
+    "a service such as light.turn_on, a glob such as light.*, or a [list] of them",
+    lower=True,
+)
+entity_glob = pattern(
+    r"\*|[a-z0-9_*?]+\.[a-z0-9_*?]+",
+    "an entity id such as light.hall, a glob such as light.*, or a [list] of them",
+    lower=True,
+)

@@ -1,0 +1,154 @@
+"""The fields of each form, and what can be checked without asking a server."""
+
+from collections.abc import Callable, Iterable
+import os
+from pathlib import Path
+import re
+from typing import Any
+
+import voluptuous as vol
+from yarl import URL
+
+from homeassistant.const import CONF_MODEL, CONF_VERIFY_SSL
+from homeassistant.helpers import selector
+
+from .. import const
+
+type Answers = dict[str, Any]
+type Form = dict[Any, Any]
+
+TEST_CALL = "test_call"
+RESERVED_TOPICS = (
+    *("account", "app", "docs", "file", "login"),
+    *("metrics", "settings", "signup", "static", "v1"),
+)
+
+
+def _count(most: int, least: int = 1) -> Any:
+    box = selector.NumberSelector(
+        {"min": least, "max": most, "mode": selector.NumberSelectorMode.BOX}
+    )
+    return vol.All(box, vol.Coerce(int))
+
+
+_URL = selector.TextSelector({"type": selector.TextSelectorType.URL})
+_SECRET = selector.TextSelector(
+    {"type": selector.TextSelectorType.PASSWORD, "autocomplete": "off"}
+)
+_TEST_FORM: Form = {vol.Optional(TEST_CALL): selector.BooleanSelector()}
+_SERVER_FORM: Form = {
+    vol.Required(const.CONF_BRAIN_URL): _URL,
+    vol.Optional(const.CONF_BRAIN_TOKEN): _SECRET,
+    vol.Optional(CONF_MODEL): selector.TextSelector(),
+    vol.Required(CONF_VERIFY_SSL, default=True): selector.BooleanSelector(),
+    **_TEST_FORM,
+}
+BRAIN_FORMS: dict[str, Form] = {
+    "caesar": _SERVER_FORM,
+    "openai": _SERVER_FORM,
+    "ai_task": {
+        vol.Required(const.CONF_AI_TASK_ENTITY_ID): selector.EntitySelector(
+            {"domain": const.AI_TASK}
+        ),
+        **_TEST_FORM,
+    },
+}
+NTFY_FORM: Form = {
+    vol.Required(const.CONF_NTFY_URL, default="https://ntfy.sh"): _URL,
+    vol.Required(const.CONF_NTFY_TOPIC): selector.TextSelector(),
+    vol.Optional(const.CONF_NTFY_TOKEN): _SECRET,
+    vol.Required(const.CONF_DEFAULT_PRIORITY, default=3): _count(5),
+}
+OPTIONS_FORM: Form = {
+    vol.Required(const.CONF_FOLDER): selector.TextSelector(),
+    vol.Required(const.CONF_MAX_CONCURRENT_RUNS): _count(16),
+    vol.Optional(const.CONF_DAILY_RUN_LIMIT): _count(10**6),
+    vol.Optional(const.CONF_DAILY_TOKEN_LIMIT): _count(10**9),
+    vol.Optional(const.CONF_CONTEXT_TOKENS): _count(10**7, 1024),
+    vol.Optional(const.CONF_FALLBACK_BRAIN): selector.SelectSelector(
+        {
+            "options": list(BRAIN_FORMS),
+            "translation_key": "brain",
+            "mode": selector.SelectSelectorMode.DROPDOWN,
+        }
+    ),
+    vol.Optional(const.CONF_FALLBACK_NOTIFY): selector.TextSelector(),
+    vol.Optional(const.CONF_SEARXNG_URL): _URL,
+    vol.Optional(const.CONF_ONE_TAP_APPROVALS): selector.BooleanSelector(),
+}
+
+
+def is_url(text: str) -> bool:
+    """Whether text can be a server's address."""
+    try:
+        # Paths are appended to it, and a password in it would be shown in the clear.
+        plain = re.fullmatch(r"(?i)https?://[^\s?#@]+", text) and text.isprintable()
+        return bool(plain and (URL(text).host or "").encode("idna"))
+    except ValueError:
+        return False
+
+
+_is_api = re.compile(r".*/(?:v\d\w*|openai|compat)").fullmatch
+_is_token = re.compile(r"[!-~]*").fullmatch
+
+# Field, what must hold of it, and the error if it does not. A field's last error wins.
+type Rule = tuple[str, Callable[[str], object], str]
+RULES: tuple[Rule, ...] = (
+    (const.CONF_BRAIN_URL, is_url, "invalid_url"),
+    (const.CONF_BRAIN_TOKEN, _is_token, "invalid_token"),
+    (const.CONF_NTFY_URL, is_url, "invalid_url"),
+    (const.CONF_NTFY_TOKEN, _is_token, "invalid_token"),
+    (
+        const.CONF_NTFY_TOPIC,
+        re.compile(r"[-_A-Za-z0-9]{1,64}").fullmatch,
+        "invalid_topic",
+    ),
+    (
+        const.CONF_NTFY_TOPIC,
+        lambda topic: topic not in RESERVED_TOPICS,
+        "reserved_topic",
+    ),
+)
+BRAIN_RULES: dict[str, tuple[Rule, ...]] = {
+    "openai": ((const.CONF_BRAIN_URL, _is_api, "missing_v1"),)
+}
+
+
+def tidy(form: Form, typed: Answers) -> Answers:
+    """Drop what pasting adds, and optional fields that were left blank."""
+    answers = {}
+    for field in form:
+        value = typed.get(field, "")
+        if isinstance(value, str):
+            value = value.strip().rstrip("/") if form[field] is _URL else value.strip()
+        if value != "" or isinstance(field, vol.Required):
+            answers[str(field)] = value
+    return answers
+
+
+def broken(rules: Iterable[Rule], answers: Answers) -> dict[str, str]:
+    """Return the error of each field that breaks a rule."""
+    return {
+        field: error
+        for field, holds, error in rules
+        if field in answers and not holds(answers[field])
+    }
+
+
+def tokens_of(form: Form) -> Form:
+    """Return the part of a form that asks for tokens."""
+    return {field: input_ for field, input_ in form.items() if input_ is _SECRET}
+
+
+def without(answers: Answers, form: Form) -> Answers:
+    """Return the answers that belong to other forms."""
+    return {key: value for key, value in answers.items() if key not in form}
+
+
+def subfolder(root: str, typed: str) -> str | None:
+    """Return a private folder's path from `root`, or None if it is not one."""
+    if not typed.isprintable():
+        return None
+    path = os.path.relpath(Path(root, typed), root)
+    # A leading dot is the root, outside it, or hidden; www is served without a login.
+    return None if path[0] == "." or Path(path).parts[0].lower() == "www" else path

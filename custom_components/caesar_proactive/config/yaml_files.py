@@ -1,0 +1,255 @@
+"""Read a user's YAML file within limits, keeping every value as it was typed.
+
+Home Assistant's loader turns `on` into True and `7:30` into 450, lets the last of two
+equal keys win, expands aliases without bound and logs the text that it fails on, token
+and all. So values are built here from the parser's events, those of secrets.yaml too.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+import os
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..errors import FileError, Problem
+from ..util.text import MAX_DEPTH
+
+MAX_BYTES = 1024 * 1024
+MAX_NODES = 100_000
+# Few aliases of one long text fill the memory as well as many of a short one.
+MAX_EXPANDED_TEXT = 16 * MAX_BYTES
+SECRETS = "secrets.yaml"
+_QUOTE_HINT = "Put the value in quotes if it starts with { * & ! % @ or holds a colon."
+
+type _Tags = Mapping[str, Callable[[str], str | Fault]]
+
+
+class Section(dict[str, Any]):
+    """A YAML mapping that knows its own line and each key's."""
+
+    def __init__(self, line: int) -> None:
+        super().__init__()
+        self.line = line
+        self.lines: dict[str, int] = {}
+
+    def put(self, key: str, value: Any, line: int) -> None:
+        """Add a key; a second one with the same name becomes a fault."""
+        if key in self:
+            value = Fault(f"is given twice, first on line {self.lines[key]}. Keep one.")
+        self[key] = value
+        self.lines[key] = line
+
+
+class Items(list[Any]):
+    """A YAML list that knows each item's line."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[int] = []
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """Stands in for a bad value, so that only the entry that holds it fails."""
+
+    message: str
+
+
+def load(path: Path, config_dir: Path) -> Any:
+    """Return a file as `Section`, list, str, `Fault` and None. Blocks."""
+    return _load(path, {"!secret": _Secrets(path, config_dir).get})
+
+
+def line_of(document: Any, path: Sequence[str | int]) -> int:
+    """Return the line of a value; for a key that is missing, that of its section."""
+    line = getattr(document, "line", 1)
+    for step in path:
+        if isinstance(document, Section) and step not in document:
+            return document.line
+        if not isinstance(document, Section | Items):
+            break
+        line, document = document.lines[step], document[step]  # type: ignore[index]
+    return line
+
+
+def _load(path: Path, tags: _Tags) -> Any:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as err:
+        raise FileError(0, f"The file cannot be read: {err.strerror}.") from err
+    if len(raw) > MAX_BYTES:
+        raise FileError(0, "The file is over the limit of 1 MiB.")
+    try:
+        # Text pasted from a web page has no-break spaces, which nobody can see.
+        raw = raw.decode().replace("\xa0", " ").encode()
+        return _Builder(raw, tags).document()
+    except UnicodeDecodeError as err:
+        line = raw.count(b"\n", 0, err.start) + 1
+        raise FileError(line, "This is not UTF-8 text. Save it as UTF-8.") from None
+    except yaml.reader.ReaderError as err:
+        line = raw.count(b"\n", 0, err.position) + 1
+        raise FileError(line, "Remove the control character on this line.") from None
+    except yaml.MarkedYAMLError as err:
+        raise _syntax_error(err, raw) from None
+
+
+def _syntax_error(err: Any, raw: bytes) -> FileError:
+    """Explain the C parser's error, whose own words never quote the file."""
+    context = err.context or ""
+    # An open quote or a missing colon is noticed only on a later line.
+    late = context.endswith(("quoted scalar", "simple key"))
+    line = (err.context_mark if late else err.problem_mark).line
+    text = b"".join(raw.splitlines()[line : line + 1])
+    if text.lstrip().startswith(b"```"):
+        hint = "Remove the ``` lines: they are Markdown."
+    elif "quoted scalar" in context:
+        hint = "Close the quote. Text with a backslash needs 'single quotes'."
+    elif b"\t" in text:
+        hint = "Indent with spaces, not tabs."
+    elif late:
+        hint = "Put a colon and a space after the key."
+    elif "a flow" in context:
+        hint = f"Check the commas and brackets from line {err.context_mark.line + 1}."
+    else:
+        hint = f"Check the indentation. {_QUOTE_HINT}"
+    return FileError(line + 1, f"Not valid YAML ({err.problem}). {hint}")
+
+
+class _Secrets:
+    """Looks where Home Assistant does: beside the file, then in each folder above."""
+
+    def __init__(self, path: Path, config_dir: Path) -> None:
+        self._paths = [
+            folder / SECRETS
+            for folder in path.parents
+            if folder.is_relative_to(config_dir) and (folder / SECRETS).exists()
+        ]
+        self._read: dict[Path, Any] = {}
+
+    def get(self, name: str) -> str | Fault:
+        for path in self._paths:
+            if isinstance(found := self._file(path), Fault):
+                return found
+            if not isinstance(found, Section) or name not in found:
+                continue
+            if isinstance(value := found[name], str):
+                return value
+            return Fault(
+                f"names a secret that is unclear on line {found.lines[name]} of "
+                f"{SECRETS}. Give it once, in quotes."
+            )
+        return Fault(f"names a secret that {SECRETS} does not give. Add it there.")
+
+    def _file(self, path: Path) -> Any:
+        if path not in self._read:
+            try:
+                self._read[path] = _load(path, {"!env_var": _env_var})
+            except FileError as err:
+                place = Problem(SECRETS, err.line, str(err))
+                self._read[path] = Fault(f"needs a secret, but see {place}")
+        return self._read[path]
+
+
+def _env_var(text: str) -> str | Fault:
+    name, _, default = text.partition(" ")
+    return os.environ.get(name, default.strip()) or Fault("is not set.")
+
+
+class _Builder:
+    def __init__(self, raw: bytes, tags: _Tags) -> None:
+        self._events: Iterator[Any] = yaml.parse(raw, yaml.CSafeLoader)
+        self._tags = tags
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._nodes = self._text = 0
+
+    def document(self) -> Any:
+        found = None
+        for event in self._events:
+            if not isinstance(event, yaml.NodeEvent):
+                continue
+            value = self._value(event, 0)
+            if found and value:
+                raise FileError(_line(event), "Remove the --- above this line.")
+            found = found or value
+        return found or None
+
+    def _value(self, event: Any, depth: int) -> Any:
+        nodes, text = self._nodes, self._text
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise FileError(_line(event), f"Unknown YAML alias. {_QUOTE_HINT}")
+            value, nodes, text = self._anchors[event.anchor]
+            self._count(event, nodes, text)
+            return value
+        if depth > MAX_DEPTH:
+            raise FileError(_line(event), f"Nested deeper than {MAX_DEPTH} levels.")
+        if isinstance(event, yaml.ScalarEvent):
+            value = self._scalar(event)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = Items()
+            for item in self._children():
+                value.append(self._value(item, depth + 1))
+                value.lines.append(_line(item))
+        else:
+            value = self._section(event, depth + 1)
+        self._count(event, 1, len(value) if isinstance(value, str) else 0)
+        if event.anchor:
+            self._anchors[event.anchor] = (
+                value,
+                self._nodes - nodes,
+                self._text - text,
+            )
+        return value
+
+    def _count(self, event: Any, nodes: int, text: int) -> None:
+        self._nodes += nodes
+        self._text += text
+        if self._text > MAX_EXPANDED_TEXT:
+            raise FileError(
+                _line(event), "Over the limit of 16 MiB of text, with aliases expanded."
+            )
+        if self._nodes > MAX_NODES:
+            raise FileError(
+                _line(event),
+                f"Over the limit of {MAX_NODES:,} values, with aliases expanded.",
+            )
+
+    def _children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+    def _scalar(self, event: Any) -> Any:
+        if event.tag in self._tags:
+            return self._tags[event.tag](event.value)
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            return Fault(f"has a YAML tag, and only !secret works here. {_QUOTE_HINT}")
+        if not event.style and event.value in ("~", "null", "Null", "NULL"):
+            return None
+        return event.value
+
+    def _section(self, start: Any, depth: int) -> Section:
+        section = Section(_line(start))
+        merged: list[Any] = []
+        for event in self._children():
+            key = self._value(event, depth)
+            value = self._value(next(self._events), depth)
+            if not isinstance(key, str):
+                raise FileError(_line(event), "Put text that starts with { in quotes.")
+            if key == "<<":
+                merged += value if isinstance(value, list) else [value]
+            else:
+                section.put(key, value, _line(event))
+        for other in merged:
+            if not isinstance(other, Section):
+                raise FileError(section.line, "<< can only merge keys with values.")
+            for key, value in other.items():
+                if key not in section:
+                    section.put(key, value, other.lines[key])
+        return section
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1

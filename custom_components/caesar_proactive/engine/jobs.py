@@ -1,0 +1,169 @@
+"""Keep each accepted occurrence until it has exactly one ending, come what may.
+
+The ending goes into the history first, then on the bus, and only then is the job
+forgotten. So a job that is found after a crash has ended if the history has it.
+"""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+import secrets
+from typing import Self
+
+from homeassistant.core import Context, HomeAssistant, callback
+
+from ..agent.receipts import send_interruption
+from ..agent.result import RunResult
+from ..audit.bus import Audit, Trace
+from ..audit.history import History
+from ..delivery.outbox import Outbox
+from ..sources.base import Occurrence
+from ..tools.gate import Gate
+from ..util.store import ConfirmedStore
+
+
+class JobStatus(Enum):
+    """Where a job stands. After a restart, every stored job waits."""
+
+    STORING = auto()
+    """Its sender may still be refused."""
+    WAITING = auto()
+    RUNNING = auto()
+    ENDING = auto()
+
+
+@dataclass(eq=False, slots=True)
+class Job:
+    """One run that is owed."""
+
+    trace: Trace
+    occurrence: Occurrence
+    cooldown_key: str = ""
+    fired: bool = False
+    alerted: bool = False
+    """Whether its alert is in the outbox's hands."""
+    caused: bool = False
+    """Whether it has begun to notify, ask or act, so that it must not run again."""
+    acts: list[str] = field(default_factory=list)
+    """The service calls that it has begun, in words."""
+    status: JobStatus = JobStatus.WAITING
+
+    @classmethod
+    def new(cls, trigger_id: str, occurrence: Occurrence, cooldown_key: str) -> Self:
+        """Give an occurrence its decision id, and a context that names its cause."""
+        decision_id = f"proactive-{trigger_id}-{secrets.token_hex(8)}"
+        parent = occurrence.context.id if occurrence.context else None
+        trace = Trace(trigger_id, decision_id, Context(parent_id=parent))
+        return cls(trace, occurrence, cooldown_key)
+
+    def abandoned(self, reason: str) -> RunResult:
+        """Return the ending of a job that will not run, or not again."""
+        how = ("error", "interrupted") if self.fired else ("skipped", reason)
+        return RunResult(self.trace, self.occurrence, *how)
+
+
+class JobStore:
+    """Every job. A body has a row of its own, so that it is written only once."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        store: ConfirmedStore,
+        audit: Audit,
+        history: History,
+        outbox: Outbox,
+        gate: Gate,
+    ) -> None:
+        self.commit = store.commit
+        self._hass = hass
+        self._store = store
+        self._bodies = store.table("body")
+        self._audit = audit
+        self._history = history
+        self._outbox = outbox
+        self._gate = gate
+        self._awaited: dict[Job, asyncio.Future[RunResult | None]] = {}
+        self._endings: set[asyncio.Task[None]] = set()
+
+    @callback
+    def resume(self) -> None:
+        """Take up the stored jobs, less those whose endings were stored too."""
+        ended = {run.decision_id for run in self._history.newest()}
+        for job in self.find():
+            body = self._bodies.get(job.trace.decision_id)
+            job.occurrence = replace(job.occurrence, data=body)
+            if job.trace.decision_id in ended:
+                self.remove(job)
+
+    def find(self, trigger_id: str = "", status: JobStatus | None = None) -> list[Job]:
+        """Return one trigger's jobs or everyone's, oldest first."""
+        return [
+            job
+            for owner in ([trigger_id] if trigger_id else self._store.owners("job"))
+            for job in self._store.table("job", owner).values()
+            if status in (None, job.status)
+        ]
+
+    @callback
+    def add(self, job: Job) -> None:
+        """Keep a job."""
+        key = job.trace.decision_id
+        self._store.table("job", job.trace.trigger_id)[key] = job
+        self._bodies[key] = job.occurrence.data
+
+    @callback
+    def save(self, job: Job) -> None:
+        """Have a job's changes stored."""
+        self._store.table("job", job.trace.trigger_id).save(job.trace.decision_id)
+
+    @callback
+    def remove(self, job: Job) -> None:
+        """Forget a job."""
+        key = job.trace.decision_id
+        del self._store.table("job", job.trace.trigger_id)[key]
+        if key in self._bodies:
+            del self._bodies[key]
+
+    async def intend(self, job: Job, act: str | None) -> bool:
+        """Note an effect before it happens; an action only once that is on disk."""
+        job.caused = True
+        job.acts += [act] if act else []
+        self.save(job)
+        if not act or await self.commit():
+            return True
+        job.acts.pop()
+        self.save(job)
+        return False
+
+    @callback
+    def end(self, job: Job, result: RunResult) -> asyncio.Task[None]:
+        """Write a job's ending, in a task that no cancelled run takes with it."""
+        job.status = JobStatus.ENDING
+        task = self._hass.async_create_task(self._write(job, result), eager_start=False)
+        self._endings.add(task)
+        task.add_done_callback(self._endings.discard)
+        return task
+
+    async def wait(self, job: Job) -> RunResult | None:
+        """Return a job's ending, or None if a restart comes first."""
+        self._awaited[job] = self._hass.loop.create_future()
+        return await asyncio.shield(self._awaited[job])
+
+    async def close(self) -> None:
+        """Wait until every ending is written."""
+        await asyncio.gather(*self._endings)
+        while self._awaited:
+            self._awaited.popitem()[1].set_result(None)
+
+    async def _write(self, job: Job, result: RunResult) -> None:
+        try:
+            if job.acts and not result.talk:
+                await send_interruption(self._gate, job.trace, job.acts)
+            # Once the job has ended, only the outbox knows of an alert on its way.
+            await self._outbox.flush()
+            await self._history.add(result.summary(), result.details())
+            self._audit.write(result.kind, job.trace, **result.payload())
+        finally:
+            self.remove(job)
+            if future := self._awaited.pop(job, None):
+                future.set_result(result)

@@ -1,0 +1,186 @@
+"""Wire the parts, start them, keep them in step with the files, and stop them."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import Context, HassJob, HomeAssistant, callback
+from homeassistant.helpers.event import async_track_time_interval
+from homeassistant.helpers.start import async_at_started
+
+from . import backup
+from .agent.runner import Runner
+from .audit.bus import Audit
+from .audit.history import History
+from .audit.own_contexts import OwnContexts
+from .brains import models_of
+from .config.default_files import async_write_once
+from .const import CONF_FOLDER, CONF_MAX_CONCURRENT_RUNS, DEFAULT_OPTIONS, DOMAIN
+from .delivery.outbox import Outbox
+from .engine import repairs
+from .engine.budget import Budget
+from .engine.folder import Folder
+from .engine.jobs import JobStore
+from .engine.manager import TriggerManager
+from .engine.runtime import TriggerRuntime
+from .engine.scheduler import Scheduler
+from .engine.stored import engine_store
+from .errors import invalid
+from .incidents.alerts import Alerts
+from .incidents.approvals import Approvals
+from .sources.webhook import ROUTES
+from .tools.base import ToolContext
+from .tools.gate import Gate
+from .tools.home import Home
+from .util.loop import async_changed
+
+POLL_INTERVAL = timedelta(seconds=5)
+BRIDGE_INTERVAL = timedelta(minutes=10)
+
+type CaesarConfigEntry = ConfigEntry[Hub]
+
+
+@callback
+def async_get_hub(hass: HomeAssistant) -> Hub:
+    """Return the loaded entry's hub."""
+    entries: list[CaesarConfigEntry] = hass.config_entries.async_loaded_entries(DOMAIN)
+    if not entries or entries[0].runtime_data.stopped:
+        raise invalid("not_loaded")
+    return entries[0].runtime_data
+
+
+class Hub:
+    """Everything that one config entry runs. Only Home Assistant's doors know it."""
+
+    def __init__(self, hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
+        self.config = config = {**DEFAULT_OPTIONS, **entry.data, **entry.options}
+        self.stopped = False
+        self._hass, self._entry = hass, entry
+        self._reloading = asyncio.Lock()
+        self._models = models_of(hass, config)
+        self._store = store = engine_store(hass)
+        self._own = own = OwnContexts()
+        self.folder = Folder(hass.config.config_dir, config[CONF_FOLDER])
+        self.audit = audit = Audit(hass, entry.entry_id)
+        self.history = history = History(hass)
+        self.outbox = outbox = Outbox(hass, entry, audit)
+        self.budget = budget = Budget(hass, config, store.table("tally"))
+        self.triggers = TriggerManager(hass, entry.entry_id, store, self._runtime)
+        home, find = Home(hass), self.triggers.find
+        self.gate = gate = Gate(
+            ToolContext(hass, config, home, outbox, history, own), audit
+        )
+        self.jobs = jobs = JobStore(hass, store, audit, history, outbox, gate)
+        self._alerts = Alerts(hass, config, store, home, gate, outbox, find, jobs.save)
+        self.approvals = Approvals(hass, config, home, gate, audit, find)
+        self.runner = Runner(
+            hass, entry, self._models, home, history, gate, self.approvals
+        )
+        slots = config[CONF_MAX_CONCURRENT_RUNS]
+        self.scheduler = Scheduler(
+            hass, entry, slots, jobs, budget, self._alerts, self.runner, history
+        )
+
+    def _runtime(self, trigger_id: str) -> TriggerRuntime:
+        return TriggerRuntime(
+            *(self._hass, self._store, self.audit, self._own, self.jobs, self.budget),
+            *(self._alerts, self.scheduler.wake, trigger_id),
+        )
+
+    async def async_start(self) -> None:
+        """Take up what was stored, read the files and arm their triggers."""
+        hass, on_unload = self._hass, self._entry.async_on_unload
+        for part in (self._store, self.history, self.approvals, self.outbox):
+            await part.load()
+        self.jobs.resume()
+        self.triggers.resume()
+        stored = list(self.triggers.runtimes.values())
+        owed = self.jobs.find()
+        if restored := await backup.async_is_restored(hass):
+            await self.approvals.withdraw_restored()
+            for runtime in stored:
+                runtime.doubt()
+        on_unload(self._own.listen(hass))
+        await async_write_once(
+            hass, self.config[CONF_FOLDER], self._store.table("home")
+        )
+        await self.async_reload()
+        for job in owed:
+            runtime = self.triggers.runtimes[job.trace.trigger_id]
+            self.scheduler.recover(runtime, job, restored=restored)
+        if restored:
+            await self.jobs.close()
+            if await self._store.commit():
+                await backup.async_post_backup(hass)
+        self._every(POLL_INTERVAL, self._poll)
+        # Until Home Assistant has started, a run would see half a home.
+        on_unload(async_at_started(hass, self._started))
+        # Home Assistant does not unload entries when it stops.
+        on_unload(hass.async_add_shutdown_job(HassJob(self.async_stop)))
+
+    async def async_stop(self) -> None:
+        """Disarm, cut the runs off, and store what is still owed."""
+        self.stopped, self._hass.data[ROUTES].audit = True, None
+        self._alerts.close()
+        self.triggers.close()
+        parts = (self.scheduler, self.jobs, self.approvals, self.outbox, self.history)
+        for part in (*parts, self._store):
+            await part.close()
+        self.audit.close()
+
+    async def async_reload(self) -> None:
+        """Read the files, and touch only the triggers that changed."""
+        folder, routes = self.folder, self._hass.data[ROUTES]
+        async with self._reloading:
+            await self._hass.async_add_executor_job(folder.read)
+            if self.stopped:
+                return
+            self.gate.use(folder.policy)
+            loaded = folder.triggers.triggers
+            await self.triggers.sync(loaded, is_sound=folder.is_sound)
+            known = () if folder.is_sound else self.triggers.runtimes
+            names = {trigger.id: trigger.name for trigger in loaded.values()}
+            routes.serve(names, {*known, *folder.triggers.ids} - loaded.keys())
+            routes.audit = self.audit
+            repairs.async_report_files(self._hass, folder)
+            self._review()
+
+    def refuse_brain(self, context: Context | None) -> None:
+        """Keep the model from our own controls, even through an allowed script."""
+        if context and self._own.has_acted(context):
+            raise invalid("called_by_brain")
+
+    def _every(self, interval: timedelta, action: Callable[[datetime], Any]) -> None:
+        stop = async_track_time_interval(
+            self._hass, action, interval, cancel_on_shutdown=True
+        )
+        self._entry.async_on_unload(stop)
+
+    async def _poll(self, _now: datetime) -> None:
+        if await self._hass.async_add_executor_job(self.folder.changed):
+            await self.async_reload()
+        elif not self.stopped:
+            self._review()
+            await self.history.prune()
+
+    def _review(self) -> None:
+        """See to what changes with time, or with the home."""
+        for trigger_id in self._store.owners("job"):
+            self.scheduler.drop_stale(self.triggers.runtimes[trigger_id])
+        self.triggers.forget_absent()
+        self.budget.review(self.triggers.loaded.values())
+        repairs.async_report_names(self._hass, self.folder)
+        async_changed(self._hass)
+
+    @callback
+    def _started(self, hass: HomeAssistant) -> None:
+        self.approvals.resume()
+        self._alerts.resume()
+        self.scheduler.open()
+        self._review()
+        check = partial(repairs.async_report_bridge, hass, self._models)
+        self._entry.async_create_background_task(hass, check(), "bridge")
+        self._every(BRIDGE_INTERVAL, check)

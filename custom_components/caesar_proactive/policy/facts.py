@@ -1,0 +1,98 @@
+"""What an expression can see of the home. Anything unknown is an error, never False."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, Self
+
+from homeassistant.const import STATE_HOME, STATE_UNAVAILABLE, STATE_UNKNOWN
+from homeassistant.core import HomeAssistant, State
+from homeassistant.util import dt as dt_util
+
+from ..util.clock import Window
+
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+UNREAL = (STATE_UNAVAILABLE, STATE_UNKNOWN)
+
+
+class ExpressionError(Exception):
+    """An expression has no value now. The text holds no state and no body."""
+
+
+@lru_cache(maxsize=256)
+def window(start: str, end: str) -> Window:
+    """Return the span of `time.between`, or raise `ValueError`."""
+    return Window.parse(f"{start}-{end}")
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """A moment in the home, live or replayed."""
+
+    now: datetime
+    trigger_id: str | None
+    get: Callable[[str], State | None]
+    people: Callable[[], Iterable[State]]
+
+    @classmethod
+    def live(cls, hass: HomeAssistant, trigger_id: str | None) -> Self:
+        """Return the home as it is."""
+        states = hass.states
+        return cls(
+            dt_util.utcnow(), trigger_id, states.get, lambda: states.async_all("person")
+        )
+
+    def names(self) -> dict[str, Any]:
+        """Return the names that every expression may use."""
+        local = dt_util.as_local(self.now)
+        return {
+            "time": {
+                "between": lambda start, end: window(start, end).holds(local),
+                "hour": local.hour,
+                "weekday": WEEKDAYS[local.weekday()],
+            },
+            "presence": _Presence(self.people),
+            "trigger": {"id": self.trigger_id},
+            "states": lambda entity_id: self._real(entity_id).state,
+            "is_state": self._is_state,
+            "state_attr": self._state_attr,
+        }
+
+    def _real(self, entity_id: str) -> State:
+        state = self.get(entity_id.lower())
+        if state is None or state.state in UNREAL:
+            raise ExpressionError("an entity that it reads is missing or unavailable")
+        return state
+
+    def _is_state(self, entity_id: str, wanted: Any) -> bool:
+        values = wanted if isinstance(wanted, list | tuple) else [wanted]
+        state = self._real(entity_id).state
+        return any(same_state(state, str(value)) for value in values)
+
+    def _state_attr(self, entity_id: str, name: str) -> Any:
+        attributes = self._real(entity_id).attributes
+        if name not in attributes:
+            raise ExpressionError("an attribute that it reads is missing")
+        return attributes[name]
+
+
+def same_state(one: str, other: str) -> bool:
+    """Whether two states mean the same: `On` is `on`, and `22` is `22.0`."""
+    if one.casefold() == other.casefold():
+        return True
+    try:
+        return float(one) == float(other)
+    except ValueError:
+        return False
+
+
+class _Presence:
+    def __init__(self, people: Callable[[], Iterable[State]]) -> None:
+        self._people = people
+
+    def __getitem__(self, key: str) -> bool:
+        places = {person.state for person in self._people()}
+        if STATE_HOME not in places and (not places or places.intersection(UNREAL)):
+            raise ExpressionError("it is not known where every person is")
+        return {"home": STATE_HOME in places, "away": STATE_HOME not in places}[key]

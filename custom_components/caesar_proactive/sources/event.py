@@ -1,0 +1,118 @@
+"""Fire a trigger on an event of Home Assistant's bus."""
+
+from dataclasses import dataclass, fields as dataclass_fields
+from datetime import UTC, datetime, tzinfo
+import logging
+from typing import Any, ClassVar, Self
+
+import voluptuous as vol
+
+from homeassistant.const import EVENT_STATE_CHANGED, EVENT_STATE_REPORTED
+from homeassistant.core import CALLBACK_TYPE, Event, callback
+from homeassistant.util import dt as dt_util
+from homeassistant.util.hass_dict import HassKey
+
+from ..audit.bus import Trace
+from ..config import fields
+from ..const import DOMAIN, EVENT_AUDIT
+from ..util.clock import Window
+from ..util.text import plain
+from .base import Inlet, Occurrence, Source
+
+_LOGGER = logging.getLogger(__name__)
+_LISTENING: HassKey[set[str]] = HassKey(f"{DOMAIN}_listening")
+
+
+def _event_type(value: Any) -> str:
+    name: str = fields.sized(64)(value)
+    if name in ("*", EVENT_AUDIT, EVENT_STATE_REPORTED):
+        raise vol.Invalid("would fire without end. Name another event.")
+    return name
+
+
+@dataclass(frozen=True)
+class BusEvent(Source):
+    """Fires on each event of a type. The keys about states are taken, and ignored."""
+
+    kind = "ha_event"
+    keys: ClassVar = {
+        "event_type": _event_type,
+        "entity_id": fields.many(fields.entity_glob),
+        "device_class": fields.many(
+            fields.pattern(r"\w+", "a word such as door", lower=True)
+        ),
+        **dict.fromkeys(("label", "to", "from"), fields.many(fields.word)),
+        **dict.fromkeys(("above", "below"), fields.number),
+        **dict.fromkeys(
+            ("for_seconds", "repeat_seconds"), fields.whole(0, 52 * fields.WEEK)
+        ),
+        "time_window": fields.parsed(Window.parse),
+        "timezone": fields.zone,
+    }
+    needs: ClassVar[tuple[str, ...]] = ("event_type",)
+
+    event_type: str = str(EVENT_STATE_CHANGED)
+    time_window: Window | None = None
+    timezone: tzinfo = UTC
+
+    @classmethod
+    def build(cls, values: dict[str, Any]) -> Self | None:
+        """Leave changes of state to their own source."""
+        own = values.keys() & {"event_type", "time_window", "timezone"}
+        source = cls(**{key: values[key] for key in own})
+        return None if source.event_type == EVENT_STATE_CHANGED else source
+
+    @property
+    def lacks_zone(self) -> bool:
+        """Whether it has a window and no zone."""
+        return bool(self.time_window) and self.timezone is UTC
+
+    def in_window(self, moment: datetime) -> bool:
+        """Whether the trigger may fire at this moment."""
+        window = self.time_window
+        return not window or window.holds(moment.astimezone(self.timezone))
+
+    def summary(self) -> dict[str, Any]:
+        """Return the keys that are set."""
+        return {
+            item.name.rstrip("_"): plain(value)
+            for item in dataclass_fields(self)
+            if (value := getattr(self, item.name)) != item.default
+        } | {"event_type": self.event_type}
+
+    async def attach(self, inlet: Inlet) -> CALLBACK_TYPE | None:
+        """Listen while the trigger is armed, and say so in the audit."""
+        if not inlet.armed:
+            return None
+        if not (listening := inlet.hass.data.setdefault(_LISTENING, set())):
+            inlet.audit.write("ha.subscription.opened", Trace())
+        listening.add(inlet.id)
+        inlet.audit.write(
+            "trigger.subscribed",
+            Trace(inlet.id),
+            source_kind=self.kind,
+            **self.summary(),
+        )
+        stop = self._listen(inlet)
+
+        def detach() -> None:
+            stop()
+            listening.discard(inlet.id)
+            if not listening:
+                inlet.audit.write("ha.subscription.closed", Trace())
+
+        return detach
+
+    def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
+        cause = {"source_kind": self.kind, "event_type": self.event_type}
+
+        @callback
+        def heard(event: Event[Any]) -> None:
+            if not self.in_window(now := dt_util.utcnow()):
+                _LOGGER.debug("%s does not run: it is outside time_window", inlet.id)
+                return
+            own = inlet.own.caused(inlet.id, event)
+            data = plain(event.data)
+            inlet.submit(Occurrence(now, cause, data, event.context, is_own=own))
+
+        return inlet.hass.bus.async_listen(self.event_type, heard)

@@ -1,0 +1,238 @@
+"""Which changes of state fire a trigger, and when its waits end."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+import heapq
+import math
+from typing import Any
+
+from homeassistant.core import State
+
+from ..policy.facts import UNREAL, same_state
+from ..util.text import plain
+from .base import Occurrence, Past
+from .event import BusEvent
+
+# These have no value until they are first used, and that first use is a change.
+_UNKNOWN_UNTIL_USED = ("event.", "button.", "input_button.", "scene.", "tag.")
+
+
+@dataclass(frozen=True)
+class Match(BusEvent):
+    """The values that a trigger is waiting for."""
+
+    to: tuple[str, ...] = ()
+    from_: tuple[str, ...] = ()
+    above: float | None = None
+    below: float | None = None
+    for_seconds: int = 0
+    repeat_seconds: int = 0
+
+    @property
+    def has_threshold(self) -> bool:
+        """Whether it fires on crossing a number."""
+        return self.above is not None or self.below is not None
+
+    @property
+    def wants_value(self) -> bool:
+        """Whether it names the values that match, rather than taking any change."""
+        return bool(self.to) or self.has_threshold
+
+    def is_real(self, state: str) -> bool:
+        """Whether a state says anything. Others leave the last real value standing."""
+        if state in UNREAL:
+            return state in self.to or state in self.from_
+        return not (self.has_threshold and math.isnan(_number(state)))
+
+    def comes_from(self, state: str) -> bool:
+        """Whether `from` names this value."""
+        return any(same_state(state, one) for one in self.from_)
+
+    def holds(self, state: str) -> bool:
+        """Whether a real value matches."""
+        if not self.wants_value:
+            return not self.comes_from(state)
+        return (
+            (not self.to or any(same_state(state, one) for one in self.to))
+            and (self.above is None or _number(state) > self.above)
+            and (self.below is None or _number(state) < self.below)
+        )
+
+    def has_recovered(self, state: State | None) -> bool:
+        """Whether an entity that fired has gone back to a value that does not match."""
+        return bool(state and self.is_real(state.state) and not self.holds(state.state))
+
+
+def _number(state: str) -> float:
+    try:
+        return float(state)
+    except ValueError:
+        return math.nan
+
+
+@dataclass(slots=True)
+class Watch:
+    """What a trigger remembers of one entity. Times are epochs."""
+
+    value: str | None = None
+    """The last real value."""
+    before: str | None = None
+    """The real value before the match began."""
+    since: float | None = None
+    """When the match began, if it still holds."""
+    fired_at: float | None = None
+    restored: bool = False
+    """Whether it is from a backup, so that its next fire may be a repeat."""
+
+
+class Matcher:
+    """Applies one trigger's match fields to the entities that it watches."""
+
+    def __init__(self, spec: Match, watches: dict[str, Watch]) -> None:
+        self._spec = spec
+        self._watches = watches
+
+    def meet(self, state: State) -> None:
+        """Start to watch an entity. Only with `for_seconds` can it match already."""
+        spec, real = self._spec, self._spec.is_real(state.state)
+        watch = self._watches[state.entity_id] = Watch(state.state if real else None)
+        waits = spec.for_seconds and spec.wants_value and not spec.from_
+        if waits and real and spec.holds(state.state):
+            watch.since = state.last_changed_timestamp
+
+    def observe(self, state: State, now: datetime, *, wait: bool = True) -> bool:
+        """Take an entity's state, and return whether it fires now."""
+        spec, new = self._spec, state.state
+        if not (watch := self._watches.get(state.entity_id)):
+            self.meet(state)
+            return False
+        if new == watch.value or not spec.is_real(new):
+            return False
+        old, watch.value = watch.value, new
+        # With no values named, each change ends the last match and begins another.
+        if not (spec.wants_value or spec.from_) or not spec.holds(new):
+            watch.since = watch.fired_at = None
+        if not self._begins(state.entity_id, old, new):
+            return False
+        if spec.for_seconds and wait:
+            if watch.since is None:
+                watch.before, watch.since = old, now.timestamp()
+            return False
+        watch.before = old
+        if (fires := spec.in_window(now)) and wait:
+            watch.since = watch.fired_at = now.timestamp()
+        return fires
+
+    def _begins(self, entity_id: str, old: str | None, new: str) -> bool:
+        spec = self._spec
+        if old is None:
+            first = spec.wants_value or entity_id.startswith(_UNKNOWN_UNTIL_USED)
+            return first and not spec.from_ and spec.holds(new)
+        if spec.from_ and not spec.comes_from(old):
+            return False
+        if spec.has_threshold and spec.holds(old):
+            return False
+        return not spec.wants_value or spec.holds(new)
+
+    def due(self, entity_id: str, now: datetime) -> datetime | None:
+        """Return when an entity fires if nothing changes: `now` at the earliest."""
+        spec, watch = self._spec, self._watches[entity_id]
+        window = spec.time_window
+        if watch.since is None:
+            return None
+        if watch.fired_at is None:
+            due = _moment(watch.since + spec.for_seconds)
+        elif spec.repeat_seconds:
+            due = _moment(watch.fired_at + spec.repeat_seconds)
+        elif spec.for_seconds and window:
+            due = window.next_start(_moment(watch.fired_at), spec.timezone)
+        else:
+            return None
+        due = max(due, now)
+        while window and not spec.in_window(due):
+            due = window.next_start(due, spec.timezone)
+        return due
+
+    def ripen(self, state: State, now: datetime) -> Occurrence | None:
+        """Return the occurrence of a wait that is over, if it is."""
+        if self.due(state.entity_id, now) != now:
+            return None
+        watch = self._watches[state.entity_id]
+        held = round(now.timestamp() - (watch.since or 0))
+        watch.fired_at = now.timestamp()
+        return self.occurrence(state, now, held_seconds=held)
+
+    def occurrence(self, state: State, now: datetime, **more: Any) -> Occurrence:
+        """Describe the match that an entity is in, by its real values."""
+        entity_id, watch = state.entity_id, self._watches[state.entity_id]
+        cause = {
+            "source_kind": self._spec.kind,
+            "entity_id": entity_id,
+            "from": watch.before,
+            "to": watch.value,
+            **more,
+            **({"restored": True} if watch.restored else {}),
+        }
+        data = {
+            "entity_id": entity_id,
+            "old_state": {"state": watch.before},
+            "new_state": {
+                "state": watch.value,
+                "attributes": plain(state.attributes, 1024),
+            },
+        }
+        return Occurrence(now, cause, data)
+
+
+def _moment(epoch: float) -> datetime:
+    return datetime.fromtimestamp(epoch, UTC)
+
+
+class Replay:
+    """Drives the matcher as the live watcher does, with a heap for its timers."""
+
+    def __init__(self, spec: Match, past: Past) -> None:
+        self._past = past
+        self._watches: dict[str, Watch] = {}
+        self._matcher = Matcher(spec, self._watches)
+        self._planned: dict[str, datetime] = {}
+        self._timers: list[tuple[datetime, str]] = []
+
+    def occurrences(self, watched: Collection[str]) -> Iterator[Occurrence]:
+        """Yield what would have fired."""
+        for state in self._past.changes:
+            entity_id, now = state.entity_id, state.last_updated
+            yield from self._ring_until(now)
+            self._past.apply(state)
+            if not state.state or entity_id not in watched:
+                continue
+            wait = self._wait(entity_id)
+            if self._matcher.observe(state, now):
+                yield self._matcher.occurrence(state, now)
+            # Finding a window's next opening is too slow to repeat for each reading.
+            if wait != self._wait(entity_id) or entity_id not in self._planned:
+                self._plan(entity_id, now)
+        yield from self._ring_until(self._past.end)
+
+    def _wait(self, entity_id: str) -> object:
+        watch = self._watches.get(entity_id)
+        return watch and (watch.since, watch.fired_at)
+
+    def _plan(self, entity_id: str, now: datetime) -> None:
+        if due := self._matcher.due(entity_id, now):
+            self._planned[entity_id] = due
+            heapq.heappush(self._timers, (due, entity_id))
+        else:
+            self._planned.pop(entity_id, None)
+
+    def _ring_until(self, now: datetime) -> Iterator[Occurrence]:
+        while self._timers and self._timers[0][0] <= now:
+            due, entity_id = heapq.heappop(self._timers)
+            if self._planned.get(entity_id) != due:
+                continue
+            del self._planned[entity_id]
+            if state := self._past.get(entity_id):
+                if occurrence := self._matcher.ripen(state, due):
+                    yield occurrence
+                self._plan(entity_id, due)

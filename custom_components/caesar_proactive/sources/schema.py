@@ -1,0 +1,164 @@
+"""Make triggers of plain data. One bad trigger leaves the others working."""
+
+from dataclasses import dataclass, field
+import re
+from typing import Any
+
+import voluptuous as vol
+
+from ..config import fields
+from ..config.fields import Mistake
+from ..policy.expression_check import COMMON
+from ..policy.expressions import Expression
+from .base import Alert, Source, Trigger
+from .event import BusEvent
+from .schedule import Schedule
+from .state import StateChange
+from .webhook import Webhook
+
+SOURCES: tuple[type[Source], ...] = (Schedule, Webhook, BusEvent, StateChange)
+MAX_TRIGGERS = 2000
+PLACEHOLDER = re.compile(r"{(name|area|state|time)}")
+
+_NAMES = {**COMMON, "event": ..., "body": ...}
+
+
+def _alert_text(limit: int) -> fields.Validator:
+    def validate(value: Any) -> str:
+        text: str = fields.sized(limit)(value)
+        if re.search(r"{{|{%|{\s*[\w.]+\s*}", PLACEHOLDER.sub("_", text)):
+            raise vol.Invalid("can hold only {name}, {area}, {state} and {time}.")
+        return text
+
+    return validate
+
+
+_ALERT = {
+    "message": _alert_text(4000),
+    "title": _alert_text(200),
+    "priority": fields.whole(1, 5),
+    "send": fields.choice("first", "on_failure"),
+    "clear": fields.boolean,
+}
+_EXPRESSION = fields.parsed(lambda text: Expression.parse(text, _NAMES))
+
+_PROMPT = fields.sized(16 * 1024)
+_ID = fields.pattern(
+    r"(?!proactive$)(?=.{1,64}$)[a-z0-9]+(_[a-z0-9]+)*",
+    "up to 64 lower-case letters, digits and single underscores, and not proactive",
+)
+_KEYS: dict[str, fields.Validator] = {
+    "id": _ID,
+    "prompt": _PROMPT,
+    "enabled": fields.boolean,
+    "name": fields.pattern(r"[^\n]{1,100}", "one line of at most 100 characters"),
+    "model": fields.sized(200),
+    "click": fields.pattern(
+        r"(?i)[a-z][a-z0-9+.-]*:\S{1,1000}", "a whole URL such as https://home.example"
+    ),
+    "max_runtime_seconds": fields.whole(1, 3600),
+    "cooldown_seconds": fields.whole(0, fields.WEEK),
+    "cooldown_after": fields.choice("fire", "notify"),
+    "cooldown_key": _EXPRESSION,
+    "max_runs_per_day": fields.whole(1, 100_000),
+    "when": _EXPRESSION,
+    "allowed_services": fields.many(fields.service_glob, empty=True),
+    "critical": fields.boolean,
+    "alert": lambda value: Alert(**fields.read(value, _ALERT, "message")),
+}
+_SOURCE_KEYS = {
+    "kind": fields.choice(*dict.fromkeys(source.kind for source in SOURCES)),
+    **{key: valid for source in SOURCES for key, valid in source.keys.items()},
+}
+_FILE: dict[str, fields.Validator] = {
+    "triggers": fields.entries,
+    "schedules": fields.entries,
+    "version": fields.version,
+    "timezone": fields.zone,
+    "instructions": _PROMPT,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class TriggerFile:
+    """The triggers that loaded, and what kept the others out."""
+
+    triggers: dict[str, Trigger] = field(default_factory=dict)
+    mistakes: list[tuple[str, Mistake]] = field(default_factory=list)
+    """Each with its trigger's id, or else its number."""
+    ids: set[str] = field(default_factory=set)
+    """The ids in the file, those of bad triggers too."""
+
+
+def parse(document: Any) -> TriggerFile:
+    """Return a file's triggers; raise `Mistake` if none of it can be used."""
+    if not isinstance(document, dict):
+        raise Mistake("The file must have a triggers: key. For none, use [].")
+    top = fields.read(document, _FILE)
+    entries = [
+        ([key, index], entry)
+        for key in ("triggers", "schedules")
+        for index, entry in enumerate(top.get(key, ()))
+    ]
+    if len(entries) > MAX_TRIGGERS:
+        path = entries[MAX_TRIGGERS][0]
+        raise Mistake(f"Over the limit of {MAX_TRIGGERS:,} triggers.", path)
+    found = TriggerFile()
+    for position, (path, entry) in enumerate(entries, 1):
+        try:
+            found.ids.add(label := _ID(entry["id"]))
+        except vol.Invalid, KeyError, TypeError:
+            label = f"number {position}"
+        try:
+            trigger = parse_trigger(entry, top)
+            if trigger.id in found.triggers:
+                raise Mistake("id is already used above. Choose another.", ["id"])
+            found.triggers[trigger.id] = trigger
+        except Mistake as err:
+            found.mistakes.append((label, Mistake(err.msg, [*path, *err.path])))
+    return found
+
+
+def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
+    """Return one trigger, whose source's keys are flat or under `source`."""
+    if not isinstance(entry, dict):
+        raise Mistake("A trigger needs keys such as id: and prompt:.")
+    if not isinstance(nested := entry.get("source", {}), dict):
+        raise Mistake("source must be given once, with keys.", ["source"])
+    flat = {key: value for key, value in entry.items() if key != "source"}
+    try:
+        if twice := flat.keys() & nested.keys():
+            raise Mistake(f"{min(twice)} is given twice. Keep one.", [min(twice)])
+        values = fields.read(flat | nested, _KEYS | _SOURCE_KEYS, "id", "prompt")
+        own = {key: values.pop(key) for key in _SOURCE_KEYS if key in values}
+        source = _source(own, top)
+    except Mistake as err:
+        if err.path and err.path[0] in nested:
+            err.prepend(["source"])
+        raise
+    values.setdefault("name", values["id"].replace("_", " ").capitalize())
+    values.setdefault("max_runs_per_day", 1000 if values.get("critical") else 300)
+    return Trigger(source=source, instructions=top.get("instructions"), **values)
+
+
+def _source(values: dict[str, Any], top: dict[str, Any]) -> Source:
+    named = values.pop("kind", None)
+    kinds = [source for source in SOURCES if named in (None, source.kind)]
+    zone = values.pop("timezone", top.get("timezone"))
+    for kind in kinds:
+        # Its name alone is enough for a source whose every key has a default.
+        if values.keys().isdisjoint(kind.needs) and not (
+            named and kind.watches_entities
+        ):
+            continue
+        if key := next((key for key in values if key not in kind.keys), None):
+            raise Mistake(
+                f"{key} does not apply to a {kind.kind} trigger. "
+                "Remove it, or make two triggers.",
+                [key],
+            )
+        zoned = {"timezone": zone} if zone and "timezone" in kind.keys else {}
+        if source := kind.build(values | zoned):
+            return source
+    fix = ", ".join(dict.fromkeys(key for kind in kinds for key in kind.needs))
+    raise Mistake(f"Nothing starts it. Add one of: {fix}.")

@@ -1,0 +1,246 @@
+"""Fire a trigger on the changes of the entities that it selects, and time its waits."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+import logging
+import math
+from typing import Any, Self
+
+from homeassistant.const import ATTR_DEVICE_CLASS
+from homeassistant.core import (
+    CALLBACK_TYPE,
+    Event,
+    EventStateChangedData,
+    HomeAssistant,
+    State,
+    callback,
+)
+from homeassistant.helpers import (
+    area_registry as ar,
+    device_registry as dr,
+    entity_registry as er,
+    label_registry as lr,
+)
+from homeassistant.helpers.start import async_at_started
+from homeassistant.util import dt as dt_util
+
+from ..config.fields import Mistake
+from ..const import AI_TASK, DOMAIN
+from ..util.loop import Timer
+from ..util.text import is_glob, matches
+from .base import Inlet, Occurrence, Past
+from .matching import Match, Matcher, Replay
+from .router import async_get_router
+
+_LOGGER = logging.getLogger(__name__)
+
+_MAX_REMOVED = 1000
+
+
+@dataclass(frozen=True)
+class StateChange(Match):
+    """Fires when an entity that it selects takes a value that matches."""
+
+    needs = ("event_type", "entity_id", "device_class", "label")
+    can_replay = watches_entities = True
+
+    entity_id: tuple[str, ...] = ()
+    device_class: tuple[str, ...] = ()
+    label: tuple[str, ...] = ()
+
+    @classmethod
+    def build(cls, values: dict[str, Any]) -> Self:
+        """Refuse a range that is empty."""
+        if values.get("above", -math.inf) >= values.get("below", math.inf):
+            raise Mistake(
+                "No value is both above and below. For outside a range, make two "
+                "triggers.",
+                ["above"],
+            )
+        return cls(**{"from_" if k == "from" else k: v for k, v in values.items()})
+
+    @property
+    def memory_key(self) -> str:
+        """What it selects and matches. This text is stored, so it must not change."""
+        match = (self.to, self.from_, self.above, self.below, bool(self.for_seconds))
+        return repr((self.entity_id, self.device_class, self.label, match))
+
+    @property
+    def named_ids(self) -> tuple[str, ...]:
+        """The ids, if it watches nothing else; otherwise none."""
+        return () if any(map(is_glob, self.entity_id)) else self.entity_id
+
+    def names(self) -> Mapping[str, Collection[str]]:
+        """Return what it selects by."""
+        return {"entity_id": self.entity_id, "label": self.label}
+
+    def watched(self, hass: HomeAssistant) -> list[State]:
+        """Return the entities that it selects now."""
+        domains = {pattern.partition(".")[0] for pattern in self.entity_id or ("*",)}
+        if ids := self.named_ids:
+            states = list(filter(None, map(hass.states.get, dict.fromkeys(ids))))
+        else:
+            every = any(map(is_glob, domains))
+            states = hass.states.async_all(None if every else domains)
+        found = (state for state in states if self.selects(hass, state))
+        return sorted(found, key=lambda state: not self.holds(state.state))
+
+    def selects(self, hass: HomeAssistant, state: State) -> bool:
+        """Whether it watches this entity. It never watches our own."""
+        # Asking an AI Task brain changes its state, so each run would start the next.
+        if state.domain == AI_TASK:
+            return False
+        if self.entity_id and not matches(state.entity_id, self.entity_id):
+            return False
+        if (
+            self.device_class
+            and state.attributes.get(ATTR_DEVICE_CLASS) not in self.device_class
+        ):
+            return False
+        if not (entry := er.async_get(hass).async_get(state.entity_id)):
+            return not self.label
+        wanted = {label_id(hass, label) for label in self.label}
+        return entry.platform != DOMAIN and not (
+            wanted and wanted.isdisjoint(_labels(hass, entry))
+        )
+
+    def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
+        """Yield each match, and each wait that ran out."""
+        return Replay(self, past).occurrences(watched)
+
+    def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
+        return StateWatcher(inlet, self).start()
+
+
+def label_id(hass: HomeAssistant, label: str) -> str | None:
+    """Return the id of a label that is given by its id or its name."""
+    registry = lr.async_get(hass)
+    found = registry.async_get_label(label) or registry.async_get_label_by_name(label)
+    return found.label_id if found else None
+
+
+def _labels(hass: HomeAssistant, entry: er.RegistryEntry) -> Iterator[str]:
+    """Yield an entity's labels, its device's and its area's, as a target does."""
+    yield from entry.labels
+    if entry.device_id and (device := dr.async_get(hass).async_get(entry.device_id)):
+        yield from device.labels
+    area_id = er.async_get_effective_area_id(hass, entry)
+    if area_id and (area := ar.async_get(hass).async_get_area(area_id)):
+        yield from area.labels
+
+
+class StateWatcher:
+    """One trigger's view of the state machine."""
+
+    def __init__(self, inlet: Inlet, spec: StateChange) -> None:
+        self._hass = inlet.hass
+        self._inlet = inlet
+        self._spec = spec
+        self._watches = inlet.watches
+        self._matcher = Matcher(spec, self._watches)
+        self._timers: dict[str, Timer] = {}
+        self._started = False
+        self._removed = 0
+
+    def start(self) -> CALLBACK_TYPE:
+        """Catch up with the present; watch until the returned function is called."""
+        for state in self._spec.watched(self._hass):
+            self._observe(state, None)
+        stops = [
+            async_get_router(self._hass).add(self, self._spec.named_ids),
+            # Until then, an entity that has recovered may not have said so yet.
+            async_at_started(self._hass, self._start_timers),
+        ]
+
+        def stop() -> None:
+            for cancel in (*stops, *(timer.set for timer in self._timers.values())):
+                cancel()
+
+        return stop
+
+    def selects(self, state: State) -> bool:
+        """Whether the trigger watches this entity."""
+        return self._spec.selects(self._hass, state)
+
+    def changed(self, event: Event[EventStateChangedData]) -> None:
+        """Take a change of state, an entity's arrival or its removal."""
+        old, new = event.data["old_state"], event.data["new_state"]
+        if not new:
+            self._forget_removed()
+            return
+        watch = self._watches.get(new.entity_id)
+        # A label or class can bring an entity in, or back, without a change of state.
+        if old and (
+            not watch or (watch.value != old.state and self._spec.is_real(old.state))
+        ):
+            self._matcher.meet(old)
+        if not self._observe(new, event) and _LOGGER.isEnabledFor(logging.DEBUG):
+            _LOGGER.debug(
+                "%s does not run: %s is now %s, which %s",
+                *(self._inlet.id, new.entity_id, new.state, self._why_not(new)),
+            )
+
+    def _observe(self, state: State, event: Event[Any] | None) -> bool:
+        inlet, entity_id = self._inlet, state.entity_id
+        now, gist = dt_util.utcnow(), self._gist(entity_id)
+        own = bool(event and inlet.own.asked_for(inlet.id, event))
+        if fires := self._matcher.observe(state, now, wait=not own):
+            seen = self._matcher.occurrence(state, now)
+            inlet.submit(replace(seen, context=event and event.context, is_own=own))
+        watch = self._watches[entity_id]
+        if self._spec.is_real(state.state) and (watch.fired_at or not watch.since):
+            watch.restored = False
+        if gist != self._gist(entity_id):
+            self._watches.save(entity_id)
+        self._plan(entity_id, now)
+        return fires
+
+    def _why_not(self, state: State) -> str:
+        spec, now = self._spec, dt_util.utcnow()
+        reasons = {
+            "is no real value": not spec.is_real(state.state),
+            "does not match": spec.wants_value and not spec.holds(state.state),
+            "must last for a while": self._matcher.due(state.entity_id, now),
+            "is outside time_window": not spec.in_window(now),
+        }
+        return next((why for why in reasons if reasons[why]), "begins no new match")
+
+    def _gist(self, entity_id: str) -> object:
+        """Return what a restart must know; not each reading on one side of a line."""
+        if not (watch := self._watches.get(entity_id)):
+            return None
+        if watch.value is None or self._spec.from_ or not self._spec.wants_value:
+            return watch.value, watch.restored
+        return self._spec.holds(watch.value), watch.since, watch.restored
+
+    @callback
+    def _start_timers(self, _hass: HomeAssistant) -> None:
+        self._started = True
+        for entity_id in self._watches:
+            self._plan(entity_id, dt_util.utcnow())
+
+    def _plan(self, entity_id: str, now: datetime) -> None:
+        if due := self._matcher.due(entity_id, now) if self._started else None:
+            timer = Timer(self._hass, partial(self._ring, entity_id))
+            self._timers.setdefault(entity_id, timer).set(due)
+        elif entity_id in self._timers:
+            self._timers.pop(entity_id).set()
+
+    def _ring(self, entity_id: str, due: datetime) -> None:
+        state, now = self._hass.states.get(entity_id), max(due, dt_util.utcnow())
+        if not state or not self.selects(state):
+            return
+        if occurrence := self._matcher.ripen(state, now):
+            self._inlet.submit(occurrence)
+            self._watches[entity_id].restored = False
+            self._watches.save(entity_id)
+        self._plan(entity_id, now)
+
+    def _forget_removed(self) -> None:
+        """Drop removed entities, though only in heaps: a reload brings them back."""
+        self._removed = (self._removed + 1) % _MAX_REMOVED
+        if not self._removed:
+            for gone in self._watches.keys() - self._hass.states.async_entity_ids():
+                del self._watches[gone]

@@ -1,0 +1,219 @@
+"""The only run of a tool: resolve, judge, audit, execute."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import voluptuous as vol
+
+from ..audit.bus import Audit, Trace
+from ..brains.reply import Call
+from ..delivery.pending import Notification
+from ..errors import EndpointError, Refusal, ToolError
+from ..policy import targets
+from ..policy.evaluate import evaluate
+from ..policy.facts import Facts
+from ..policy.model import Action, Decision, Kind, Policy, Verdict
+from ..sources.base import Trigger
+from ..util.text import clamp, did_you_mean, matches
+from .base import Input, Request, Result, RunContext, Status, ToolContext
+from .call_descriptions import describe
+from .table import TOOLS
+
+MAX_RESULT_BYTES = 16 * 1024
+TOOL_INPUTS = {name: list(map(str, tool.schema.schema)) for name, tool in TOOLS.items()}
+_DENIALS = {
+    "echo": "it repeats a call in the data",
+    "target": "its target has changed",
+    "disk": "the disk refuses",
+    "trigger_stopped": "the trigger was switched off, removed or broken during the run",
+    "restored": "it may have been done already, after the backup that was restored",
+    "too_many_approvals": "too many approvals are waiting already",
+}
+
+
+def _denial(rule: str) -> Decision:
+    return Decision(Verdict.DENY, rule, _DENIALS[rule])
+
+
+async def _pretend(_context: ToolContext, _run: RunContext, _given: Input) -> str:
+    return "This is a dry run, so nothing happened. Go on as if it had worked."
+
+
+def _was_done(given: Input, run: RunContext) -> bool:
+    """Whether the run has carried this action out, on these entities at least."""
+    same = [
+        done.call.input["target"].get("entity_id", ())
+        for done in run.service_calls
+        if done.status is Status.DONE
+        and all(done.call.input[key] == given[key] for key in ("service", "data"))
+    ]
+    return bool(same) and set().union(*same) >= {*given["target"].get("entity_id", ())}
+
+
+class Gate:
+    """Stands between the brain and everything else."""
+
+    def __init__(self, context: ToolContext, audit: Audit) -> None:
+        self._context = context
+        self._audit = audit
+        self._policy = Policy()
+
+    def use(self, policy: Policy) -> None:
+        """Judge by this policy from now on."""
+        self._policy = policy
+        self._context.home.hide(policy.hidden_entities)
+
+    async def offered(self, trigger: Trigger) -> dict[str, str]:
+        """Return the tools that a trigger's runs may use, each with its usage."""
+        context, policy = self._context, self._policy
+        granted = policy.granted()
+        wanted = {Kind.READ: True, Kind.SERVICE: bool(trigger.allowed_services)}
+        tools = {}
+        for tool in TOOLS.values():
+            is_wanted = wanted.get(tool.kind, matches(tool.name, granted))
+            if is_wanted and tool.available(context):
+                more = tool.describe and await tool.describe(context, policy, trigger)
+                tools[tool.name] = "\n".join([tool.usage, *(more or ())])
+        return tools
+
+    async def judge(
+        self, call: Call, trigger: Trigger | None
+    ) -> tuple[Request, Decision]:
+        """Say what would become of a call. Bad input raises `ToolError`."""
+        request, refusal = await self._resolve(call, trigger)
+        return request, refusal or self._evaluate(request.actions, trigger)
+
+    async def call(
+        self, call: Call, run: RunContext, *, echo: bool = False, approved: bool = False
+    ) -> Result:
+        """Carry a call out if the policy allows it, and note the result for the run."""
+        result, context = Result(call), self._context
+        run.results.append(result)
+        try:
+            request, refusal = await self._resolve(call, run.trigger)
+        except ToolError as err:
+            return result.end(Status.INVALID, str(err))
+        tool = TOOLS[call.tool]
+        if tool.kind is Kind.SERVICE and _was_done(request.input, run):
+            return result.end(
+                Status.INVALID, "This was done already, so it was not run again."
+            )
+        if echo:
+            refusal = _denial("echo")
+        elif approved and request.input != call.input:
+            refusal = _denial("target")
+        result.call = replace(call, input=request.input)
+        result.entities, result.is_action = request.entities, tool.kind is Kind.SERVICE
+        decision = result.decision = refusal or self._decide(request, run, approved)
+        has_effect = tool.has_effect or result.is_pending
+        if has_effect and run.intend and decision.verdict is not Verdict.DENY:
+            acts = result.is_action and not result.is_pending
+            act = describe(context.home, result.call, result.entities) if acts else None
+            # The trigger or the policy may change while the disk is at work.
+            stored = await run.intend(act)
+            decision = result.decision = (
+                self._decide(request, run, approved) if stored else _denial("disk")
+            )
+        if result.is_pending:
+            return result.end(
+                Status.PENDING, "The owner has been asked. Do not ask again."
+            )
+        if not run.dry_run:
+            self._record(result.call, decision, run.trace)
+        if decision.verdict is Verdict.DENY:
+            why = f": {decision.reason}" if decision.reason else "."
+            return result.end(Status.DENIED, f"Denied by the rule {decision.rule}{why}")
+        result.status = Status.RUNNING
+        pretends = run.dry_run and tool.kind is not Kind.READ
+        try:
+            carry_out = (tool.rehearse or _pretend) if pretends else tool.run
+            text = await carry_out(context, run, request.input)
+        except ToolError as err:
+            return result.end(Status.FAILED, str(err))
+        if (cut := clamp(text, MAX_RESULT_BYTES)) != text:
+            text = f"{cut}\nThe result was cut here. Ask for less."
+        return result.end(Status.DONE, text)
+
+    def refuse(self, result: Result, trace: Trace, rule: str) -> None:
+        """Deny a pending call that cannot be put to the owner."""
+        result.decision = _denial(rule)
+        self._record(result.call, result.decision, trace)
+        result.end(Status.DENIED, f"Denied: {_DENIALS[rule]}.")
+
+    async def announce(self, notification: Notification, trace: Trace) -> None:
+        """Send a receipt or a question. These are made by code, so no rule applies."""
+        if matches("notify", (grant.name for grant in self._policy.allowed_tools)):
+            with suppress(EndpointError):  # The outbox has audited it.
+                await self._context.outbox.send(notification, trace, keep=True)
+        else:
+            reason = "the policy's allowed_tools does not list notify"
+            call = Call("notify", {"title": notification.title})
+            self._record(call, Decision(Verdict.DENY, "default", reason), trace)
+
+    async def alert(
+        self, notification: Notification, trigger: Trigger, trace: Trace
+    ) -> None:
+        """Send a fixed alert, unless a deny rule really holds."""
+        given = {
+            key: getattr(notification, key) for key in ("title", "message", "priority")
+        }
+        decision = self._evaluate([Action("notify", Kind.ALERT, given)], trigger)
+        self._record(Call("notify", given), decision, trace)
+        if decision.verdict is Verdict.ALLOW:
+            with suppress(EndpointError):
+                await self._context.outbox.send(
+                    notification, trace, keep=trigger.critical, urgent=True
+                )
+
+    async def _resolve(
+        self, call: Call, trigger: Trigger | None
+    ) -> tuple[Request, Decision | None]:
+        """Return what a call amounts to, and its denial if no rule need be asked."""
+        context = self._context
+        if not (tool := TOOLS.get(call.tool)) or not tool.available(context):
+            raise ToolError(f"There is no such tool.{did_you_mean(call.tool, TOOLS)}")
+        # Models write null or "" for what they mean to leave out.
+        given = {k: value for k, value in call.input.items() if value not in (None, "")}
+        try:
+            given = tool.schema(tool.defaults(context, trigger) | given)
+        except (vol.Invalid, OverflowError) as err:
+            raise ToolError(f"Bad input: {clamp(str(err), 300)}") from None
+        try:
+            return await tool.request(context, given), None
+        except Refusal as err:
+            return Request(given, ()), Decision(Verdict.DENY, err.rule, str(err))
+
+    def _decide(self, request: Request, run: RunContext, approved: bool) -> Decision:
+        """Judge by the policy and the trigger as they are now."""
+        trigger = run.present() if run.present else run.trigger
+        if any(action.kind is Kind.SERVICE for action in request.actions):
+            if not trigger:
+                return _denial("trigger_stopped")
+            if run.may_repeat:
+                return _denial("restored")
+        decision = self._evaluate(request.actions, trigger or run.trigger)
+        if approved and decision.verdict is Verdict.REQUIRE_CONFIRM:
+            return replace(decision, verdict=Verdict.ALLOW, reason="approved")
+        return decision
+
+    def _evaluate(self, actions: Sequence[Action], trigger: Trigger | None) -> Decision:
+        hass = self._context.hass
+        return evaluate(
+            self._policy,
+            actions,
+            Facts.live(hass, trigger.id if trigger else None),
+            trigger.allowed_services if trigger else None,
+            partial(targets.pinned, hass),
+        )
+
+    def _record(self, call: Call, decision: Decision, trace: Trace) -> None:
+        self._audit.write(
+            "tool.called" if decision.verdict is Verdict.ALLOW else "tool.denied",
+            trace,
+            tool=call.tool,
+            input=call.input,
+            check=call.check,
+            **decision.summary(),
+        )

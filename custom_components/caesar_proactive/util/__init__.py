@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of triggers: stores, HTTP, text and time."""

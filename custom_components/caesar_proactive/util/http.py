@@ -1,0 +1,117 @@
+"""One bounded JSON request, for the brains and ntfy alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from aiohttp import ClientError, ClientSession, ClientSSLError, ClientTimeout
+
+from homeassistant.util import dt as dt_util
+from homeassistant.util.json import json_loads
+
+from ..errors import EndpointError
+
+# Room for a 256 KiB reply in which every character is escaped.
+MAX_RESPONSE_BYTES = 2 * 1024 * 1024
+CONNECT_SECONDS = 10
+_MAX_ERROR_BYTES = 64 * 1024
+
+
+async def read_up_to(stream: Any, limit: int) -> bytes | None:
+    """Return all of a stream, or None as soon as it exceeds `limit` bytes."""
+    body = bytearray()
+    while chunk := await stream.read(limit + 1 - len(body)):
+        body += chunk
+        if len(body) > limit:
+            return None
+    return bytes(body)
+
+
+def _seconds(retry_after: str) -> float | None:
+    """Read the header, which holds seconds or a date."""
+    try:
+        if retry_after.replace(".", "", 1).isdecimal():
+            return float(retry_after)
+        return (parsedate_to_datetime(retry_after) - dt_util.utcnow()).total_seconds()
+    except ValueError, TypeError:
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """A server that speaks JSON."""
+
+    name: str
+    session: ClientSession
+    url: str
+    token: str | None = field(repr=False)
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        seconds: float | None = 10,
+        headers: Mapping[str, str] | None = None,
+    ) -> dict[str, Any]:
+        """Return the JSON object of a 2xx answer, or raise `EndpointError`."""
+        if self.token and not headers:
+            headers = {"Authorization": f"Bearer {self.token}"}
+        try:
+            async with self.session.request(
+                method,
+                self.url.rstrip("/") + path,
+                json=body,
+                headers=headers,
+                # A followed redirect turns a POST into a GET that looks like success.
+                allow_redirects=False,
+                timeout=ClientTimeout(total=seconds, sock_connect=CONNECT_SECONDS),
+            ) as response:
+                if response.status >= 300:
+                    said = await read_up_to(response.content, _MAX_ERROR_BYTES) or b""
+                    raise self.failed(
+                        f"returned HTTP {response.status}",
+                        said.decode(errors="replace"),
+                        response.status,
+                        _seconds(response.headers.get("Retry-After", "")),
+                    )
+                raw = await read_up_to(response.content, MAX_RESPONSE_BYTES)
+        except ClientSSLError as err:
+            raise EndpointError(f"{self.name} failed the TLS check", "ssl") from err
+        except (ClientError, TimeoutError) as err:
+            # The library's own text can hold the URL, and with it the secret topic.
+            raise EndpointError(
+                f"{self.name} could not be reached ({type(err).__name__})",
+                "cannot_connect",
+            ) from err
+        if raw is None:
+            raise self.unexpected("is over the limit of 2 MiB")
+        try:
+            answer = json_loads(raw)
+        except ValueError as err:
+            raise self.unexpected("is not JSON") from err
+        if not isinstance(answer, dict):
+            raise self.unexpected("is not a JSON object")
+        return answer
+
+    def failed(
+        self,
+        how: str,
+        said: str,
+        status: int | None = None,
+        retry_after: float | None = None,
+    ) -> EndpointError:
+        """Return the error for a refusal, with what the server said less the token."""
+        return EndpointError(
+            f"{self.name} {how}",
+            "invalid_auth" if status in (401, 403) else "http",
+            status,
+            said.replace(self.token, "[removed]") if self.token else said,
+            retry_after,
+        )
+
+    def unexpected(self, fault: str) -> EndpointError:
+        """Return the error for an answer that another kind of server might give."""
+        return EndpointError(f"{self.name} sent an answer that {fault}", "wrong_server")

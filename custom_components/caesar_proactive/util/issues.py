@@ -1,0 +1,92 @@
+"""Repairs that clear themselves when their cause is gone, and the log of outages."""
+
+from collections.abc import Mapping
+from itertools import islice
+import logging
+import re
+
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import issue_registry as ir
+
+from ..const import DOMAIN
+
+_LOGGER = logging.getLogger(f"{__package__}.outage")
+
+MAX_PER_KIND = 25
+_MARKDOWN = re.compile(r"[\\`*\[\]<>&~|]|(?<!\w)_|_(?!\w)")
+_ERRORS = {"invalid_trigger", "invalid_triggers_file", "invalid_policy"}
+# A loss has no cause that could go away, so it stays until the user has seen it.
+_LASTING = "store_damaged"
+
+
+class Outage:
+    """Whether one server is failing, and why."""
+
+    def __init__(self, server: str) -> None:
+        self._server = server
+        self.error: str | None = None
+
+    def note(self, error: str | None) -> None:
+        """Take the result of one use of the server."""
+        if error and not self.error:
+            _LOGGER.warning("%s is unavailable: %s", self._server, error)
+        elif self.error and not error:
+            _LOGGER.info("%s is available again", self._server)
+        self.error = error
+
+
+@callback
+def async_report(
+    hass: HomeAssistant, kind: str, subject: str = "", **placeholders: str
+) -> None:
+    """Raise the Repair of this kind about `subject`."""
+    ir.async_create_issue(
+        hass,
+        DOMAIN,
+        _issue_id(kind, subject),
+        is_fixable=kind == _LASTING,
+        is_persistent=kind == _LASTING,
+        severity=(
+            ir.IssueSeverity.ERROR if kind in _ERRORS else ir.IssueSeverity.WARNING
+        ),
+        translation_key=kind,
+        # Titles are plain text; the detail is rendered as Markdown.
+        translation_placeholders={
+            key: _MARKDOWN.sub(r"\\\g<0>", value) if key == "detail" else value
+            for key, value in {"subject": subject, **placeholders}.items()
+        },
+    )
+
+
+@callback
+def async_clear(hass: HomeAssistant, kind: str, subject: str = "") -> None:
+    """Withdraw the Repair of this kind about `subject`."""
+    ir.async_delete_issue(hass, DOMAIN, _issue_id(kind, subject))
+
+
+@callback
+def async_sync(hass: HomeAssistant, kind: str, details: Mapping[str, str]) -> None:
+    """Make the Repairs of this kind exactly one for each subject in `details`."""
+    shown = dict(islice(details.items(), MAX_PER_KIND))
+    wanted = {_issue_id(kind, subject) for subject in shown}
+    for issue_id in _ours(hass):
+        if issue_id.partition(":")[0] == kind and issue_id not in wanted:
+            ir.async_delete_issue(hass, DOMAIN, issue_id)
+    for subject, detail in shown.items():
+        async_report(hass, kind, subject, detail=detail)
+
+
+@callback
+def async_clear_all(hass: HomeAssistant) -> None:
+    """Withdraw every Repair that the next start would raise again."""
+    for issue_id in _ours(hass):
+        if not issue_id.startswith(_LASTING):
+            ir.async_delete_issue(hass, DOMAIN, issue_id)
+
+
+def _issue_id(kind: str, subject: str) -> str:
+    return f"{kind}:{subject}" if subject else kind
+
+
+def _ours(hass: HomeAssistant) -> list[str]:
+    return [key for domain, key in ir.async_get(hass).issues if domain == DOMAIN]

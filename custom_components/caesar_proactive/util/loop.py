@@ -1,0 +1,57 @@
+"""Signals, timers and tasks on Home Assistant's event loop."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from datetime import datetime
+from typing import Any
+
+from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
+from homeassistant.helpers.dispatcher import async_dispatcher_send
+from homeassistant.helpers.event import async_track_point_in_utc_time
+from homeassistant.util.signal_type import SignalType, SignalTypeFormat
+
+from ..const import DOMAIN, HUB_ID
+
+SIGNAL_ADDED: SignalType[list[Any]] = SignalType(f"{DOMAIN}_added")
+SIGNAL_CHANGED: SignalTypeFormat[()] = SignalTypeFormat(f"{DOMAIN}_changed_{{}}")
+SIGNAL_PANEL: SignalType[()] = SignalType(f"{DOMAIN}_panel")
+
+
+@callback
+def async_changed(hass: HomeAssistant, owner: str | None = HUB_ID) -> None:
+    """Update the panel, and the entities of a trigger or of the hub."""
+    if owner:
+        async_dispatcher_send(hass, SIGNAL_CHANGED.format(owner))
+    async_dispatcher_send(hass, SIGNAL_PANEL)
+
+
+async def finish[T](hass: HomeAssistant, work: Coroutine[Any, Any, T]) -> T:
+    """Await work that goes on to its end even if the caller is cancelled."""
+    return await asyncio.shield(hass.async_create_task(work))
+
+
+class Timer:
+    """Rings once, at a time that can be changed."""
+
+    def __init__(self, hass: HomeAssistant, ring: Callable[[datetime], object]) -> None:
+        self._hass = hass
+        self._ring = ring
+        self._due: datetime | None = None
+        self._cancel: CALLBACK_TYPE | None = None
+
+    @callback
+    def set(self, due: datetime | None = None) -> None:
+        """Ring at this time instead; without one, never."""
+        if due == self._due:
+            return
+        if self._cancel:
+            self._cancel()
+        job = HassJob(self._rang, cancel_on_shutdown=True)
+        self._due, self._cancel = due, None
+        if due:
+            self._cancel = async_track_point_in_utc_time(self._hass, job, due)
+
+    @callback
+    def _rang(self, due: datetime) -> None:
+        self._due = self._cancel = None
+        self._ring(due)
