@@ -50,6 +50,7 @@ async def test_hidden_people_are_left_out_and_unknown_ones_named(home):
     await home.start([hook(prompt="Who of person.* is in?")], policy)
     await home.post()
     assert "At home: ada.\nAway: bo." in home.told()
+    assert "out, and nobody home? No.\nIs every one of them home? No." in home.told()
 
     await home.set("person.ada", "unknown")
     await home.post()

@@ -2,7 +2,9 @@
 
 import json
 
-from tests.home import hook
+import pytest
+
+from tests.home import hook, notify
 
 
 def system(request):
@@ -73,3 +75,31 @@ async def test_size_does_not_depend_on_the_size_of_the_home(hass, home):
         await home.post()
 
     assert len(home.told(1)) < len(home.told(0)) + 20
+
+
+async def test_a_device_class_in_the_prompt_brings_its_entities_those_on_first(home):
+    for number in range(14):
+        value = "on" if number == 13 else "off"
+        await home.set(f"binary_sensor.w{number:02}", value, device_class="window")
+    await home.start([hook(prompt="Is a sensor of device class window open?")])
+    await home.post()
+
+    assert "binary_sensor.w13: on" in home.told()
+    assert "more match" in home.told()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "body", "shown"),
+    [
+        ("Look.", {"n": 2}, False),
+        ("Tell me, unless you already did.", {"n": 2}, True),
+        ("Look.", None, True),
+    ],
+)
+async def test_earlier_messages_stay_away_from_a_new_event(home, prompt, body, shown):
+    await home.start([hook(prompt=prompt)])
+    home.brain.say(notify("The first one"))
+    await home.post()
+    await home.action("fire", trigger_id="hook", **({"body": body} if body else {}))
+
+    assert ("The first one" in home.told()) is shown

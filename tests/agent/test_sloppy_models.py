@@ -43,7 +43,7 @@ async def test_giving_up_is_an_error_and_sends_the_alert(home, brain, unusable, 
 
 async def test_every_example_is_about_something_invented():
     for tools in ((), ("call_service",)):
-        for turn in prompt.examples(tools):
+        for turn in prompt.examples(tools, "unless"):
             text = turn.parts[0].lower()
             if turn.role == "assistant" and "notify" in text:
                 for key in ("title", "message"):

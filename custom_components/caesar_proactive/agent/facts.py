@@ -6,7 +6,7 @@ from itertools import islice
 import re
 from typing import Any
 
-from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT, STATE_HOME
+from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT, STATE_HOME, STATE_ON
 from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
@@ -22,7 +22,8 @@ from .fitting import Data, Turn
 
 MAX_NAMED = 30
 MAX_PER_GLOB = 12
-MAX_EARLIER = 3
+MAX_CLASSES = MAX_EARLIER = 3
+_CLASS = re.compile(r"\bdevice.class\W{1,3}(\w+)")
 _NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
 _LOOKS_BACK = re.compile(
     r"(?i)\b(?:already|earlier|repeat\w*|twice|previous\w*|last time|told|you sent"
@@ -90,11 +91,16 @@ def _event(home: Home, occurrence: Occurrence) -> str | None:
 
 
 def _named(home: Home, prompt: str) -> dict[str, list[State]]:
-    """Return the entities behind each id and glob in a prompt, and one name more."""
+    """Return the entities behind the ids, globs and classes that a prompt names."""
     patterns = dict.fromkeys(_NAMED.findall(prompt.lower()))
     # A name such as e.g or notes.txt belongs to no domain of this home.
     named = (name for name in patterns if home.has_domain(name.partition(".")[0]))
-    return {name: home.find(name) for name in islice(named, MAX_NAMED + 1)}
+    found = {name: home.find(name) for name in islice(named, MAX_NAMED + 1)}
+    for kind in _CLASS.findall(prompt.lower())[:MAX_CLASSES]:
+        states = (s for s in home.all() if s.attributes.get(ATTR_DEVICE_CLASS) == kind)
+        # If the list is cut, those that are on must be in it.
+        found[f"* of class {kind}"] = sorted(states, key=lambda s: s.state != STATE_ON)
+    return found
 
 
 def _named_states(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
@@ -126,6 +132,9 @@ def _presence(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
         places.setdefault(place, []).append(home.quoted(home.name(entity_id)))
     for place, names in places.items():
         yield f"{place}: {', '.join(names) or 'nobody'}."
+    if "Not known" not in places:
+        for question, others in (("out, and nobody home", "At home"), ("home", "Away")):
+            yield f"Is every one of them {question}? {'No' if places[others] else 'Yes'}."
 
 
 def _numbers(

@@ -98,10 +98,17 @@ _DECIDING = (
     ),
 )
 
-_LOOKS_UP = re.compile(
-    r"(?i)\blook up\b|\b(?:check|list|find) (?:all|every)\b|\bdevice.class\b"
-    r"|\b(?:history|forecast|verlauf|vorhersage)\b"
+_EXCEPTING = _example(
+    "Event (data): sensor.brivex changed from still to humming\n"
+    "States (data):\nswitch.zorvik: off\n\n"
+    "Task: Brivex hums. Tell me, unless switch.zorvik is on.",
+    "Exception: zorvik on. It is off, so no exception. Message wanted? Yes.",
+    "notify",
+    title="Brivex",
+    message="Brivex hums.",
+    priority=3,
 )
+_HAS_EXCEPTION = re.compile(r"(?i)\b(?:unless|except|but not|außer|es sei denn)\b")
 
 NUDGE = (
     "Nobody has read that. To send it, reply with a notify call in JSON. "
@@ -125,9 +132,8 @@ def system(tools: Mapping[str, str], instructions: str | None) -> Turn:
 
 def examples(tools: Iterable[str], task: str = "") -> tuple[Turn, ...]:
     """Return the example turns. A small model follows the last one most."""
-    if "call_service" in tools:
-        return _DECIDING + _ACTING
-    return _DECIDING + _LOOKING if _LOOKS_UP.search(task) else _LOOKING + _DECIDING
+    first = _ACTING if "call_service" in tools else _LOOKING
+    return (*first, *_DECIDING, *(_EXCEPTING if _HAS_EXCEPTION.search(task) else ()))
 
 
 def schema(tools: Iterable[str]) -> dict[str, Any]:
