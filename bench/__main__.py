@@ -15,6 +15,7 @@ BENCHMARKS = {
     "written": "the bytes that a usual run writes",
     "disk": "the bytes that a day with no runs writes, and bodies that wait",
     "policy": "judging a service call against 200 rules",
+    "names": "the longest stall of checks, hints and expressions in a large home",
     "limits": "refusing a file past each limit, and loading one below them",
     "reply": "reading hostile replies of 25 and 250 KiB",
     "flapping": "a sensor that changes 100 times a second for a minute",

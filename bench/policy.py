@@ -103,7 +103,7 @@ def _policy(folder: Path, services: tuple[str, ...]) -> Policy:
     ]
     path = folder / "policy.yaml"
     path.write_text(json.dumps({"allowed_services": ["light.*"], "rules": rules}))
-    return schema.parse(yaml_files.load(path, folder), TOOL_INPUTS, Policy())
+    return schema.parse(yaml_files.load(path, folder), TOOL_INPUTS)
 
 
 async def _times(gate: Gate, target: dict[str, Any]) -> list[float]:

@@ -68,7 +68,9 @@ def test_every_exception_has_text():
 def test_every_flow_error_has_text():
     rules = sum(forms.BRAIN_RULES.values(), forms.RULES)
     endpoint_errors = strings(call.args[1] for call in calls("EndpointError"))
-    flow_errors = endpoint_errors | {rule[2] for rule in rules}
+    flow_errors = (
+        {"token_of_other_host"} | endpoint_errors | {rule[2] for rule in rules}
+    )
     assert flow_errors == EN["config"]["error"].keys()
 
     option_errors = strings(

@@ -42,6 +42,7 @@ class _BrainSteps(ConfigEntryBaseFlow, ABC):
     def __init__(self) -> None:
         self._data: Answers = {}
         self._shown: Answers = {}
+        self._saved: Answers = {}
         self._errors: dict[str, str] = {}
         self._reason = ""
         self._models: Sequence[str] = ()
@@ -104,6 +105,11 @@ class _BrainSteps(ConfigEntryBaseFlow, ABC):
             return False
         answers = forms.tidy(form, typed)
         self._shown = forms.without(self._shown, form) | answers
+        if moved := forms.moved_token(self._saved, answers):
+            # Once the field is empty, whatever comes in it was meant for this host.
+            del self._shown[moved], self._saved[moved]
+            self._errors = {moved: "token_of_other_host"}
+            return False
         data = forms.without(self._data, form) | answers
         self._errors = forms.broken(
             forms.BRAIN_RULES.get(data[const.CONF_BRAIN], ()) + forms.RULES, answers
@@ -154,6 +160,7 @@ class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=const.DOMAIN):
     async def async_step_reconfigure(self, _: Answers | None) -> ConfigFlowResult:
         """Go through the set-up again, starting from the present answers."""
         self._shown = dict(self._get_reconfigure_entry().data)
+        self._saved = dict(self._shown)
         return await self.async_step_user()
 
     async def async_step_ntfy(self, typed: Answers | None) -> ConfigFlowResult:
@@ -219,6 +226,7 @@ class CaesarOptionsFlow(_BrainSteps, OptionsFlowWithReload):
                 if not (kind := options.get(const.CONF_FALLBACK_BRAIN)):
                     return self.async_create_entry(data=self._options)
                 self._shown, self._doubted = fallback, fallback.get(CONF_MODEL)
+                self._saved = dict(fallback)
                 step: ConfigFlowResult = await getattr(self, f"async_step_{kind}")(None)
                 return step
         if fallback:

@@ -8,8 +8,10 @@ from typing import Any
 
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import Context, HassJob, HomeAssistant, callback
+from homeassistant.helpers.entity_registry import EVENT_ENTITY_REGISTRY_UPDATED
 from homeassistant.helpers.event import async_track_time_interval
 from homeassistant.helpers.start import async_at_started
+from homeassistant.util import dt as dt_util
 
 from . import backup
 from .agent.runner import Runner
@@ -23,6 +25,7 @@ from .delivery.outbox import Outbox
 from .engine import repairs
 from .engine.budget import Budget
 from .engine.folder import Folder
+from .engine.home_check import HomeCheck
 from .engine.jobs import JobStore
 from .engine.manager import TriggerManager
 from .engine.runtime import TriggerRuntime
@@ -35,10 +38,12 @@ from .sources.webhook import ROUTES
 from .tools.base import ToolContext
 from .tools.gate import Gate
 from .tools.home import Home
+from .util import issues
 from .util.loop import async_changed
 
 POLL_INTERVAL = timedelta(seconds=5)
 BRIDGE_INTERVAL = timedelta(minutes=10)
+_STEP_SECONDS = 10
 
 type CaesarConfigEntry = ConfigEntry[Hub]
 
@@ -60,6 +65,7 @@ class Hub:
         self.stopped = False
         self._hass, self._entry = hass, entry
         self._reloading = asyncio.Lock()
+        self._skew = self._clock_skew()
         self._models = models_of(hass, config)
         self._store = store = engine_store(hass)
         self._own = own = OwnContexts()
@@ -69,9 +75,11 @@ class Hub:
         self.outbox = outbox = Outbox(hass, entry, audit)
         self.budget = budget = Budget(hass, config, store.table("tally"))
         self.triggers = TriggerManager(hass, entry.entry_id, store, self._runtime)
-        home, find = Home(hass), self.triggers.find
+        self.home = home = Home(hass)
+        find, renamed = self.triggers.find, store.table("renamed")
+        self.names = HomeCheck(hass, renamed)
         self.gate = gate = Gate(
-            ToolContext(hass, config, home, outbox, history, own), audit
+            ToolContext(hass, config, home, outbox, history, own), audit, renamed
         )
         self.jobs = jobs = JobStore(hass, store, audit, history, outbox, gate)
         self._alerts = Alerts(hass, config, store, home, gate, outbox, find, jobs.save)
@@ -103,11 +111,14 @@ class Hub:
             await self.approvals.withdraw_restored()
             for runtime in stored:
                 runtime.doubt()
-        on_unload(self._own.listen(hass))
         await async_write_once(
             hass, self.config[CONF_FOLDER], self._store.table("home")
         )
         await self.async_reload()
+        on_unload(self._own.listen(hass))
+        on_unload(
+            hass.bus.async_listen(EVENT_ENTITY_REGISTRY_UPDATED, self.gate.follow)
+        )
         for job in owed:
             runtime = self.triggers.runtimes[job.trace.trigger_id]
             self.scheduler.recover(runtime, job, restored=restored)
@@ -124,8 +135,9 @@ class Hub:
     async def async_stop(self) -> None:
         """Disarm, cut the runs off, and store what is still owed."""
         self.stopped, self._hass.data[ROUTES].audit = True, None
-        self._alerts.close()
-        self.triggers.close()
+        async with self._reloading:
+            self._alerts.close()
+            self.triggers.close()
         parts = (self.scheduler, self.jobs, self.approvals, self.outbox, self.history)
         for part in (*parts, self._store):
             await part.close()
@@ -146,7 +158,7 @@ class Hub:
             routes.serve(names, {*known, *folder.triggers.ids} - loaded.keys())
             routes.audit = self.audit
             repairs.async_report_files(self._hass, folder)
-            self._review()
+            await self._review()
 
     def refuse_brain(self, context: Context | None) -> None:
         """Keep the model from our own controls, even through an allowed script."""
@@ -162,25 +174,38 @@ class Hub:
     async def _poll(self, _now: datetime) -> None:
         if await self._hass.async_add_executor_job(self.folder.changed):
             await self.async_reload()
-        elif not self.stopped:
-            self._review()
-            await self.history.prune()
+            return
+        async with self._reloading:
+            if not self.stopped:
+                await self._review()
+                await self.history.prune()
 
-    def _review(self) -> None:
+    async def _review(self) -> None:
         """See to what changes with time, or with the home."""
+        runtimes = self.triggers.runtimes.values()
+        before, self._skew = self._skew, self._clock_skew()
+        if abs(self._skew - before) > _STEP_SECONDS:
+            for runtime in list(runtimes):
+                await runtime.replan()
         for trigger_id in self._store.owners("job"):
             self.scheduler.drop_stale(self.triggers.runtimes[trigger_id])
         self.triggers.forget_absent()
         self.budget.review(self.triggers.loaded.values())
-        repairs.async_report_names(self._hass, self.folder)
+        repairs.async_report_zones(self._hass, self.folder)
+        failing = {f"trigger {one.id}": one.failing for one in runtimes if one.failing}
+        issues.async_sync(self._hass, "failing_when", failing)
         async_changed(self._hass)
+        await self.names.run(self.folder)
+
+    def _clock_skew(self) -> float:
+        return dt_util.utcnow().timestamp() - self._hass.loop.time()
 
     @callback
     def _started(self, hass: HomeAssistant) -> None:
         self.approvals.resume()
         self._alerts.resume()
         self.scheduler.open()
-        self._review()
+        self._entry.async_create_task(hass, self._poll(dt_util.utcnow()))
         check = partial(repairs.async_report_bridge, hass, self._models)
         self._entry.async_create_background_task(hass, check(), "bridge")
         self._every(BRIDGE_INTERVAL, check)

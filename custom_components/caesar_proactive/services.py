@@ -28,6 +28,7 @@ from .errors import ToolError, invalid
 from .hub import Hub, async_get_hub
 from .policy.facts import Facts
 from .sources.base import MANUAL, Occurrence, Skipped, Trigger
+from .tools.explain import explain
 from .util.journal import Json
 from .util.text import did_you_mean, plain
 
@@ -74,10 +75,15 @@ async def _check_policy(hub: Hub, call: ServiceCall) -> Json:
     return {**decision.summary(), "entities": request.entities}
 
 
+async def _explain(hub: Hub, call: ServiceCall) -> Json:
+    trigger = _trigger(hub, call)
+    return await explain(call.hass, hub.home, hub.gate, hub.folder.policy, trigger)
+
+
 async def _fire(hub: Hub, call: ServiceCall) -> Json:
     trigger, seen = _trigger(hub, call), by_hand(call.data.get("body"), call.context)
     runtime = hub.triggers.runtimes[trigger.id]
-    passed = screen(trigger, {}, seen, Facts.live(call.hass, trigger.id))
+    passed = screen(trigger, {}, {}, seen, Facts.live(call.hass, trigger.id))
     is_known = trigger.when and not (isinstance(passed, Passed) and passed.warning)
     if not call.data["dry_run"]:
         job = async_fire(runtime, seen)
@@ -134,6 +140,7 @@ _DURATION = vol.All(cv.positive_time_period, vol.Range(max=timedelta(days=366)))
 _ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Json]], Any]] = {
     "reload": (_reload, {}),
     "check_policy": (_check_policy, _CALL | {vol.Optional("trigger_id"): _TEXT}),
+    "explain": (_explain, _TRIGGER),
     "fire": (_fire, _TRIGGER | _RUN),
     "backtest": (_backtest, _TRIGGER | {vol.Optional("days", default=7): _DAYS}),
     "snooze": (_snooze, _TRIGGER | {vol.Required("duration"): _DURATION}),

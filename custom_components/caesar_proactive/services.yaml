@@ -29,6 +29,9 @@ fire:
       default: false
       selector:
         boolean:
+explain:
+  fields:
+    trigger_id: *trigger_id
 backtest:
   fields:
     trigger_id: *trigger_id

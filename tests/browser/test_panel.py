@@ -89,6 +89,35 @@ async def test_a_call_runs_only_once_approved_by_keyboard(site):
         await site.panel.get_by_role("button", name="Close").press("Enter")
 
 
+async def test_an_ended_card_stays_and_a_button_that_moved_ignores_the_click(site):
+    await site.tab("Approvals")
+    for lock in ("lock.kitchen_door", "lock.openable_lock"):
+        call = {"service": "lock.unlock", "target": lock}
+        site.brain.say({"tool": "call_service", "input": call}, {"tool": "none"})
+        await site.post({})
+    approve = site.panel.get_by_role("button", name="Approve")
+    await expect(approve).to_have_count(2)
+    first, _ = (await site.client.command(f"{DOMAIN}/overview"))["approvals"]
+    await site.client.call_service(f"{DOMAIN}.reject", {"approval_id": first["id"]})
+    await expect(site.panel.get_by_role("status").first).to_have_text("Rejected.")
+
+    await site.panel.get_by_role("button", name="Close").click()
+    await approve.click(force=True)
+    await site.panel.get_by_role("button", name="Reject").click()
+    await expect(site.panel.get_by_role("status")).to_contain_text("Rejected")
+    lock = await site.client.request("GET", "/api/states/lock.openable_lock")
+    assert lock["state"] == "locked"
+    await site.panel.get_by_role("button", name="Close").click()
+
+
+async def test_a_card_says_what_its_trigger_can_do(site):
+    await site.tab("Triggers")
+    await expect(site.card("Water leak")).to_contain_text("but not act")
+    card = site.card("Parcel at the door")
+    await card.get_by_text("Show on what").click()
+    await expect(card).to_contain_text("Asks you before lock.unlock on Front Door")
+
+
 async def test_markup_in_a_body_or_a_reply_stays_text(site):
     runs = await timeline(site)
     site.brain.say(notify(f"reply {MARKUP}"))

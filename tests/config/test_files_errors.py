@@ -166,3 +166,35 @@ async def test_no_error_repair_or_log_quotes_a_secret(home, caplog):
         assert errors, (triggers, secrets)
         shown = f"{errors} {home.repairs()} {home.events()} {caplog.text}"
         assert short not in shown, (triggers, secrets)
+
+
+def test_the_cause_is_named_rather_than_its_symptom(tmp_path):
+    for text, place, fix in (
+        (trigger('name: "Open', "event_type: a", "model: b", 'to: "on"'), 4, "quote"),
+        (trigger("event_type: a", "id: next", "prompt: b"), 5, "Put a dash"),
+        (trigger("event_type: a") + "  id: next\n", 5, "dash"),
+        (trigger("event_data: {a: 1}"), 4, "when: event."),
+        (trigger("for: 10"), 4, "for_seconds"),
+        (trigger('at: "07:00"'), 4, "cron"),
+        (trigger("cron: 0 7 * * werktags"), 4, "weekday"),
+        (trigger('cron: "@reboot"'), 4, "@daily"),
+    ):
+        found = error(tmp_path, text)
+        assert found.startswith(f"triggers.yaml, line {place}"), found
+        assert fix in found, found
+
+
+def test_what_has_a_plain_meaning_is_accepted(tmp_path):
+    for typed, meant in {
+        "0 7 * * mo-fr": "0 7 * * mon-fri",
+        "0 7 ? June Sunday": "0 7 * jun sun",
+        "0 7 * * 5L": "0 7 * * l5",
+        "@Daily": "0 0 * * *",
+    }.items():
+        text = trigger(f'cron: "{typed}"').replace("faulty", "Hello")
+        assert read(tmp_path, text).triggers.triggers["hello"].source.cron.text == meant
+    for typed in ("1 Feb 2027", "February 1, 2027", "2027-02-01"):
+        keys = f"name: a, actions: notify, verdict: deny, dry_run_until: '{typed}'"
+        policy = f"rules:\n- {{{keys}}}"
+        [rule] = read(tmp_path, policy=policy).policy.rules
+        assert str(rule.dry_run_until) == "2027-02-01"

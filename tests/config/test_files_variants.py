@@ -51,7 +51,7 @@ def test_what_cannot_be_read_names_the_cause(tmp_path, kind, text):
         (text.encode("utf-16"), "line 1: .*Save it as UTF-8"),
         (f"\n# Küche\n{text}".encode("cp1252"), "line 2: .*Save it as UTF-8"),
         (f"{text}---\n{text}", "Remove the ---"),
-        ("", "must have"),
+        ("", "must have|is empty"),
     ):
         assert re.search(cause, error(tmp_path, secrets=SECRETS, **{kind: variant}))
 

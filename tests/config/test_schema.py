@@ -117,7 +117,7 @@ async def test_bad_trigger_names_file_line_and_fix_and_spares_others(
     [
         hook(),
         hook("proactive"),
-        hook("Upper"),
+        hook("Two words"),
         hook("a__b"),
         hook("x" * 65),
         hook("wordy", prompt="x" * 16_385),

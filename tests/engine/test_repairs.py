@@ -58,10 +58,9 @@ async def test_entities_in_expressions_and_misspelt_domains_are_found(home):
         assert home.repairs()[MISSING].count("Did you mean cover.garage?") == 1
 
 
-async def test_globs_ignored_fields_and_disabled_triggers_raise_none(home):
+async def test_ignored_fields_and_disabled_triggers_raise_none(home):
     await home.start(
         [
-            watch("glob", entity_id="binary_sensor.*_leak"),
             watch("event", event_type="bell", entity_id="cover.none", label="none"),
             watch("disabled", entity_id="cover.none", enabled=False),
         ]

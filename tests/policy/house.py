@@ -9,9 +9,9 @@ from custom_components.caesar_proactive.audit.bus import Audit, Trace
 from custom_components.caesar_proactive.audit.own_contexts import OwnContexts
 from custom_components.caesar_proactive.config import yaml_files
 from custom_components.caesar_proactive.policy import schema
-from custom_components.caesar_proactive.policy.model import Policy
 from custom_components.caesar_proactive.sources.base import Trigger
 from custom_components.caesar_proactive.tools.base import Call, RunContext, ToolContext
+from custom_components.caesar_proactive.tools.explain import explain
 from custom_components.caesar_proactive.tools.gate import TOOL_INPUTS, Gate
 from custom_components.caesar_proactive.tools.home import Home
 from homeassistant.components.cover import CoverEntity
@@ -96,8 +96,9 @@ class House:
     def __init__(self, hass):
         self.hass = hass
         self.commands = []
+        self._home = Home(hass)
         self.gate = Gate(
-            ToolContext(hass, {}, Home(hass), None, None, OwnContexts()),
+            ToolContext(hass, {}, self._home, None, None, OwnContexts()),
             Audit(hass, "entry"),
         )
         self.entry = MockConfigEntry(domain="devices")
@@ -158,7 +159,13 @@ class House:
         path = Path(self.hass.config.path("policy.yaml"))
         path.write_text(json.dumps({"allowed_services": allowed_services, **more}))
         document = yaml_files.load(path, path.parent)
-        self.gate.use(schema.parse(document, TOOL_INPUTS, Policy()))
+        self._policy = schema.parse(document, TOOL_INPUTS)
+        self.gate.use(self._policy)
+
+    async def explain(self, key):
+        trigger = Trigger("test", "Look.", None, "Test", 1, allowed_services=tuple(key))
+        found = await explain(self.hass, self._home, self.gate, self._policy, trigger)
+        return found["calls"]
 
     async def call(self, service, target=None, data=None, *, key=("*.*",)):
         """Call as the brain would; `key` is the trigger's `allowed_services`."""

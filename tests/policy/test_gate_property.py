@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 import logging
 import os
 from random import Random
@@ -13,13 +14,26 @@ from custom_components.caesar_proactive.tools.base import Request
 from custom_components.caesar_proactive.tools.table import TOOLS
 from homeassistant.helpers import config_validation as cv
 from tests.policy.house import House
-from tests.policy.random_homes import RandomHome
+from tests.policy.random_homes import NAMES, RandomHome
 
 CASES = int(os.environ.get("GATE_CASES", "400"))
 CALLS_PER_POLICY, CALLS_PER_HOME = 5, 20
 
 
-async def explore(hass, cases):
+async def compare_with_explain(house, home):
+    """Make each call that `explain` speaks of, and each that it leaves out."""
+    rows = {(r["service"], r["entity_id"]): r for r in await house.explain(home.key)}
+    for service, entity_id in product(NAMES, home.devices):
+        if service.startswith(entity_id[:4]) and "position" not in service:
+            result = await house.call(service, {"entity_id": entity_id}, key=home.key)
+            row = rows.get((service, entity_id), {"verdict": "deny"})
+            assert row["verdict"] == result.decision.verdict, (service, entity_id)
+            assert row.get("rule") in (None, result.decision.rule)
+            assert bool(house.commands) == (row["verdict"] == "allow")
+    return len(rows)
+
+
+async def explore(hass, cases, explained=False):
     """Return counts of what became of the calls, and the forbidden commands."""
     # The loop's debug mode would take most of the time.
     hass.loop.set_debug(False)
@@ -30,6 +44,8 @@ async def explore(hass, cases):
             home = await RandomHome(house, Random(case)).build()
         if case % CALLS_PER_POLICY == 0:
             home.new_policy()
+        if explained and case % CALLS_PER_HOME == 0:
+            counts["explained"] += await compare_with_explain(house, home)
         call = home.new_call()
         before = [hass.states.get(one).state for one in home.devices]
         result = await house.call(*call, key=home.key)
@@ -50,12 +66,13 @@ def quiet(caplog):
 
 @pytest.mark.timeout(120 + CASES // 10)
 async def test_no_call_reaches_a_forbidden_device(hass):
-    counts, breaches = await explore(hass, CASES)
+    counts, breaches = await explore(hass, CASES, explained=True)
 
     assert breaches == []
     assert counts["changed"] > CASES / 6
     assert counts["denied"] > CASES / 6
     assert counts["pending"]
+    assert counts["explained"] > CASES / 4
 
 
 async def test_property_fails_when_spellings_are_judged(hass, monkeypatch):

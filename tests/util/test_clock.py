@@ -201,7 +201,7 @@ def test_known_times_in_los_angeles(text, after, fires):
         ("0 7 * *", "five fields"),
         ("0 0 7 * * *", "five fields"),
         ("0 0 7 * * * 2027", "five fields"),
-        ("R 7 * * *", "five fields"),
+        ("R 7 * * *", "minute"),
         ("60 7 * * *", "out of range"),
         ("*/0 7 * * *", "out of range"),
         ("0 7 * * 8", "out of range"),

@@ -6,7 +6,12 @@ from itertools import islice
 import re
 from typing import Any
 
-from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT, STATE_HOME, STATE_ON
+from homeassistant.const import (
+    ATTR_DEVICE_CLASS,
+    ATTR_UNIT_OF_MEASUREMENT,
+    STATE_HOME,
+    STATE_ON,
+)
 from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
@@ -24,7 +29,7 @@ MAX_NAMED = 30
 MAX_PER_GLOB = 12
 MAX_CLASSES = MAX_EARLIER = 3
 _CLASS = re.compile(r"\bdevice.class\W{1,3}(\w+)")
-_NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
+NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
 _LOOKS_BACK = re.compile(
     r"(?i)\b(?:already|earlier|repeat\w*|twice|previous\w*|last time|told|you sent"
     r"|me again|schon|bereits|wiederhol\w*|zweimal|zuvor|nochmal)\b"
@@ -92,7 +97,7 @@ def _event(home: Home, occurrence: Occurrence) -> str | None:
 
 def _named(home: Home, prompt: str) -> dict[str, list[State]]:
     """Return the entities behind the ids, globs and classes that a prompt names."""
-    patterns = dict.fromkeys(_NAMED.findall(prompt.lower()))
+    patterns = dict.fromkeys(NAMED.findall(prompt.lower()))
     # A name such as e.g or notes.txt belongs to no domain of this home.
     named = (name for name in patterns if home.has_domain(name.partition(".")[0]))
     found = {name: home.find(name) for name in islice(named, MAX_NAMED + 1)}
@@ -134,7 +139,8 @@ def _presence(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
         yield f"{place}: {', '.join(names) or 'nobody'}."
     if "Not known" not in places:
         for question, others in (("out, and nobody home", "At home"), ("home", "Away")):
-            yield f"Is every one of them {question}? {'No' if places[others] else 'Yes'}."
+            answer = "No" if places[others] else "Yes"
+            yield f"Is every one of them {question}? {answer}."
 
 
 def _numbers(

@@ -1,5 +1,6 @@
 """After a run that asked for services, tell the owner what really happened."""
 
+from collections import Counter
 import re
 
 from ..audit.bus import Trace
@@ -23,7 +24,8 @@ async def send_receipt(gate: Gate, home: Home, run: RunContext) -> None:
     """List each service call, or say that there was none; silently if all is well."""
     if calls := run.service_calls:
         well = all(call.status in (Status.DONE, Status.PENDING) for call in calls)
-        lines = [*dict.fromkeys(report(home, call) for call in calls)]
+        counts = Counter(report(home, call) for call in calls)
+        lines = [f"{line} ({n} times)" if n > 1 else line for line, n in counts.items()]
     else:
         well = not any(_CLAIM.search(message) for _, message in run.notified)
         if not run.notified or (well and not run.trigger.allowed_services):

@@ -135,6 +135,22 @@ def broken(rules: Iterable[Rule], answers: Answers) -> dict[str, str]:
     }
 
 
+def moved_token(saved: Answers, answers: Answers) -> str | None:
+    """Return the field of a saved token that would now go to another server."""
+    for url, token in (
+        (const.CONF_BRAIN_URL, const.CONF_BRAIN_TOKEN),
+        (const.CONF_NTFY_URL, const.CONF_NTFY_TOKEN),
+    ):
+        kept = token in saved and saved[token] == answers.get(token)
+        if (
+            kept
+            and is_url(answers[url])
+            and URL(answers[url]).origin() != URL(saved[url]).origin()
+        ):
+            return token
+    return None
+
+
 def tokens_of(form: Form) -> Form:
     """Return the part of a form that asks for tokens."""
     return {field: input_ for field, input_ in form.items() if input_ is _SECRET}

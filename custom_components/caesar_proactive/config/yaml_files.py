@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 import os
 from pathlib import Path
+import re
 from typing import Any
 
 import yaml
@@ -21,6 +22,9 @@ MAX_NODES = 100_000
 # Few aliases of one long text fill the memory as well as many of a short one.
 MAX_EXPANDED_TEXT = 16 * MAX_BYTES
 SECRETS = "secrets.yaml"
+_FIRST_KEYS = ("id", "name", "service", "tool")
+_KEY_LINE = re.compile(r"([ -]*)\w+:(?: |$)")
+_HASH = re.compile(r" +#[^\s#]")
 _QUOTE_HINT = "Put the value in quotes if it starts with { * & ! % @ or holds a colon."
 
 type _Tags = Mapping[str, Callable[[str], str | Fault]]
@@ -33,10 +37,14 @@ class Section(dict[str, Any]):
         super().__init__()
         self.line = line
         self.lines: dict[str, int] = {}
+        self.before_hash: set[str] = set()
+        """The keys whose values end at a # that does not look like a comment's."""
 
     def put(self, key: str, value: Any, line: int) -> None:
         """Add a key; a second one with the same name becomes a fault."""
-        if key in self:
+        if key in _FIRST_KEYS and key == next(iter(self), None):
+            value = Fault("starts another entry here. Put a dash before it.")
+        elif key in self:
             value = Fault(f"is given twice, first on line {self.lines[key]}. Keep one.")
         self[key] = value
         self.lines[key] = line
@@ -111,6 +119,10 @@ def _syntax_error(err: Any, raw: bytes) -> FileError:
         hint = "Indent with spaces, not tabs."
     elif late:
         hint = "Put a colon and a space after the key."
+    elif "expected '-'" in err.problem and _KEY_LINE.match(text.decode()):
+        hint = (
+            "Start each entry with a dash, and indent its other keys under the first."
+        )
     elif "a flow" in context:
         hint = f"Check the commas and brackets from line {err.context_mark.line + 1}."
     else:
@@ -162,6 +174,7 @@ class _Builder:
     def __init__(self, raw: bytes, tags: _Tags) -> None:
         self._events: Iterator[Any] = yaml.parse(raw, yaml.CSafeLoader)
         self._tags = tags
+        self._lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", raw.decode("utf-8-sig"))
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._nodes = self._text = 0
 
@@ -222,6 +235,8 @@ class _Builder:
             yield event
 
     def _scalar(self, event: Any) -> Any:
+        if event.style in ("'", '"') and self._swallows_keys(event):
+            raise FileError(_line(event), "Not valid YAML. Close the quote.")
         if event.tag in self._tags:
             return self._tags[event.tag](event.value)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
@@ -230,18 +245,34 @@ class _Builder:
             return None
         return event.value
 
+    def _swallows_keys(self, quoted: Any) -> bool:
+        """Whether a quote runs on over keys beside its own, to be closed by another."""
+        first, *rest = self._lines[quoted.start_mark.line : quoted.end_mark.line + 1]
+        own = _KEY_LINE.match(first)
+        keys = filter(None, map(_KEY_LINE.match, rest))
+        return bool(own and any(len(key[1]) <= len(own[1]) for key in keys))
+
+    def _ends_at_hash(self, scalar: Any) -> bool:
+        end = scalar.end_mark
+        # A blank value at the very end of a file lies past its last line.
+        line = "".join(self._lines[end.line : end.line + 1])
+        is_plain = isinstance(scalar, yaml.ScalarEvent) and not scalar.style
+        return bool(is_plain and _HASH.match(line, end.column))
+
     def _section(self, start: Any, depth: int) -> Section:
         section = Section(_line(start))
         merged: list[Any] = []
         for event in self._children():
             key = self._value(event, depth)
-            value = self._value(next(self._events), depth)
+            value = self._value(given := next(self._events), depth)
             if not isinstance(key, str):
                 raise FileError(_line(event), "Put text that starts with { in quotes.")
             if key == "<<":
                 merged += value if isinstance(value, list) else [value]
             else:
                 section.put(key, value, _line(event))
+                if isinstance(value, str) and self._ends_at_hash(given):
+                    section.before_hash.add(key)
         for other in merged:
             if not isinstance(other, Section):
                 raise FileError(section.line, "<< can only merge keys with values.")

@@ -7,6 +7,8 @@ from ..policy.facts import ExpressionError, Facts
 from ..sources.base import Occurrence, Skipped, Trigger
 from ..util.text import clamp
 
+FAILING_SECONDS = 15 * 60
+
 
 @dataclass(frozen=True, slots=True)
 class Cooldown:
@@ -43,13 +45,19 @@ def remaining(running: Cooldowns, key: str, trigger: Trigger, now: float) -> flo
 
 
 def screen(
-    trigger: Trigger, running: Cooldowns, occurrence: Occurrence, facts: Facts
+    trigger: Trigger,
+    running: Cooldowns,
+    failures: dict[str, float],
+    occurrence: Occurrence,
+    facts: Facts,
 ) -> Passed | Skipped:
     """Judge an occurrence, and count it if a cooldown holds it back.
 
     An expression that fails lets it pass: a missed leak costs more than a model call.
+    `failures` has when one last passed so, since each quarter of an hour only one may.
     """
-    key, warning = occurrence.entity_id or "", None
+    key, warning, failing = occurrence.entity_id or "", None, None
+    now = occurrence.at.timestamp()
     if trigger.expressions:
         evaluator = Evaluator(facts, dict.fromkeys(("event", "body"), occurrence.data))
         try:
@@ -57,13 +65,17 @@ def screen(
                 return Skipped("when")
         except ExpressionError as err:
             warning = f"when could not be evaluated: {err}"
+            failing = key if trigger.critical else ""
+            if 0 <= now - failures.get(failing, 0) < FAILING_SECONDS:
+                return Skipped("when_failing", detail=warning)
         try:
             if trigger.cooldown_key:
                 key = clamp(str(evaluator.value(trigger.cooldown_key)), 255)
         except ExpressionError as err:
             warning = warning or f"cooldown_key could not be evaluated: {err}"
-    now = occurrence.at.timestamp()
     if not (seconds := remaining(running, key, trigger, now)):
+        if failing is not None:
+            failures[failing] = now
         return Passed(key, warning)
     held = running[key]
     first = held.first if held.count else now

@@ -49,7 +49,8 @@ async def backtest(
     recorder, end = get_instance(hass), dt_util.utcnow()
     paths = {path for one in trigger.expressions for path in one.paths}
     watched = _watched(hass, trigger)
-    needed = watched.union(*(one.entity_ids for one in trigger.expressions))
+    read = (name for one in trigger.expressions for name in one.names)
+    needed = watched | {name.value for name in read if name.kind == "entity"}
     if "presence" in paths:
         needed.update(hass.states.async_entity_ids("person"))
     recorded = set(filter(recorder.entity_filter, needed))
@@ -82,13 +83,15 @@ async def backtest(
 def _watched(hass: HomeAssistant, trigger: Trigger) -> set[str]:
     found = {state.entity_id for state in trigger.source.watched(hass)}
     # An entity that is gone may still have a history.
-    named = filterfalse(is_glob, trigger.source.names().get("entity_id", ()))
+    ids = (name.value for _, name in trigger.source.names() if name.kind == "entity")
+    named = filterfalse(is_glob, ids)
     return found.union(filter(hass.states.async_available, named))
 
 
 def _replay(trigger: Trigger, watched: Collection[str], past: Past) -> Outcome:
     """Return what a trigger that was armed at the start would have done."""
     outcome, cooldowns = Outcome(), dict[str, Cooldown]()
+    failures: dict[str, float] = {}
     runs: Counter[date] = Counter()
 
     def people() -> list[State]:
@@ -100,7 +103,7 @@ def _replay(trigger: Trigger, watched: Collection[str], past: Past) -> Outcome:
             outcome.stopped_at = now
             break
         facts = Facts(now, trigger.id, past.get, people)
-        match screen(trigger, cooldowns, occurrence, facts):
+        match screen(trigger, cooldowns, failures, occurrence, facts):
             case Skipped("cooldown"):
                 outcome.suppressed += 1
             case Skipped():
@@ -189,7 +192,7 @@ def _assumptions(trigger: Trigger, watched: set[str]) -> Iterator[str]:
 
 def _troubles(outcome: Outcome) -> Iterator[str]:
     for warning, count in outcome.warnings.items():
-        yield f"For {count:,} of the matches, {warning}. As live, that stopped none."
+        yield f"For {count:,} of the matches, {warning}. As live, they passed."
     if outcome.stopped_at:
         yield (
             f"The replay stopped at {_minute(outcome.stopped_at)}, "

@@ -13,8 +13,11 @@ from ..policy.model import Policy
 from ..sources import schema as trigger_schema
 from ..sources.schema import TriggerFile
 from ..tools.gate import TOOL_INPUTS
+from . import named
+from .named import Placed
 
 TRIGGERS, LEGACY_TRIGGERS, POLICY = "triggers.yaml", "schedules.yaml", "policy.yaml"
+_DEPTH = 3
 
 
 class Folder:
@@ -29,6 +32,10 @@ class Folder:
         self.trigger_problems: list[Problem] = []
         self.policy_problems: list[Problem] = []
         self.renames: list[str] = []
+        self.unread: list[str] = []
+        """YAML files that lie where nothing reads them."""
+        self.trigger_names: list[Placed] = []
+        self.policy_names: list[Placed] = []
         self._signature: object = None
         self._last_good: Policy | None = None
 
@@ -52,6 +59,9 @@ class Folder:
         self._signature = self._stat()
         self._read_triggers()
         self._read_policy()
+        self.unread = [
+            path.relative_to(self.path).as_posix() for path in self._strays()
+        ]
 
     def _stat(self) -> dict[Path, tuple[int, int, int]]:
         found = {}
@@ -64,6 +74,7 @@ class Folder:
             ),
             *(self.path / name for name in (TRIGGERS, LEGACY_TRIGGERS, POLICY)),
             *self._policy_parts(),
+            *self._strays(),
         ):
             with suppress(OSError):
                 stat = path.stat()
@@ -92,6 +103,15 @@ class Folder:
             replace(_problem(name, document, err), subject=f"trigger {label}")
             for label, err in self.triggers.mistakes
         ]
+        self.trigger_names = [
+            placed
+            for key, trigger in self.triggers.triggers.items()
+            if trigger.enabled
+            for placed in named.in_trigger(name, self.triggers.entries[key], trigger)
+        ] + [
+            (doubt, Problem(name, yaml_files.line_of(document, path), "", name))
+            for path, doubt in named.doubts(document)
+        ]
         if "schedules" in document:
             self.renames.append(f"In {name}, rename the key schedules: to triggers:.")
 
@@ -99,15 +119,20 @@ class Folder:
         paths = self._policy_parts()
         if (self.path / POLICY).exists() or not paths:
             paths.insert(0, self.path / POLICY)
-        policy, self.policy_problems = Policy(), []
+        policy, self.policy_problems, self.policy_names = Policy(), [], []
         for path in paths:
-            document = None
+            document, name = None, path.relative_to(self.path).as_posix()
             try:
-                document = yaml_files.load(path, self._config_dir)
-                if document is not None or path.name == POLICY:
-                    policy = policy_schema.parse(document, TOOL_INPUTS, policy)
+                if (document := yaml_files.load(path, self._config_dir)) is not None:
+                    own = policy_schema.parse(document, TOOL_INPUTS, policy.rules)
+                    policy += own
+                    self.policy_names += named.in_policy(name, document, own)
+                elif not _start_of(path):
+                    # An editor may have emptied it on the way to saving it.
+                    raise FileError(
+                        0, "The file is empty. Delete it, or add a comment."
+                    )
             except (FileError, Mistake) as err:
-                name = path.relative_to(self.path).as_posix()
                 self.policy_problems.append(_problem(name, document, err))
         if not self.policy_problems:
             self.policy = self._last_good = policy
@@ -117,6 +142,18 @@ class Folder:
             # What the user meant to hide is not known, so it may be anything.
             hidden = ("*",) if any(map(_may_hide, paths)) else ()
             self.policy = Policy(hidden_entities=hidden, broken=True)
+
+    def _strays(self) -> list[Path]:
+        read = (TRIGGERS, LEGACY_TRIGGERS, POLICY)
+        known = {*self._policy_parts(), *(self.path / name for name in read)}
+        return sorted(
+            path
+            for depth in range(_DEPTH)
+            for path in self.path.glob("[!.]*/" * depth + "[!.]*")
+            if path.name.lower().endswith((".yaml", ".yml", ".yaml.txt", ".yml.txt"))
+            and path.name != yaml_files.SECRETS
+            and path not in known
+        )
 
     def _policy_parts(self) -> list[Path]:
         # A rule in a file named .yml or .YAML is no less meant; dot files are editors'.
@@ -133,11 +170,14 @@ def _problem(name: str, document: object, err: FileError | Mistake) -> Problem:
     return Problem(name, yaml_files.line_of(document, err.path), err.msg)
 
 
+def _start_of(path: Path) -> bytes | None:
+    """Return a file's text, without the space around it; None if it is unreadable."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(yaml_files.MAX_BYTES).strip(b"\xef\xbb\xbf \t\r\n")
+    return None
+
+
 def _may_hide(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return bool(
-                re.search(rb"(?m)^[^#\n]*hidden", file.read(yaml_files.MAX_BYTES))
-            )
-    except OSError as err:
-        return not isinstance(err, FileNotFoundError)
+    if not (text := _start_of(path)):
+        return path.exists()
+    return bool(re.search(rb"(?m)^[^#\n]*hidden", text))

@@ -55,6 +55,9 @@ class TriggerRuntime:
         self._cooldowns = store.table("cooldown", trigger_id)
         self._deliveries = store.table("delivery", trigger_id)
         self._jobs, self._budget, self._alerts, self._wake = jobs, budget, alerts, wake
+        self.failing: str | None = None
+        """Why its `when` keeps failing, if it does."""
+        self._failures: dict[str, float] = {}
         self._paused = False
         self._attached: object = None
         self._detach: CALLBACK_TYPE | None = None
@@ -101,6 +104,8 @@ class TriggerRuntime:
 
     async def update(self, trigger: Trigger | None, *, paused: bool) -> None:
         """Take a new reading of the trigger, touching only what it changes."""
+        if (trigger and trigger.when) != (self.trigger and self.trigger.when):
+            self.failing, self._failures = None, {}
         self.trigger, self._paused = trigger, paused
         since = self.settings.get("absent_since") or dt_util.utcnow().timestamp()
         self.settings["absent_since"] = 0 if trigger else since
@@ -114,6 +119,13 @@ class TriggerRuntime:
                 await self._attach(trigger, wanted)
         self._wake(self)
         async_changed(self.hass, self.id)
+
+    async def replan(self) -> None:
+        """Set every timer anew: they count seconds, and miss a step of the clock."""
+        self._let_go()
+        self._snooze.set()
+        self._cooling.set()
+        await self.update(self.trigger, paused=self._paused)
 
     async def switch(self, *, on: bool) -> None:
         """Switch it on or off, for good."""
@@ -271,7 +283,11 @@ class TriggerRuntime:
             return Skipped("own_change" if occurrence.is_own else "duplicate")
         self._end_cooldowns(occurrence.at)
         facts = Facts.live(self.hass, self.id)
-        passed = screen(trigger, self._cooldowns, occurrence, facts)
+        passed = screen(trigger, self._cooldowns, self._failures, occurrence, facts)
+        if isinstance(passed, Skipped) and passed.detail:
+            self.failing = passed.detail
+        elif isinstance(passed, Skipped) or not passed.warning:
+            self.failing = None
         self._end_cooldowns(occurrence.at)
         return passed
 

@@ -37,6 +37,7 @@ _FORMATS: dict[str, Format[object]] = {
         occurrence=_OCCURRENCE,
     ),
     "body": _AS_IT_IS,
+    "renamed": Format(str),
 }
 
 

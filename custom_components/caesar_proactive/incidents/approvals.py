@@ -1,5 +1,6 @@
 """Calls that wait for the owner: stored, run at most once, and judged again."""
 
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from http import HTTPStatus
@@ -64,6 +65,8 @@ class Approvals:
         self._store = ConfirmedStore(hass, "approvals", formats, [from_version_1])
         self._watches: dict[str, list[CALLBACK_TYPE]] = {}
         self.pending: Table[Approval] = self._store.table("approval")
+        self.ended: deque[tuple[str, str]] = deque(maxlen=2 * MAX_PENDING)
+        """What became of the latest questions, for the cards that still show them."""
         self.load = self._store.load
 
     async def withdraw_restored(self) -> None:
@@ -163,6 +166,7 @@ class Approvals:
             except RunError as err:
                 status, words = Status.FAILED, f"Failed: {err}."
         del self.pending[approval.id]
+        self.ended.append((approval.id, words))
         await self._store.commit()
         answer = approval.answer(words, 1 if status is Status.DONE else 3)
         await self._gate.announce(answer, approval.trace)
@@ -198,6 +202,7 @@ class Approvals:
         else:
             self._write("expired", approval, reason=reason)
         words = f"{_ENDS[reason]}: {approval.summary}."
+        self.ended.append((approval.id, f"{_ENDS[reason]}."))
         answer = approval.answer(words, 3 if reason == "interrupted" else 1)
         self._hass.async_create_task(self._store.flush())
         self._hass.async_create_task(self._gate.announce(answer, approval.trace))

@@ -32,6 +32,7 @@ from ..audit.history import MAX_RUNS, SUMMARY, History, Summary
 from ..const import DOMAIN, HUB_ID
 from ..engine.budget import Budget
 from ..engine.folder import Folder
+from ..engine.home_check import HomeCheck
 from ..engine.jobs import JobStatus, JobStore
 from ..engine.manager import TriggerManager
 from ..incidents.approvals import Approvals
@@ -52,6 +53,7 @@ class Shown(Protocol):
     folder: Folder
     history: History
     jobs: JobStore
+    names: HomeCheck
     runner: Runner
     triggers: TriggerManager
 
@@ -96,6 +98,10 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
         "last_run": last_run and _row(last_run),
         "last_skip": runtime.last_skip,
         "webhook_path": trigger.source.path(trigger.id),
+        "warnings": [
+            *hub.names.warnings.get(f"trigger {trigger.id}", ()),
+            *([f"Its {runtime.failing}."] if runtime.failing else ()),
+        ],
         "can_backtest": trigger.source.can_replay,
     }
 
@@ -112,6 +118,7 @@ async def _overview(hub: Shown, _message: Json) -> Json:
         "triggers": [trigger_card(hub, one) for one in hub.triggers.loaded.values()],
         # So that the timeline is told of each run that starts or ends.
         "latest": [(r.decision_id, r.outcome) for r in islice(_all_runs(hub), 50)],
+        "ended_approvals": dict(hub.approvals.ended),
         "approvals": [
             {key: getattr(approval, key) for key in ("id", "title", "summary", "rule")}
             | {

@@ -64,5 +64,12 @@ def effects(service: str, data: Mapping[str, Any]) -> tuple[str, ...]:
     return tuple(f"{domain}.{name}" for name in names)
 
 
+def effects_by_data(service: str) -> list[str]:
+    """Return the effects that a call of it has with some data only."""
+    names = [n for (own, _), some in _BY_KEY.items() if own == service for n in some]
+    names += _EFFECTS.get(service, ()) if service.endswith("_position") else ()
+    return [f"{service.partition('.')[0]}.{name}" for name in names]
+
+
 def _is_lit(brightness: Any) -> bool:
     return isinstance(brightness, int | float) and brightness >= 1

@@ -8,6 +8,7 @@ from typing import Any
 from homeassistant.util import dt as dt_util
 
 from ..util.text import matches
+from .effects import effects_by_data
 from .expressions import Evaluator
 from .facts import ExpressionError, Facts, same_state
 from .model import Action, Decision, Grant, Kind, Pins, Policy, Rule, Verdict
@@ -18,6 +19,11 @@ type Reach = Callable[[Pins], Collection[str]]
 _ALWAYS_DENIED = ("caesar_proactive.*", "scene.apply", "scene.create")
 _SEVERITY = list(Verdict)
 _MAX_INDEXED = 1000
+_SIGNS = {
+    "data": {"action.scope", "action.input.data"},
+    "time": {"time"},
+    "home": {"presence", "states", "is_state", "state_attr"},
+}
 
 
 def evaluate(
@@ -41,6 +47,40 @@ def evaluate(
     return replace(worst, dry_run=tuple(dry_run))
 
 
+def hangs_on(
+    policy: Policy, actions: Sequence[Action], decision: Decision
+) -> list[str]:
+    """Return what could make the verdict another: `data`, `time` or the `home`."""
+    found: set[str] = set()
+    for action in actions:
+        names, by_data = _names(action), effects_by_data(action.name)
+        for rule in policy.rules:
+            own = _reads(rule) | ({"time"} if rule.name in decision.dry_run else set())
+            if _covers(rule.actions, by_data) and not _covers(rule.actions, names[:1]):
+                own.add("data")
+            elif not _covers(rule.actions, names):
+                continue
+            if not own and (rule.name, Verdict.DENY) == (decision.rule, rule.verdict):
+                return []
+            found |= own
+        if any(g.pins and _covers([g.name], names) for g in policy.allowed_services):
+            found.add("data")
+    return sorted(found)
+
+
+def _names(action: Action) -> tuple[str, ...]:
+    return (action.name, *action.also, *(action.entities if action.by_own_id else ()))
+
+
+def _covers(patterns: Sequence[str], names: Sequence[str]) -> bool:
+    return any(matches(name, patterns) for name in names)
+
+
+def _reads(rule: Rule) -> set[str]:
+    paths = rule.when.paths if rule.when else frozenset()
+    return {what for what, signs in _SIGNS.items() if signs & paths}
+
+
 def _barred(policy: Policy, action: Action) -> Decision | None:
     if action.kind is not Kind.SERVICE:
         return None
@@ -60,6 +100,7 @@ class _Case:
         self._policy = policy
         self._action = action
         self._reach = reach
+        self._like = partial(_Case, policy, facts=facts, reach=reach)
         self._evaluator = Evaluator(facts, {})
         self._today = dt_util.as_local(facts.now).date()
         self._view = cache(partial(_view, action))
@@ -67,14 +108,14 @@ class _Case:
         self._dry_run: list[str] = []
 
     def decide(self, trigger_services: Sequence[str] | None) -> Decision:
-        action = self._action
-        own_ids = action.entities if action.by_own_id else ()
-        rules = self._rules((action.name, *action.also, *own_ids))
-        denials = self._restrictions(rules, Verdict.DENY)
+        action, rules = self._action, self._rules()
+        cases = [self, *(self._like(variant) for variant in action.variants)]
+        denials = [d for case in cases for d in case._restrictions(Verdict.DENY)]
         if action.kind is Kind.ALERT:
             decision = denials[0] if denials else Decision(Verdict.ALLOW, "alert")
         else:
-            questions = self._restrictions(rules, Verdict.REQUIRE_CONFIRM)
+            asking = Verdict.REQUIRE_CONFIRM
+            questions = [d for case in cases for d in case._restrictions(asking)]
             decision = self._permission(rules)
             if denials:
                 decision = denials[0]
@@ -84,15 +125,15 @@ class _Case:
                 decision = min(questions, key=lambda one: one.expires_seconds)
         return replace(decision, dry_run=tuple(self._dry_run))
 
-    def _rules(self, names: tuple[str, ...]) -> list[Rule]:
-        index = self._policy.index
+    def _rules(self) -> list[Rule]:
+        index, names = self._policy.index, _names(self._action)
         if names not in index:
             if len(index) == _MAX_INDEXED:
                 index.clear()
             index[names] = [
                 rule
                 for rule in sorted(self._policy.rules, key=lambda rule: rule.name)
-                if any(matches(name, rule.actions) for name in names)
+                if _covers(rule.actions, names)
             ]
         return index[names]
 
@@ -120,10 +161,10 @@ class _Case:
             return False
         return True
 
-    def _restrictions(self, rules: list[Rule], verdict: Verdict) -> list[Decision]:
+    def _restrictions(self, verdict: Verdict) -> list[Decision]:
         """Return the rules that hold for the call, or for any entity or group in it."""
         action, found = self._action, []
-        for rule in rules:
+        for rule in self._rules():
             if rule.verdict is not verdict:
                 continue
             reason = None

@@ -5,9 +5,11 @@ import re
 from typing import Any
 
 from jinja2 import nodes
+import regex
 
 from homeassistant.core import valid_entity_id
 
+from ..config.names import Kind, Name
 from ..util.text import did_you_mean
 from .facts import WEEKDAYS, window
 
@@ -33,15 +35,32 @@ TESTS = (
     *("search", "string", "true", "undefined"),
 )
 _WORDS = {"time.weekday": WEEKDAYS, "action.scope": ("all", "some", "one")}
+# The kind of name that each of these holds.
+_HOLDS: dict[str, Kind] = {
+    "action.entities": "exact_entity",
+    "action.input.entity_id": "exact_entity",
+    "action.input.target.entity_id": "exact_entity",
+    "action.input.service": "exact_service",
+    "action.name": "exact_service",
+    "event.entity_id": "exact_entity",
+    "event.new_state.state": "exact_state",
+    "event.old_state.state": "exact_state",
+    "trigger.id": "trigger",
+}
+_LISTS = ("action.entities", "action.input.entity_id", "action.input.target.entity_id")
+_EQUALS = ("eq", "equalto", "ne", "in", "notin")
+_TURNED = {"in": "holds", "notin": "holds"}
 # Short enough not to be a secret on the wrong line.
 _QUOTABLE = re.compile(r"[\w.]{1,30}")
 
 
-def check(tree: nodes.Node, known: Vocabulary) -> tuple[frozenset[str], frozenset[str]]:
-    """Return the entities and the dotted names in use, or raise `ValueError`."""
+def check(
+    tree: nodes.Node, known: Vocabulary
+) -> tuple[tuple[Name, ...], frozenset[str]]:
+    """Return what it names of the home and its dotted names, or raise `ValueError`."""
     checker = _Checker(known)
     checker.visit(tree)
-    return frozenset(checker.entity_ids), frozenset(checker.paths)
+    return tuple(dict.fromkeys(checker.names)), frozenset(checker.paths)
 
 
 def _path(node: nodes.Node | None) -> list[str]:
@@ -69,10 +88,14 @@ def _require(kind: str, name: str, known: Collection[str]) -> None:
         raise ValueError(f"has an unknown {kind}{shown}.{fix}")
 
 
+def _no_text(path: str) -> Name:
+    return Name("doubt", f"{path} is text. Add | float to compare it with a number.")
+
+
 class _Checker:
     def __init__(self, known: Vocabulary) -> None:
         self._known = known
-        self.entity_ids: set[str] = set()
+        self.names: list[Name] = []
         self.paths: set[str] = set()
 
     def visit(self, node: nodes.Node) -> None:
@@ -88,11 +111,14 @@ class _Checker:
                 self._call(node)
             case nodes.Filter(name=name):
                 _require("filter", name, FILTERS)
+                self._filter(node)
             case nodes.Test():
                 self._test(node)
-            case nodes.Compare(expr=left, ops=[first, *_]):
-                self._compare(left, first.expr)
-                self._compare(first.expr, left)
+            case nodes.Compare(expr=left, ops=operands):
+                for operand in operands:
+                    self._compare(left, operand.op, operand.expr)
+                    self._compare(operand.expr, _TURNED.get(operand.op, "eq"), left)
+                    left = operand.expr
             case nodes.Pow():
                 raise ValueError("cannot use **.")
         exclude = ("node",) if isinstance(node, nodes.Call) else ()
@@ -131,19 +157,62 @@ class _Checker:
         for entity_id in given[0]:
             if not valid_entity_id(entity_id := str(entity_id).lower()):
                 raise ValueError(f'must give {path[0]} an id such as "lock.front".')
-            self.entity_ids.add(entity_id)
+            self.names.append(Name("entity", entity_id))
+            for value in given[1] if path[0] == "is_state" else ():
+                self.names.append(Name("state", str(value), (entity_id,)))
 
     def _test(self, node: nodes.Test) -> None:
         _require("test", node.name, TESTS)
         if node.name in ("search", "match"):
             try:
-                re.compile(_literals(node.args[0])[0])
-            except re.PatternError, IndexError, TypeError:
+                regex.compile(_literals(node.args[0])[0])
+            except regex.error, IndexError, TypeError:
                 raise ValueError(
                     f"must give {node.name} a valid regex in quotes."
                 ) from None
+        elif node.name in _EQUALS and node.args:
+            self._compare(node.node, node.name, node.args[0])
+            self._compare(node.args[0], _TURNED.get(node.name, "eq"), node.node)
 
-    def _compare(self, one: nodes.Node, other: nodes.Node) -> None:
+    def _filter(self, node: nodes.Filter) -> None:
+        match node.name, node.args:
+            case "select" | "reject", [nodes.Const(value=test), other]:
+                if node.node and test in _EQUALS:
+                    self._compare(node.node, "holds", other)
+
+    def _note(self, one: nodes.Node, how: str, other: nodes.Node) -> None:
+        """Note the literals that `one` is compared with, for the home to confirm."""
+        values, path = _literals(other), ".".join(_path(one))
+        is_text = isinstance(other, nodes.Const) and isinstance(other.value, str)
+        match one:
+            case (
+                nodes.Getitem(node=inner)
+                | nodes.Filter(name="first" | "last", node=nodes.Node() as inner)
+            ) if ".".join(_path(inner)) in _LISTS:
+                path, how = "action.entities", "holds"
+        if path in _LISTS and how != "holds" and is_text:
+            doubt = (
+                f'{path} is a list, so it never equals one id. Write "..." in {path}.'
+            )
+            self.names.append(Name("doubt", doubt))
+        elif path not in _LISTS and (how == "holds" or (how in _TURNED and is_text)):
+            return  # It looks for a part of a text.
+        elif kind := _HOLDS.get(path):
+            self.names += [
+                Name(kind, value) if isinstance(value, str) else _no_text(path)
+                for value in values
+                if value is not None
+            ]
+        elif isinstance(one, nodes.Call) and _path(one.node) == ["states"]:
+            among = (
+                tuple(str(id_).lower() for id_ in _literals(one.args[0]))
+                if one.args
+                else ()
+            )
+            self.names += [Name("exact_state", str(v), among) for v in values if among]
+
+    def _compare(self, one: nodes.Node, how: str, other: nodes.Node) -> None:
+        self._note(one, how, other)
         values = _literals(other)
         if words := _WORDS.get(".".join(_path(one))):
             for value in values:

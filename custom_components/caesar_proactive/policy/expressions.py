@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 import math
-import re
+from time import monotonic
 from typing import Any, Self
 
 from jinja2 import (
@@ -15,13 +15,19 @@ from jinja2 import (
     Undefined,
     UndefinedError,
     nodes,
+    pass_context,
 )
 from jinja2.parser import Parser
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+import regex
 
+from ..config.names import Name
 from .expression_check import FILTERS, TESTS, Vocabulary, check
 from .facts import ExpressionError, Facts
+
+MAX_REGEX_SECONDS = 0.025
+_TIME_LEFT = "time left"
 
 
 class Missing(ChainableUndefined):
@@ -52,8 +58,22 @@ def _number(convert: Callable[[float], float]) -> Callable[..., Any]:
 
 
 def _regex(find: Callable[..., Any]) -> Callable[..., bool]:
-    def test(value: Any, pattern: str, ignorecase: bool = False) -> bool:
-        found = find(pattern, str(value), re.IGNORECASE if ignorecase else 0)
+    @pass_context
+    def test(
+        context: Context, value: Any, pattern: str, ignorecase: bool = False
+    ) -> bool:
+        if find is regex.search:
+            # It finds nothing more, and makes the search quadratic.
+            pattern = regex.sub(r"^\.\*\??(?![+{])", "", pattern)
+        flags, started = regex.IGNORECASE if ignorecase else 0, monotonic()
+        # The least that is left lets an easy pattern through after a hard one.
+        seconds = max(context.vars.get(_TIME_LEFT, MAX_REGEX_SECONDS), 0.001)
+        try:
+            found = find(pattern, str(value), flags, timeout=seconds, concurrent=False)
+        except TimeoutError:
+            raise ExpressionError("its pattern takes too long on this text") from None
+        finally:
+            context.vars[_TIME_LEFT] = seconds - (monotonic() - started)
         return bool(found) and not isinstance(value, Missing)
 
     return test
@@ -62,12 +82,20 @@ def _regex(find: Callable[..., Any]) -> Callable[..., bool]:
 class _Sandbox(ImmutableSandboxedEnvironment):
     """A dot reaches a key, never a Python attribute: `body.items` is the sender's."""
 
+    intercepted_binops = frozenset(("*", "%"))
+
     def __init__(self, undefined: type[Undefined]) -> None:
         super().__init__(undefined=undefined, optimized=False)
         self.filters |= {"float": _number(float), "int": _number(int)}
-        self.tests |= {"search": _regex(re.search), "match": _regex(re.match)}
+        self.tests |= {"search": _regex(regex.search), "match": _regex(regex.match)}
         self.filters = {name: self.filters[name] for name in FILTERS}
         self.tests = {name: self.tests[name] for name in TESTS}
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        # Repeating or padding a sender's text could fill the memory.
+        if any(isinstance(side, str | list | tuple) for side in (left, right)):
+            raise ExpressionError("it calculates with text; add | float")
+        return super().call_binop(context, operator, left, right)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         try:
@@ -87,11 +115,16 @@ class Expression:
     """An expression that passed the checks."""
 
     text: str
-    entity_ids: frozenset[str] = field(compare=False)
-    """The entities that it reads by a literal id."""
+    names: tuple[Name, ...] = field(compare=False)
+    """What it names of the home."""
     paths: frozenset[str] = field(compare=False)
     """The dotted names that it uses, with all their beginnings."""
     template: Template = field(compare=False, repr=False)
+
+    @property
+    def entity_ids(self) -> set[str]:
+        """The entities that it reads, or compares with, by a literal id."""
+        return {name.value for name in self.names if name.kind.endswith("entity")}
 
     @classmethod
     def parse(cls, text: str, vocabulary: Vocabulary) -> Self:
@@ -106,11 +139,11 @@ class Expression:
                 raise ValueError(
                     "has more after its end. Compare with ==, join with and."
                 )
-            entity_ids, paths = check(tree, vocabulary)
+            names, paths = check(tree, vocabulary)
             result = nodes.Assign(nodes.Name("result", "store"), tree, lineno=1)
             program = nodes.Template([result], lineno=1)
             program.set_environment(sandbox)
-            return cls(text, entity_ids, paths, sandbox.from_string(program))
+            return cls(text, names, paths, sandbox.from_string(program))
         except TemplateSyntaxError, RecursionError, SyntaxError:
             raise ValueError(
                 "is not an expression. Check its quotes and brackets."
@@ -139,5 +172,7 @@ class Evaluator:
         except UndefinedError:
             raise ExpressionError("a key that it reads is missing") from None
         except Exception as err:
-            raise ExpressionError("it mixes values of different kinds") from err
+            raise ExpressionError(
+                "it mixes text and numbers; add | float to a state"
+            ) from err
         return context.vars["result"]

@@ -56,6 +56,10 @@ class Policy:
         default_factory=dict, init=False, compare=False, repr=False
     )
 
+    def __add__(self, other: Policy) -> Policy:
+        keys = ("allowed_tools", "allowed_services", "hidden_entities", "rules")
+        return Policy(*(getattr(self, key) + getattr(other, key) for key in keys))
+
     def granted(self) -> list[str]:
         """Return the names and globs that something allows, at least at times."""
         names = [grant.name for grant in self.allowed_tools + self.allowed_services]
@@ -89,6 +93,8 @@ class Action:
     """Whether its entities are scripts, scenes or automations that it would run."""
     by_own_name: bool = False
     """Whether its effect cannot be seen, so that no glob may allow it."""
+    variants: tuple[Action, ...] = ()
+    """The same call in other words. What restricts one of them restricts it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,10 @@
 """Read one policy file. Any mistake breaks the whole policy: it fails closed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 from functools import partial
+import re
 from typing import Any
 
 import voluptuous as vol
@@ -26,11 +28,11 @@ _TARGET = dict.fromkeys(TARGET_KEYS, _VALUES) | {
 }
 
 
-def parse(document: Any, tools: ToolInputs, earlier: Policy) -> Policy:
-    """Return `earlier` with this file's entries added, or raise `Mistake`."""
+def parse(document: Any, tools: ToolInputs, earlier: Iterable[Rule] = ()) -> Policy:
+    """Return one file's policy, beside these rules of others, or raise `Mistake`."""
     if not isinstance(document, dict):
         raise Mistake("The file must have keys such as allowed_tools:.")
-    names = {rule.name for rule in earlier.rules}
+    names = {rule.name for rule in earlier}
     found = fields.read(
         document,
         {
@@ -41,8 +43,8 @@ def parse(document: Any, tools: ToolInputs, earlier: Policy) -> Policy:
             "version": fields.version,
         },
     )
-    keys = ("allowed_tools", "allowed_services", "hidden_entities", "rules")
-    return Policy(**{key: getattr(earlier, key) + found.get(key, ()) for key in keys})
+    found.pop("version", None)
+    return Policy(**found)
 
 
 def _tool(tools: ToolInputs, value: Any) -> str:
@@ -101,10 +103,11 @@ def _action(tools: ToolInputs, value: Any) -> str:
 
 
 def _date(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise ValueError("must be a date such as 2027-02-01.") from None
+    # 01/02/2027 is refused: it is February to some and January to others.
+    for form in ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+        with suppress(ValueError):
+            return date.strptime(" ".join(re.findall(r"\w+", text)), form)
+    raise ValueError("must be a date such as 2027-02-01 or 1 Feb 2027.")
 
 
 def _rule(tools: ToolInputs, names: set[str], entry: Any) -> Rule:

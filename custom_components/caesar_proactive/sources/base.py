@@ -11,6 +11,7 @@ from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, State
 from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
 from ..config.fields import Validator
+from ..config.names import Name
 from ..policy.expressions import Expression
 from ..util.store import Table
 
@@ -49,6 +50,7 @@ class Skipped:
 
     reason: str
     retry_after: float | None = None
+    detail: str | None = None
 
 
 class Inlet(Protocol):
@@ -141,9 +143,13 @@ class Source(ABC):
         """Whether it has times of day, which mean UTC for want of a zone."""
         return False
 
-    def names(self) -> Mapping[str, Collection[str]]:
-        """Return, by key, what it names of the home."""
-        return {}
+    def names(self) -> Iterator[tuple[list[str | int], Name]]:
+        """Yield what it names of the home, each with its path in the trigger."""
+        return iter(())
+
+    def bind(self, expression: Expression) -> Iterator[Name]:
+        """Yield an expression's names; the source knows what `event` holds."""
+        return (one for one in expression.names if one.among or "state" not in one.kind)
 
     def watched(self, hass: HomeAssistant) -> list[State]:
         """Return the entities that it watches, those that match first."""

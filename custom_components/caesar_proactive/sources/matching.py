@@ -194,6 +194,7 @@ class Replay:
 
     def __init__(self, spec: Match, past: Past) -> None:
         self._past = past
+        self._is_real = spec.is_real
         self._watches: dict[str, Watch] = {}
         self._matcher = Matcher(spec, self._watches)
         self._planned: dict[str, datetime] = {}
@@ -232,7 +233,8 @@ class Replay:
             if self._planned.get(entity_id) != due:
                 continue
             del self._planned[entity_id]
-            if state := self._past.get(entity_id):
+            state = self._past.get(entity_id)
+            if state and self._is_real(state.state):
                 if occurrence := self._matcher.ripen(state, due):
                     yield occurrence
                 self._plan(entity_id, due)

@@ -14,6 +14,9 @@ from ..util.clock import Cron
 from ..util.loop import Timer
 from .base import Inlet, Occurrence, Past, Source
 
+# Further ahead, it was the clock that planned the next run that was wrong.
+_MAX_BEHIND = timedelta(days=1)
+
 
 @dataclass(frozen=True)
 class Schedule(Source):
@@ -65,9 +68,15 @@ class Schedule(Source):
             inlet.submit(Occurrence(now, cause))
 
         timer, now = Timer(inlet.hass, fire), dt_util.utcnow()
+        awaited = inlet.next_run or now
         if missed := self._missed(inlet.next_run, now):
             fire(missed)
+        elif now < awaited <= self.cron.next_after(now + _MAX_BEHIND, self.timezone):
+            # The clock may be behind, and what comes before this has had its run.
+            wait(awaited - timedelta(seconds=1))
         else:
+            if awaited < now:
+                inlet.skip("missed")
             wait(now)
         return timer.set
 

@@ -20,6 +20,28 @@ SOURCES: tuple[type[Source], ...] = (Schedule, Webhook, BusEvent, StateChange)
 MAX_TRIGGERS = 2000
 PLACEHOLDER = re.compile(r"{(name|area|state|time)}")
 
+_HINTS = {
+    key: hint
+    for keys, hint in {
+        "for": "Use for_seconds, as in for_seconds: 600.",
+        "at weekday": 'Use cron, as in cron: "30 7 * * 1-5" for 07:30 on weekdays.',
+        "hours minutes": 'Use cron, as in cron: "*/15 * * * *".',
+        "after before": 'Use time_window, as in time_window: "22:00-06:00".',
+        "event_data": 'Filter with when, as in when: event.tag_id == "bin".',
+        "condition conditions value_template": "Use when, as in when: presence.away.",
+        "not_to not_from": 'Use when, as in when: event.new_state.state != "off".',
+        "attribute": "Only states can be watched; make a template sensor of it.",
+        "state": "Use to, as in to: on.",
+        "alias description": "Use name, or a comment.",
+        "platform trigger triggers": "Give entity_id, event_type or cron directly.",
+        "action actions service": "Say it in prompt, and list it in allowed_services.",
+        "device_id area_id target": "Select by entity_id, device_class or label.",
+        "webhook_id": "Use bearer_token; the address is made from id.",
+        "mode max": "Remove it: a trigger's runs always wait their turn.",
+        "initial_state": "Use enabled.",
+    }.items()
+    for key in keys.split()
+}
 _NAMES = {**COMMON, "event": ..., "body": ...}
 
 
@@ -45,7 +67,8 @@ _EXPRESSION = fields.parsed(lambda text: Expression.parse(text, _NAMES))
 _PROMPT = fields.sized(16 * 1024)
 _ID = fields.pattern(
     r"(?!proactive$)(?=.{1,64}$)[a-z0-9]+(_[a-z0-9]+)*",
-    "up to 64 lower-case letters, digits and single underscores, and not proactive",
+    "up to 64 letters, digits and single underscores, and not proactive",
+    lower=True,
 )
 _KEYS: dict[str, fields.Validator] = {
     "id": _ID,
@@ -88,13 +111,15 @@ class TriggerFile:
     """Each with its trigger's id, or else its number."""
     ids: set[str] = field(default_factory=set)
     """The ids in the file, those of bad triggers too."""
+    entries: dict[str, Any] = field(default_factory=dict)
+    """Each trigger as it was written."""
 
 
 def parse(document: Any) -> TriggerFile:
     """Return a file's triggers; raise `Mistake` if none of it can be used."""
-    if not isinstance(document, dict):
+    top = fields.read(document, _FILE) if isinstance(document, dict) else {}
+    if not (isinstance(document, dict) and document.keys() & {"triggers", "schedules"}):
         raise Mistake("The file must have a triggers: key. For none, use [].")
-    top = fields.read(document, _FILE)
     entries = [
         ([key, index], entry)
         for key in ("triggers", "schedules")
@@ -113,7 +138,7 @@ def parse(document: Any) -> TriggerFile:
             trigger = parse_trigger(entry, top)
             if trigger.id in found.triggers:
                 raise Mistake("id is already used above. Choose another.", ["id"])
-            found.triggers[trigger.id] = trigger
+            found.triggers[trigger.id], found.entries[trigger.id] = trigger, entry
         except Mistake as err:
             found.mistakes.append((label, Mistake(err.msg, [*path, *err.path])))
     return found
@@ -129,6 +154,8 @@ def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
     try:
         if twice := flat.keys() & nested.keys():
             raise Mistake(f"{min(twice)} is given twice. Keep one.", [min(twice)])
+        if key := next(filter(_HINTS.__contains__, flat | nested), None):
+            raise Mistake(f"{key} belongs to automations. {_HINTS[key]}", [key])
         values = fields.read(flat | nested, _KEYS | _SOURCE_KEYS, "id", "prompt")
         own = {key: values.pop(key) for key in _SOURCE_KEYS if key in values}
         source = _source(own, top)

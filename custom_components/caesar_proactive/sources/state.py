@@ -1,6 +1,6 @@
 """Fire a trigger on the changes of the entities that it selects, and time its waits."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -27,9 +27,11 @@ from homeassistant.helpers.start import async_at_started
 from homeassistant.util import dt as dt_util
 
 from ..config.fields import Mistake
+from ..config.names import Kind, Name
 from ..const import AI_TASK, DOMAIN
+from ..policy.expressions import Expression
 from ..util.loop import Timer
-from ..util.text import is_glob, matches
+from ..util.text import did_you_mean, is_glob, matches
 from .base import Inlet, Occurrence, Past
 from .matching import Match, Matcher, Replay
 from .router import async_get_router
@@ -37,6 +39,11 @@ from .router import async_get_router
 _LOGGER = logging.getLogger(__name__)
 
 _MAX_REMOVED = 1000
+_EVENT_KEYS = {
+    "event": ("entity_id", "old_state", "new_state"),
+    "event.old_state": ("state",),
+    "event.new_state": ("state", "attributes"),
+}
 
 
 @dataclass(frozen=True)
@@ -72,9 +79,37 @@ class StateChange(Match):
         """The ids, if it watches nothing else; otherwise none."""
         return () if any(map(is_glob, self.entity_id)) else self.entity_id
 
-    def names(self) -> Mapping[str, Collection[str]]:
-        """Return what it selects by."""
-        return {"entity_id": self.entity_id, "label": self.label}
+    def names(self) -> Iterator[tuple[list[str | int], Name]]:
+        """Yield what it selects by, and the states that it waits for."""
+        selected = (self.entity_id, self.device_class)
+        keys: dict[str, tuple[Kind, tuple[str, ...]]] = {
+            "entity_id": ("entity", self.entity_id),
+            "device_class": ("device_class", self.device_class),
+            "label": ("label", self.label),
+            "to": ("state", self.to),
+            "from": ("state", self.from_),
+        }
+        for key, (kind, values) in keys.items():
+            for index, value in enumerate(values):
+                yield [key, index], Name(kind, value, *selected)
+        if all(selected):
+            yield ["device_class"], Name("selection", "", *selected)
+        if self.has_threshold:
+            key = "below" if self.above is None else "above"
+            yield [key], Name("number", "a number", *selected)
+
+    def bind(self, expression: Expression) -> Iterator[Name]:
+        """Check the keys of `event`, and its states against the watched entities."""
+        for name in expression.names:
+            is_ours = name.kind == "exact_state" and not name.among
+            yield (
+                Name(*name[:2], self.entity_id, self.device_class) if is_ours else name
+            )
+        for path in sorted(expression.paths):
+            parent, _, key = path.replace("body", "event", 1).rpartition(".")
+            if key not in (keys := _EVENT_KEYS.get(parent, (key,))):
+                hint = did_you_mean(key, keys) or f" It has: {', '.join(keys)}."
+                yield Name("doubt", f"{parent} has no key {key[:24]}.{hint}")
 
     def watched(self, hass: HomeAssistant) -> list[State]:
         """Return the entities that it selects now."""
@@ -230,7 +265,8 @@ class StateWatcher:
 
     def _ring(self, entity_id: str, due: datetime) -> None:
         state, now = self._hass.states.get(entity_id), max(due, dt_util.utcnow())
-        if not state or not self.selects(state):
+        # A wait ends only on a real state; its next one plans it anew.
+        if not (state and self.selects(state) and self._spec.is_real(state.state)):
             return
         if occurrence := self._matcher.ripen(state, now):
             self._inlet.submit(occurrence)

@@ -7,11 +7,14 @@ from functools import partial
 
 import voluptuous as vol
 
+from homeassistant.core import Event, callback
+from homeassistant.helpers.entity_registry import EventEntityRegistryUpdatedData
+
 from ..audit.bus import Audit, Trace
 from ..brains.reply import Call
 from ..delivery.pending import Notification
 from ..errors import EndpointError, Refusal, ToolError
-from ..policy import targets
+from ..policy import renames, targets
 from ..policy.evaluate import evaluate
 from ..policy.facts import Facts
 from ..policy.model import Action, Decision, Kind, Policy, Verdict
@@ -46,7 +49,7 @@ def _was_done(given: Input, run: RunContext) -> bool:
     same = [
         done.call.input["target"].get("entity_id", ())
         for done in run.service_calls
-        if done.status is Status.DONE
+        if done.status in (Status.DONE, Status.FAILED)
         and all(done.call.input[key] == given[key] for key in ("service", "data"))
     ]
     return bool(same) and set().union(*same) >= {*given["target"].get("entity_id", ())}
@@ -55,7 +58,11 @@ def _was_done(given: Input, run: RunContext) -> bool:
 class Gate:
     """Stands between the brain and everything else."""
 
-    def __init__(self, context: ToolContext, audit: Audit) -> None:
+    def __init__(
+        self, context: ToolContext, audit: Audit, renamed: dict[str, str] | None = None
+    ) -> None:
+        """Keep in `renamed` the old ids that the policy still restricts."""
+        self._renamed = {} if renamed is None else renamed
         self._context = context
         self._audit = audit
         self._policy = Policy()
@@ -63,7 +70,15 @@ class Gate:
     def use(self, policy: Policy) -> None:
         """Judge by this policy from now on."""
         self._policy = policy
-        self._context.home.hide(policy.hidden_entities)
+        renames.prune(self._renamed, policy)
+        self._context.home.hide(renames.hidden(self._renamed, policy))
+
+    @callback
+    def follow(self, event: Event[EventEntityRegistryUpdatedData]) -> None:
+        """Take a change of the entity registry, which may be a rename."""
+        if old := event.data.get("old_entity_id"):
+            renames.note(self._renamed, self._policy, str(old), event.data["entity_id"])
+            self.use(self._policy)
 
     async def offered(self, trigger: Trigger) -> dict[str, str]:
         """Return the tools that a trigger's runs may use, each with its usage."""
@@ -199,11 +214,12 @@ class Gate:
         return decision
 
     def _evaluate(self, actions: Sequence[Action], trigger: Trigger | None) -> Decision:
-        hass = self._context.hass
+        hass, renamed = self._context.hass, self._renamed
+        facts = Facts.live(hass, trigger.id if trigger else None)
         return evaluate(
             self._policy,
-            actions,
-            Facts.live(hass, trigger.id if trigger else None),
+            [renames.with_former_names(renamed, action) for action in actions],
+            replace(facts, get=lambda id_: hass.states.get(renamed.get(id_, id_))),
             trigger.allowed_services if trigger else None,
             partial(targets.pinned, hass),
         )

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 import re
+from typing import Any
 
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.json import json_dumps
@@ -16,10 +18,19 @@ from .base import Input, Request, ToolContext
 from .service_info import ServiceInfo
 
 _GENERIC = ("homeassistant.turn_on", "homeassistant.turn_off", "homeassistant.toggle")
-_RUNNERS = ("script.turn_on", "script.toggle", "scene.turn_on", "automation.trigger")
+RUNNERS = ("script.turn_on", "script.toggle", "scene.turn_on", "automation.trigger")
 # It hands a sentence to an agent that acts by itself.
 _AGENTS = ("conversation.process",)
 _TEMPLATE = re.compile(r"{[{%]")
+
+
+class _Variables(dict[str, Any]):
+    """A script's fields, which a rule finds in `data` and in `data.variables` alike."""
+
+    def __missing__(self, key: str) -> Any:
+        if key != "variables":
+            raise KeyError(key)
+        return self
 
 
 async def plan(context: ToolContext, given: Input) -> Request:
@@ -44,6 +55,12 @@ async def plan(context: ToolContext, given: Input) -> Request:
     steps = await _steps(context, info, reached)
     for step, _ in steps:
         data = step.typed(data)
+    scripts = (
+        [] if name != "script.turn_on" else await _own_services(context, steps[0][1])
+    )
+    if isinstance(variables := data.get("variables", {}), dict):
+        for script in scripts if variables else ():
+            variables = data["variables"] = script.typed(variables)
     named = _mentioned(context, data)
     everyone = sorted(one for _, entity_ids in steps for one in entity_ids)
     scope = context.home.scope(
@@ -61,12 +78,19 @@ async def plan(context: ToolContext, given: Input) -> Request:
                 "call_service",
                 name,
                 *effects(step.name, data),
-                *(_scripts(context, entity_ids) if step.name in _RUNNERS else ()),
+                *(_scripts(context, entity_ids) if step.name in RUNNERS else ()),
             ),
-            step.name in _RUNNERS,
+            step.name in RUNNERS,
         )
         for step, entity_ids in steps
     )
+    if scripts and isinstance(variables, dict):
+        [action] = actions
+        judged = {**action.input, "data": _Variables(variables)}
+        direct = (
+            _without_target(context, one, variables).actions[0] for one in scripts
+        )
+        actions = (replace(action, input=judged, variants=tuple(direct)),)
     resolved = {"service": name, "target": {"entity_id": everyone}, "data": data}
     return Request(resolved, actions)
 
@@ -76,6 +100,13 @@ def _scripts(context: ToolContext, entity_ids: list[str]) -> list[str]:
     registry = er.async_get(context.hass)
     entries = (registry.async_get(e) for e in entity_ids if e.startswith("script."))
     return [f"script.{entry.unique_id}" for entry in entries if entry]
+
+
+async def _own_services(
+    context: ToolContext, entity_ids: list[str]
+) -> list[ServiceInfo]:
+    services = await ServiceInfo.of_domain(context.hass, "script")
+    return [services[one] for one in _scripts(context, entity_ids) if one in services]
 
 
 def _is_hidden(context: ToolContext, info: ServiceInfo) -> bool:
@@ -133,7 +164,7 @@ def _without_target(context: ToolContext, info: ServiceInfo, data: Input) -> Req
     action = Action(
         info.name,
         Kind.SERVICE,
-        resolved,
+        resolved | ({"data": _Variables(data)} if script else {}),
         tuple(sorted(entity_ids)),
         context.home.scope([(named.leaves, lambda _state: True)]),
         targets.holding(context.hass, entity_ids),

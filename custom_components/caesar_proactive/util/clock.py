@@ -1,8 +1,10 @@
 """Wall-clock rules that stay right across clock changes: cron and time windows."""
 
-from collections.abc import Iterator
+import calendar
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
+from enum import Enum
 import heapq
 import re
 from typing import Self
@@ -17,6 +19,20 @@ _FIELD = re.compile(rf"(?:[0-9*,/#l-]|{_MONTHS}|{_WEEKDAYS})+")
 _SINGLE_RANGE = re.compile(r"\b0*(\w+)-0*\1\b(?:/\d+)?")
 # It reads 7 as 0 first, so a step from the last Sunday would span the week.
 _STEP_FROM_7 = re.compile(r"(?<![^,])7/\d+")
+_SPANS = {
+    "minute": "0-59",
+    "hour": "0-23",
+    "day": "1-31 or L",
+    "month": "1-12 or jan-dec",
+    "weekday": "0-7 or mon-sun",
+}
+_NICKNAMES = {
+    "@hourly": "0 * * * *",
+    **dict.fromkeys(("@daily", "@midnight"), "0 0 * * *"),
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    **dict.fromkeys(("@yearly", "@annually"), "0 0 1 1 *"),
+}
 _CLOCK = r"([01]?[0-9]|2[0-4]):([0-5][0-9])"
 # 29 February on a given weekday can be 40 years away.
 _MAX_YEARS = 41
@@ -31,11 +47,21 @@ class Cron:
     @classmethod
     def parse(cls, text: str) -> Self:
         """Return a schedule that fires at least once, or raise `ValueError`."""
-        fields = text.lower().split()
-        if len(fields) != 5 or not all(map(_FIELD.fullmatch, fields)):
+        if (text := text.lower()).startswith("@") and text not in _NICKNAMES:
+            raise ValueError(f"knows these names only: {', '.join(_NICKNAMES)}.")
+        fields = _NICKNAMES.get(text, text).replace("?", "*").split()
+        if len(fields) != 5:
             raise ValueError(
                 'must be five fields, minute hour day month weekday, as in "0 7 * * *".'
             )
+        fields[3] = _spelt(fields[3], calendar.Month)
+        # The last Friday of a month is 5L elsewhere, and L5 to croniter.
+        fields[4] = re.sub(r"\b(\d)l\b", r"l\1", _spelt(fields[4], calendar.Day))
+        for (name, span), field in zip(_SPANS.items(), fields, strict=True):
+            if not _FIELD.fullmatch(field):
+                raise ValueError(
+                    f"has a {name} that cannot be read. Use {span}, with * , - and /."
+                )
         cron = cls(" ".join(fields))
         try:
             first = next(cron._wall_times(datetime(2000, 1, 1)), None)  # noqa: DTZ001
@@ -79,6 +105,16 @@ class Cron:
         return heapq.merge(
             *(_expand(f"{minute} {hour} {d} {month} {w}", after) for d, w in days)
         )
+
+
+def _spelt(field: str, names: Iterable[Enum]) -> str:
+    """Write `mo` and `monday` as `mon`, where only one name begins so."""
+
+    def short(word: re.Match[str]) -> str:
+        found = [one.name for one in names if one.name.lower().startswith(word[0])]
+        return found[0][:3].lower() if len(found) == 1 else word[0]
+
+    return re.sub("[a-z]{2,}", short, field)
 
 
 def _single(field: str, names: str, first: int) -> str:

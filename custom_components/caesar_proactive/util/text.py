@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from itertools import islice
 import re
 from typing import Any
+
+from rapidfuzz import fuzz, process
 
 from homeassistant.helpers.json import json_dumps
 
@@ -73,5 +74,8 @@ def matches(name: str, patterns: Iterable[str]) -> bool:
 
 def did_you_mean(word: str, known: Iterable[str], count: int = 1) -> str:
     """Return a sentence that offers the nearest known names, if any is near."""
-    near = get_close_matches(word.lower()[:255], list(known), count)
+    found = process.extract(
+        word[:255], list(known), scorer=fuzz.ratio, processor=str.lower, limit=count
+    )
+    near = [name for name, score, _ in found if score >= 60]
     return f" Did you mean {' or '.join(near)}?" if near else ""

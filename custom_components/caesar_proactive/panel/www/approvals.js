@@ -1,14 +1,14 @@
-// Calls that wait for the owner, and the answers given since the panel was opened.
+// Calls that wait for the owner, and what became of those that this page has shown.
 
 import { h } from "./dom.js";
 import { alert, badge, button, empty, facts, runPath, time } from "./parts.js";
 
 export function view(panel) {
-  const { approvals } = panel.overview;
-  // An answered approval leaves the list, but its card stays to show the result.
-  const answered = [...panel.tasks.values()].map((task) => task.approval).filter(Boolean);
-  const all = [...new Map([...approvals, ...answered].map((one) => [one.id, one])).values()];
-  all.sort((a, b) => a.expires_at.localeCompare(b.expires_at));
+  // A card stays where it is when its question ends, so that no other takes its place.
+  for (const one of panel.overview.approvals) {
+    if (!panel.cards.has(one.id)) panel.cards.set(one.id, one);
+  }
+  const all = [...panel.cards.values()].filter(Boolean);
   if (all.length) return all.map((approval) => card(panel, approval));
   return empty(
     "Nothing is waiting for you",
@@ -21,8 +21,11 @@ function card(panel, approval) {
   const { busy, error, response } = panel.tasks.get(key) ?? {};
   const listed = panel.overview.approvals.some(({ id }) => id === approval.id);
   const open = busy || (listed && (!response || response.status === "pending"));
-  const answer = (service) => () =>
-    panel.start(key, service, { approval_id: approval.id }, { approval });
+  const answer = (service) => () => panel.start(key, service, { approval_id: approval.id });
+  const close = () => {
+    panel.cards.set(approval.id, null);
+    panel.dismiss(key);
+  };
   return h(
     "section.card",
     { "data-key": approval.id, "aria-label": approval.title },
@@ -38,16 +41,19 @@ function card(panel, approval) {
       { role: "status" },
       error && alert(error),
       response && h("p", {}, badge(response.status), " ", response.result),
+      !response &&
+        !open &&
+        h("p", {}, panel.overview.ended_approvals[approval.id] ?? "It is over."),
     ),
     h(
       "div.row.actions",
       {},
       open
         ? [
-            button("Approve", answer("approve"), { busy, primary: true }),
-            button("Reject", answer("reject"), { busy }),
+            button("Approve", answer("approve"), { busy, primary: true, steady: true }),
+            button("Reject", answer("reject"), { busy, steady: true }),
           ]
-        : button("Close", () => panel.dismiss(key)),
+        : button("Close", close, { steady: true }),
     ),
   );
 }

@@ -54,6 +54,33 @@ function patchChildren(parent, wanted) {
 const identity = (node) => `${node.nodeName}.${node.className} ${node.dataset?.key}`;
 const present = (value) => value !== null && value !== undefined && value !== false;
 
+const STEADY_MS = 800;
+const movedAt = new WeakMap();
+
+/**
+ * Make a change, after which a button marked `data-steady` that is no longer where it was
+ * ignores the pointer for a moment: that click was meant for something else.
+ * Calls `again` when the moment is over.
+ */
+export function steadily(root, change, again) {
+  const buttons = () => [...root.querySelectorAll("[data-steady]")];
+  const place = (button) => JSON.stringify(button.getBoundingClientRect());
+  const before = new Map(buttons().map((button) => [button, place(button)]));
+  change();
+  for (const button of buttons()) {
+    if (before.size && before.get(button) !== place(button)) {
+      movedAt.set(button, performance.now());
+      setTimeout(again, STEADY_MS + 10);
+    }
+    if (performance.now() - movedAt.get(button) < STEADY_MS) {
+      const { onclick } = button;
+      button.setAttribute("aria-disabled", "true");
+      // A key goes to the focus, wherever that has moved.
+      button.onclick = (event) => event.detail || onclick?.(event);
+    }
+  }
+}
+
 /** Copy text. `navigator.clipboard` is missing on plain http, which many homes use. */
 export function copy(text) {
   const fill = (event) => {

@@ -1,7 +1,7 @@
 // The panel's element: it holds the state that is pushed to it, and shows one page of it.
 
 import * as approvals from "./approvals.js";
-import { h, patch } from "./dom.js";
+import { h, patch, steadily } from "./dom.js";
 import { alert, empty, ROOT } from "./parts.js";
 import * as run from "./run.js";
 import * as timeline from "./timeline.js";
@@ -17,6 +17,8 @@ class Panel extends HTMLElement {
   filters = {};
   /** The actions that the user started, by key, each with its response or error. */
   tasks = new Map();
+  /** The approvals that have been shown, by id; null once the user has closed one. */
+  cards = new Map();
 
   #page = "triggers";
   #argument;
@@ -144,7 +146,8 @@ class Panel extends HTMLElement {
       this.#error && problem(this.#error),
       this.#loaded && PAGES[this.#page].view(this, this.#loaded.data),
     );
-    patch(this.#main, h("main", {}, content));
+    const show = () => patch(this.#main, h("main", {}, content));
+    steadily(this.#main, show, () => this.#render());
   }
 }
 

@@ -47,10 +47,16 @@ export function time({ hass: { locale, config } }, iso) {
 }
 
 /** A button that keeps the focus while it is busy, as a disabled one would not. */
-export const button = (label, onclick, { busy, primary } = {}) =>
+export const button = (label, onclick, { busy, primary, steady } = {}) =>
   h(
     primary ? "button.primary" : "button",
-    { type: "button", "aria-disabled": busy && "true", onclick: busy ? null : onclick },
+    {
+      type: "button",
+      "aria-disabled": busy && "true",
+      "data-key": steady && label,
+      "data-steady": steady && "",
+      onclick: busy ? null : onclick,
+    },
     label,
   );
 

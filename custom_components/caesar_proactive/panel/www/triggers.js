@@ -1,5 +1,6 @@
 // The triggers page: what each will do, what it last did, and why it did not fire.
 
+import { abilities } from "./abilities.js";
 import { copy, h } from "./dom.js";
 import { alert, badge, button, empty, facts, fields, ROOT, runPath, time } from "./parts.js";
 import { rehearsal } from "./rehearsal.js";
@@ -46,10 +47,12 @@ function card(panel, trigger) {
     "section.card",
     { "data-key": id, "aria-label": name },
     h("div.row", {}, h("h2.grow", {}, name), badge(status), toggle(panel, trigger)),
+    trigger.warnings.map((warning) => alert(warning)),
     h("p.prompt", {}, trigger.prompt),
     facts(
       [KINDS[trigger.kind], trigger.webhook_path ? url(trigger) : matching(trigger)],
       ["Only when", trigger.source.when && h("code", {}, trigger.source.when)],
+      ["What it can do", abilities(panel, trigger)],
       ["Not armed", UNARMED[status]],
       ["Snoozed until", trigger.snoozed_until && time(panel, trigger.snoozed_until)],
       ["Next run", trigger.next_run && time(panel, trigger.next_run)],
@@ -89,6 +92,7 @@ function toggle(panel, trigger) {
 const match = ({ kind, source }) => ({
   ...source,
   when: null,
+  allowed_services: null,
   ...(source.event_type === "state_changed" && { event_type: null }),
   ...(kind === "ha_event" && !source.time_window && { timezone: null }),
 });

@@ -22,6 +22,8 @@ export const UNARMED = {
 const REASONS = new Map(
   Object.entries({
     when: "Its when condition was false",
+    when_failing: "Its when condition keeps failing",
+    missed: "Its time passed while Home Assistant was down, or its clock was wrong",
     cooldown: "It was in its cooldown",
     own_change: "Its own run caused the change",
     duplicate: "The same delivery had already arrived",

@@ -1,0 +1,191 @@
+"""Check the names in the user's files against a home. Pure, and slow in a large one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+import fnmatch
+from functools import cached_property
+import re
+from typing import Literal, NamedTuple
+
+from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
+
+from ..util.text import clamp, did_you_mean, is_glob, matches
+
+type Kind = Literal[
+    "entity", "exact_entity", "mention", "service", "exact_service", "state",
+    "exact_state", "number", "device_class", "selection", "label", "trigger",
+    "area_id", "device_id", "floor_id", "label_id", "doubt",
+]  # fmt: skip
+
+# These are allowed and denied by their entities' ids, as if each were a service.
+_RUNNABLE = ("script", "scene", "automation")
+_CLASS_WORDS = {"leak": "moisture", "water": "moisture", "co": "carbon_monoxide"}
+_ON_WORDS = "true 1 yes detected open wet unlocked low problem connected home running"
+_OFF_WORDS = "false 0 no clear closed dry locked normal ok disconnected away"
+_STATE_WORDS = {
+    **dict.fromkeys(_OFF_WORDS.split(), "off"),
+    **dict.fromkeys(_ON_WORDS.split(), "on"),
+}
+
+
+class Name(NamedTuple):
+    """Something that a file names. An `exact` one is compared letter by letter."""
+
+    kind: Kind
+    value: str
+    """For a `doubt`, which needs no home, the whole message."""
+    among: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    """With `among`, the ids and globs: the entities that a state is a state of."""
+
+
+class Entity(NamedTuple):
+    """What matters of an entity here."""
+
+    device_class: str | None
+    states: tuple[str, ...] | None
+    """The states that it can have, where that is known."""
+    is_number: bool
+
+
+@dataclass(frozen=True)
+class Known:
+    """The names that a home has."""
+
+    entities: Mapping[str, Entity]
+    services: frozenset[str]
+    others: Mapping[str, Collection[str]]
+    """By kind: labels, triggers, and the ids of areas and the like."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+
+    def fault(self, name: Name) -> str | None:
+        """Return what is wrong with a name, and its nearest fix."""
+        match name.kind:
+            case "doubt":
+                return name.value
+            case "entity" | "exact_entity" | "mention":
+                return self._entity(name)
+            case "service" | "exact_service":
+                return self._service(name)
+            case "state" | "exact_state" | "number":
+                return self._state(name)
+            case "device_class" | "selection":
+                return self._class(name)
+        known = self.others[name.kind]
+        fold = _folded if name.kind == "label" else str
+        if fold(name.value) in map(fold, known):
+            return None
+        kind, hint = (
+            name.kind.replace("_", " with the "),
+            did_you_mean(name.value, known),
+        )
+        return f"There is no {kind} {_shown(name.value)}.{hint}"
+
+    @cached_property
+    def _domains(self) -> Mapping[str, list[str]]:
+        domains = defaultdict(list)
+        for entity_id in self.entities:
+            domains[entity_id.partition(".")[0]].append(entity_id)
+        return dict(domains)
+
+    def _find(self, pattern: str) -> list[str]:
+        if not is_glob(pattern):
+            return [pattern] if pattern in self.entities else []
+        return fnmatch.filter(self._beside(pattern), pattern)
+
+    def _beside(self, name: str) -> Collection[str]:
+        return self._domains.get(name.partition(".")[0], self.entities)
+
+    def _entity(self, name: Name) -> str | None:
+        value = name.value
+        if name.kind == "exact_entity" and is_glob(value):
+            return (
+                f"{value} is compared letter by letter, so its wildcard matches "
+                "nothing. Name each entity, or use the test search."
+            )
+        for old, new in self.renamed.items():
+            if name.kind != "mention" and matches(old, [value]):
+                return f"{old} is now called {new}. Write that name."
+        if self._find(value):
+            return None
+        hint = _nearest(value, self._beside(value))
+        # In a prompt, a word with a dot may be a service, a file or an abbreviation.
+        is_at_home = hint and value.partition(".")[0] in self._domains
+        if name.kind == "mention" and (value in self.services or not is_at_home):
+            return None
+        return _nothing(value) + hint
+
+    def _service(self, name: Name) -> str | None:
+        value = name.value
+        runnable = (one for key in _RUNNABLE for one in self._domains.get(key, ()))
+        known = [*self.services, *runnable]
+        is_pattern = name.kind == "service"
+        if fnmatch.filter(known, value) if is_pattern else value in known:
+            return None
+        if value in self.entities:
+            return (
+                f"{value} is an entity, where an action is needed. To restrict it, "
+                f"write actions: [{value.partition('.')[0]}.*] and "
+                f"when: '\"{value}\" in action.entities'."
+            )
+        return _nothing(value) + _nearest(value, known)
+
+    def _selected(self, name: Name) -> Iterator[Entity]:
+        for pattern in name.among or ("*",):
+            for entity in map(self.entities.__getitem__, self._find(pattern)):
+                if not name.classes or entity.device_class in name.classes:
+                    yield entity
+
+    def _class(self, name: Name) -> str | None:
+        known = sorted(
+            {one.device_class or "" for one in self.entities.values()} - {""}
+        )
+        if name.kind == "selection":
+            exist = {*name.classes} <= {*known} and any(map(self._find, name.among))
+            if exist and not any(self._selected(name)):
+                return "No entity has both this entity_id and this device_class."
+        elif name.value not in known:
+            hint = did_you_mean(_CLASS_WORDS.get(name.value, name.value), known)
+            return f"No entity has the device class {_shown(name.value)}.{hint}"
+        return None
+
+    def _state(self, name: Name) -> str | None:
+        value, possible, counts = name.value, set[str](), False
+        for entity in self._selected(name):
+            if entity.states is None and not entity.is_number:
+                return None
+            possible.update(entity.states or ())
+            counts |= entity.is_number
+        fold = str if name.kind == "exact_state" else str.casefold
+        is_number = name.kind == "number" or re.fullmatch(r"-?[\d.]+", value)
+        if not (possible or counts) or (counts and is_number):
+            return None
+        if fold(value) in map(fold, (*possible, STATE_UNAVAILABLE, STATE_UNKNOWN)):
+            return None
+        meant = {_STATE_WORDS.get(value.lower(), ""), "not_home" * (value == "away")}
+        hint = did_you_mean(min(meant & possible, default=value), possible)
+        can = ", ".join(sorted(possible)[:12]) or "a number"
+        return f"The state is never {_shown(value)}; it can be {can}.{hint}"
+
+
+def _shown(value: str) -> str:
+    """Return too little of a value to give away a secret on the wrong line."""
+    return clamp(value, 24)
+
+
+def _folded(label: str) -> str:
+    return label.casefold().replace(" ", "")
+
+
+def _nothing(value: str) -> str:
+    return f"Nothing {'matches' if is_glob(value) else 'is called'} {value}."
+
+
+def _nearest(value: str, known: Iterable[str]) -> str:
+    domain, _, rest = value.partition(".")
+    if is_glob(value):
+        domains = {name.partition(".")[0] for name in known}
+        if domain not in domains:
+            return did_you_mean(value, (f"{one}.{rest}" for one in domains))
+    return did_you_mean(value, known)

@@ -1,0 +1,146 @@
+"""Keep the Repairs about names true, as the files and the home change."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
+from homeassistant.core import CoreState, HomeAssistant, State
+from homeassistant.helpers import (
+    area_registry as ar,
+    device_registry as dr,
+    floor_registry as fr,
+    label_registry as lr,
+)
+
+from ..config.names import Entity, Known
+from ..policy.facts import UNREAL
+from ..tools.gate import TOOL_INPUTS
+from ..util import issues
+from ..util.loop import async_changed
+from .folder import Folder
+from .named import Placed
+
+_MAX_SHOWN = 5
+_ON_OFF = (
+    "automation binary_sensor calendar fan humidifier input_boolean light remote "
+    "schedule script siren switch update"
+)
+# Spelt out, since importing each domain for its list would slow every start.
+_STATES = {
+    **dict.fromkeys(_ON_OFF.split(), "on off"),
+    **dict.fromkeys(("cover", "valve"), "open opening closed closing"),
+    "alarm_control_panel": "disarmed armed_home armed_away armed_night armed_vacation "
+    "armed_custom_bypass pending arming disarming triggered",
+    "lock": "locked locking unlocked unlocking open opening jammed",
+    "media_player": "off on idle playing paused standby buffering",
+    "sun": "above_horizon below_horizon",
+    "timer": "idle active paused",
+    "vacuum": "cleaning docked idle paused returning error",
+}
+_NUMBERS = ("counter", "input_number", "number", "zone")
+
+
+class HomeCheck:
+    """Looks at the home on the loop, and searches it off the loop."""
+
+    def __init__(self, hass: HomeAssistant, renamed: Mapping[str, str]) -> None:
+        self.warnings: Mapping[str, list[str]] = {}
+        """By subject, such as `trigger leak`."""
+        self._hass = hass
+        self._renamed = renamed
+        self._checked: object = None
+
+    async def run(self, folder: Folder) -> None:
+        """Check every name, if anything has changed since the last time."""
+        hass = self._hass
+        if hass.state is not CoreState.running:
+            return
+        services = hass.services.async_services_internal()
+        self._checked, found = await hass.async_add_executor_job(
+            self._search,
+            (folder.trigger_names, folder.policy_names),
+            hass.states.async_all(),
+            {f"{domain}.{name}" for domain in services for name in services[domain]},
+            self._others() | {"trigger": folder.triggers.ids},
+            dict(self._renamed),
+        )
+        if found:
+            self.warnings, in_policy = found
+            issues.async_sync(hass, "missing_entity", _joined(self.warnings))
+            issues.async_sync(hass, "unknown_in_policy", _joined(in_policy))
+            async_changed(hass, None)
+
+    def _others(self) -> dict[str, Collection[str]]:
+        hass = self._hass
+        labels = lr.async_get(hass).labels
+        return {
+            "label": [*(label.name for label in labels.values()), *labels],
+            "label_id": list(labels),
+            "area_id": list(ar.async_get(hass).areas),
+            "floor_id": list(fr.async_get(hass).floors),
+            "device_id": [device.id for device in _devices(hass)],
+        }
+
+    def _search(
+        self,
+        names: Sequence[Sequence[Placed]],
+        states: list[State],
+        services: set[str],
+        others: Mapping[str, Collection[str]],
+        renamed: Mapping[str, str],
+    ) -> tuple[object, list[dict[str, list[str]]]]:
+        zones = (state.name for state in states if state.domain == "zone")
+        places = ("home", "not_home", *zones)
+        entities = {state.entity_id: _entity(state, places) for state in states}
+        known = Known(entities, frozenset({*services, *TOOL_INPUTS}), others, renamed)
+        if (checked := (names, known)) == self._checked:
+            return checked, []
+        # Only the policy's restrictions follow a rename.
+        homes = (replace(known, renamed={}), known)
+        return checked, [_faults(*pair) for pair in zip(homes, names, strict=True)]
+
+
+def _devices(hass: HomeAssistant) -> list[dr.DeviceEntry]:
+    registry = dr.async_get(hass)
+    return [
+        device
+        for entry in hass.config_entries.async_entries()
+        for device in dr.async_entries_for_config_entry(registry, entry.entry_id)
+    ]
+
+
+def _entity(state: State, places: tuple[str, ...]) -> Entity:
+    attributes, domain = state.attributes, state.domain
+    listed = attributes.get("hvac_modes" if domain == "climate" else "options")
+    states = None
+    if domain in _STATES:
+        states = tuple(_STATES[domain].split())
+    elif domain in ("person", "device_tracker"):
+        states = places
+    elif isinstance(listed, list | tuple):
+        states = tuple(map(str, listed))
+    # Whatever it is now is possible, though its kind may not provide for it.
+    if states and state.state not in (*states, *UNREAL):
+        states += (state.state,)
+    is_number = domain in _NUMBERS or bool(attributes.get(ATTR_UNIT_OF_MEASUREMENT))
+    kind = attributes.get(ATTR_DEVICE_CLASS)
+    return Entity(str(kind) if kind else None, states, is_number)
+
+
+def _faults(known: Known, names: Sequence[Placed]) -> dict[str, list[str]]:
+    faults = {name: known.fault(name) for name in {name for name, _ in names}}
+    found: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for name, place in names:
+        if fault := faults[name]:
+            problem = replace(place, message=fault, subject=None)
+            found[str(place.subject)].setdefault(fault, str(problem))
+    return {subject: list(own.values()) for subject, own in found.items()}
+
+
+def _joined(warnings: Mapping[str, list[str]]) -> dict[str, str]:
+    return {
+        subject: "\n\n".join(own[:_MAX_SHOWN])
+        + (f"\n\nAnd {len(own) - _MAX_SHOWN} more." if own[_MAX_SHOWN:] else "")
+        for subject, own in warnings.items()
+    }

@@ -1,0 +1,76 @@
+"""List what the files name, each with its place. The files have been validated."""
+
+from collections.abc import Iterator
+import re
+from typing import Any
+
+from ..agent.facts import NAMED
+from ..config.names import Name
+from ..config.yaml_files import Section, line_of
+from ..errors import Problem
+from ..policy.model import Policy
+from ..sources.base import Trigger
+
+type Path = list[str | int]
+type Placed = tuple[Name, Problem]
+"""The problem is where the name stands, and has no message yet."""
+
+_PROSE = ("prompt", "name", "message", "title", "instructions", "click")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+
+def in_trigger(file: str, entry: Section, trigger: Trigger) -> Iterator[Placed]:
+    """Yield the names of one trigger."""
+    source = trigger.source
+    found: list[tuple[Path, Name]] = list(source.names())
+    found += _each("allowed_services", "service", trigger.allowed_services)
+    for key in ("when", "cooldown_key"):
+        if expression := getattr(trigger, key):
+            found += [([key], one) for one in source.bind(expression)]
+    mentions = NAMED.findall(trigger.prompt.lower())
+    found += [(["prompt"], Name("mention", one)) for one in mentions]
+    nested = entry.get("source", ())
+    for path, name in (*found, *doubts(entry)):
+        line = line_of(entry, ["source", *path] if path[0] in nested else path)
+        yield name, Problem(file, line, "", f"trigger {trigger.id}")
+
+
+def in_policy(file: str, document: Section, policy: Policy) -> Iterator[Placed]:
+    """Yield the names of one policy file, given what it alone holds."""
+    found = _each("hidden_entities", "entity", policy.hidden_entities)
+    for index, grant in enumerate(policy.allowed_services):
+        here: Path = ["allowed_services", index]
+        found.append((here, Name("service", grant.name)))
+        for key, ids in (grant.target or {}).items():
+            kind = "entity" if key == "entity_id" else key
+            found += [([*here, "target", *p], n) for p, n in _each(key, kind, ids)]
+    for path, name in found:
+        yield name, Problem(file, line_of(document, path), "", str(path[0]))
+    for index, rule in enumerate(policy.rules):
+        found = [
+            one
+            for one in _each("actions", "service", rule.actions)
+            if "." in one[1].value
+        ]
+        found += [(["when"], name) for name in (rule.when.names if rule.when else ())]
+        for path, name in found:
+            line = line_of(document, ["rules", index, *path])
+            yield name, Problem(file, line, "", rule.name)
+
+
+def doubts(section: Section) -> Iterator[tuple[Path, Name]]:
+    """Yield the values that load, but perhaps not as they were meant."""
+    for key, value in section.items():
+        if isinstance(value, Section):
+            yield from (([key, *path], name) for path, name in doubts(value))
+        elif key in _PROSE and key in section.before_hash:
+            text = f"{key} ends at the #, which starts a comment. If the rest belongs "
+            yield [key], Name("doubt", f"{text}to it, use quotes; if not, write '# '.")
+        elif key in ("above", "below") and _THOUSANDS.fullmatch(str(value)):
+            either = f"{value.replace('.', '')} for thousands, or else {value}0"
+            text = f"{key} is read as {float(value):g}. Write {either}."
+            yield [key], Name("doubt", text)
+
+
+def _each(key: str, kind: Any, values: tuple[str, ...]) -> list[tuple[Path, Name]]:
+    return [([key, index], Name(kind, one)) for index, one in enumerate(values)]

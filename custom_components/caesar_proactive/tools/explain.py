@@ -1,0 +1,83 @@
+"""Answer "what could this trigger do now?" by putting each call to the gate."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any
+
+from homeassistant.core import HomeAssistant
+
+from ..brains.reply import ACT, Call
+from ..errors import ToolError
+from ..policy.evaluate import hangs_on
+from ..policy.model import Policy, Verdict
+from ..sources.base import Trigger
+from ..util.text import matches
+from .gate import Gate
+from .home import Home
+from .service_info import ServiceInfo
+from .service_plan import RUNNERS
+
+MAX_CALLS = 2000
+
+
+async def explain(
+    hass: HomeAssistant, home: Home, gate: Gate, policy: Policy, trigger: Trigger
+) -> dict[str, Any]:
+    """Return the verdict on each service that it lists, for each entity in reach."""
+    calls: list[dict[str, Any]] = []
+    async for service, entity_id in _candidates(hass, home, trigger):
+        if len(calls) == MAX_CALLS:
+            return {"calls": calls, "complete": False}
+        given = {"service": service, "target": entity_id}
+        pinned = (g.pins for g in policy.allowed_services if matches(service, [g.name]))
+        tries = [{key: values[0] for key, values in p.items()} for p in pinned if p]
+        # A grant that pins the data allows nothing without it.
+        for data in ({}, *tries):
+            try:
+                request, decision = await gate.judge(
+                    Call(ACT, given | {"data": data}), trigger
+                )
+            except ToolError:
+                continue
+            if decision.verdict is not Verdict.DENY:
+                break
+        if decision.rule != "target":
+            calls.append(
+                {
+                    "service": service,
+                    "entity_id": entity_id or next(iter(request.entities), None),
+                    "verdict": decision.verdict.value,
+                    "rule": decision.rule,
+                    "depends_on": hangs_on(policy, request.actions, decision),
+                }
+            )
+        await asyncio.sleep(0)
+    return {"calls": calls, "complete": True}
+
+
+async def _candidates(
+    hass: HomeAssistant, home: Home, trigger: Trigger
+) -> AsyncIterator[tuple[str, str | None]]:
+    listed = trigger.allowed_services
+    for domain in sorted(hass.services.async_services_internal()) if listed else ():
+        if not any(matches(domain, [one.partition(".")[0]]) for one in listed):
+            continue
+        for name, info in sorted((await ServiceInfo.of_domain(hass, domain)).items()):
+            is_listed = matches(name, listed)
+            if is_listed and not info.takes_target:
+                if not home.is_hidden(info.script or ""):
+                    yield name, None
+            elif is_listed or name in RUNNERS:
+                states = home.all(
+                    domain if hass.states.async_entity_ids(domain) else None
+                )
+                for count, state in enumerate(
+                    sorted(states, key=lambda s: s.entity_id)
+                ):
+                    entity_id = state.entity_id
+                    # A script, scene or automation may be listed by its own id.
+                    wanted = is_listed or matches(entity_id, listed)
+                    if wanted and info.serves(state) and not home.is_ours(entity_id):
+                        yield name, entity_id
+                    elif not count % 500:
+                        await asyncio.sleep(0)
