@@ -9,6 +9,7 @@ BENCHMARKS = {
     "unrelated": "a change that no trigger watches, beside a home without us",
     "to_brain": "a change reaching the brain, beside rest_command",
     "to_phone": "an alert reaching ntfy, beside core's ntfy integration",
+    "to_app": "an alert reaching the companion app, beside an automation",
     "loading": "loading 1,000 triggers, beside 1,000 automations",
     "webhooks": "accepting and storing webhooks, beside webhook automations",
     "memory": "memory after 10,000 runs, beside that after 1,000",

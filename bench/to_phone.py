@@ -27,7 +27,7 @@ from .sides import (
 )
 
 ROUNDS = 200
-# An entity's alerts are rationed, so the rounds go through many entities.
+# Alerts are rationed, so the rounds go through many entities and triggers.
 _SENSORS = [f"binary_sensor.leak_{n}" for n in range(ROUNDS // 4)]
 
 
@@ -40,7 +40,10 @@ async def run() -> None:
         aiohttp.request("GET", f"{ntfy.url}/{TOPIC}/json") as phone,
     ):
         alert = {"title": "Leak", "message": "{name} is wet.", "priority": 5}
-        triggers = [trigger("leak", entity_id=_SENSORS, to="on", alert=alert)]
+        triggers = [
+            trigger(f"leak_{n}", entity_id=one, to="on", alert=alert)
+            for n, one in enumerate(_SENSORS)
+        ]
         await ours.do(add_triggers, brain.url, ntfy.url, triggers)
         action = {
             "action": "ntfy.publish",

@@ -1,4 +1,4 @@
-"""Show a leak and a webhook waking the brain, and ntfy getting its messages."""
+"""Show a leak and a webhook waking the model, and the phones being told."""
 
 import argparse
 import asyncio
@@ -15,6 +15,7 @@ from .demo_story import SCRIPTED_REPLIES, TOPIC, Story
 from .hass import Hass
 from .model import LocalModel
 from .ntfy import Ntfy
+from .phones import Relay
 from .process import TestbedError
 
 _INTERRUPTED = 130
@@ -92,7 +93,8 @@ async def _show(options: argparse.Namespace, hass: Hass, ntfy: Ntfy) -> bool:
             brain = await stack.enter_async_context(ScriptedBrain())
             brain.say(*SCRIPTED_REPLIES)
             options.brain = brain.url
-        story = Story(hass, await stack.enter_async_context(hass.connect()), ntfy)
+        client = await stack.enter_async_context(hass.connect())
+        story = Story(hass, client, ntfy, await stack.enter_async_context(Relay()))
         arrived = await story.play(options.brain.rstrip("/"), options.model)
         if options.keep:
             print(

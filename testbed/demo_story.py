@@ -12,6 +12,7 @@ from .hass import Hass
 from .hass_client import HassClient, Json
 from .hass_config import DOMAIN, LEAK_SENSOR
 from .ntfy import Ntfy
+from .phones import Relay
 
 TOPIC = "demo"
 
@@ -34,6 +35,11 @@ triggers:
   - id: water_leak
     entity_id: {LEAK_SENSOR}
     to: "on"
+    critical: true
+    recipients: [ntfy, notify.mobile_app_ada]
+    escalate:
+      - after_seconds: 3
+        recipients: [notify.mobile_app_ben]
     max_runtime_seconds: {_MAX_RUNTIME_SECONDS}
     prompt: Water is leaking. Notify me at priority 5, and say where it is.
   - id: parcel
@@ -46,12 +52,15 @@ triggers:
 class Story:
     """Sets the integration up as a user would, then gives it two things to report."""
 
-    def __init__(self, hass: Hass, client: HassClient, ntfy: Ntfy) -> None:
+    def __init__(
+        self, hass: Hass, client: HassClient, ntfy: Ntfy, relay: Relay
+    ) -> None:
         """Take the running parts."""
         self.triggers_file = hass.config_dir / DOMAIN / "triggers.yaml"
         self._hass = hass
         self._client = client
         self._ntfy = ntfy
+        self._relay = relay
         self._token = secrets.token_hex(24)
         self._messages_shown = 0
         self._trail: list[Json] = []
@@ -65,7 +74,10 @@ class Story:
             await self._client.set_state(LEAK_SENSOR, "on")
             leak = await self._follow_run(audit, "water_leak")
 
-            print(f"\n2. A courier posts to a webhook: {json.dumps(_PARCEL)}")
+            print("\n2. Ada does not answer, so Ben's phone rings; he taps Got it")
+            leak = leak and await self._escalate()
+
+            print(f"\n3. A courier posts to a webhook: {json.dumps(_PARCEL)}")
             status = await self._client.post_webhook("parcel", self._token, _PARCEL)
             if status != HTTPStatus.ACCEPTED:
                 raise self._hass.failure(f"answered the webhook with {status}")
@@ -79,10 +91,32 @@ class Story:
         return leak and parcel
 
     async def _set_up(self, brain_url: str, model: str | None) -> None:
-        print(f"Going through the config flow: the brain at {brain_url}")
+        print(f"Going through the set-up: the model at {brain_url}")
         self.triggers_file.parent.mkdir()
         self.triggers_file.write_text(_TRIGGERS.format(token=self._token))
+        for name in ("ada", "ben"):
+            await self._client.add_phone(self._relay.registration(name))
         await self._client.add_brain(brain_url, model, self._ntfy.url, TOPIC)
+
+    async def _escalate(self) -> bool:
+        rung = await self._push("ben", 0)
+        await self._client.press(rung["data"]["actions"][0]["action"])
+        shown = await self._push("ada", 1)
+        await asyncio.sleep(0.2)
+        self._messages_shown = len(await self._ntfy.messages(TOPIC))
+        return "actions" not in shown["data"]
+
+    async def _push(self, name: str, number: int) -> Json:
+        for _ in range(300):
+            for push in self._relay.pushes[name][number:]:
+                buttons = [f"[{a['title']}]" for a in push["data"].get("actions", ())]
+                text = "\n".join([push["title"], push["message"], " ".join(buttons)])
+                print(
+                    f"   {name.title()}'s phone shows:\n{indent(text.strip(), '     | ')}"
+                )
+                return push
+            await asyncio.sleep(0.1)
+        raise self._hass.failure(f"never reached the phone of {name}")
 
     async def _follow_run(self, audit: AsyncIterator[Json], trigger_id: str) -> bool:
         """Wait for the trigger's run, print it, and return whether ntfy heard."""
@@ -105,7 +139,7 @@ class Story:
             if data.get("trigger_id") != trigger_id:
                 continue
             if data["type"] == "trigger.fired":
-                print("   Waiting for the brain")
+                print("   Waiting for the model")
             elif data["type"] in _RUN_ENDS:
                 return data
         raise self._hass.failure("closed the connection")
@@ -116,7 +150,7 @@ def _describe_end(data: Json) -> str:
     outcome = payload.get("outcome") or payload.get("error") or payload.get("reason")
     took = f"The run took {payload.get('duration_seconds', 0):.2f} s: {outcome}"
     if output := payload.get("output"):
-        return f"The brain's last reply:\n{indent(output, '  | ')}\n{took}"
+        return f"The model's last reply:\n{indent(output, '  | ')}\n{took}"
     return took
 
 

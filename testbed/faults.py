@@ -1,4 +1,4 @@
-"""Kill Home Assistant, the brain and ntfy under load; check that nothing is lost."""
+"""Kill Home Assistant, the model and each channel under load; nothing may be lost."""
 
 import argparse
 import asyncio
@@ -17,6 +17,7 @@ from .faults_ledger import Ledger
 from .faults_storm import Storm
 from .hass import Hass
 from .ntfy import Ntfy
+from .phones import Relay
 
 _MIN_EVENTS, _MAX_EVENTS = 30, 5000
 
@@ -67,9 +68,14 @@ async def _run(options: argparse.Namespace, folder: Path) -> Ledger:
     actors = Actors(ledger, Random(random.random()))
     events = plan_events(options.events, random)
     with Ntfy(folder / "ntfy") as ntfy, Hass(folder / "config", actors.yaml) as hass:
-        async with ScriptedBrain() as brain, ScriptedBrain() as spare, actors.device():
+        async with (
+            ScriptedBrain() as brain,
+            ScriptedBrain() as spare,
+            Relay() as relay,
+            actors.device(),
+        ):
             brain.default, spare.default = actors.think, actors.think_again
-            storm = Storm(hass, ntfy, brain, spare.url, actors, ledger)
+            storm = Storm(hass, ntfy, relay, brain, spare.url, actors, ledger)
             await storm.blow(events, options.kills, random)
     return ledger
 

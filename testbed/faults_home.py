@@ -13,7 +13,7 @@ import secrets
 from aiohttp import web
 
 from .brain import Answer, Messages
-from .faults_ledger import Ledger
+from .faults_ledger import PHONES, Ledger
 from .hass_client import Json
 from .process import LOOPBACK, free_port
 
@@ -29,6 +29,8 @@ _CRITICAL = {
     "prompt": "Tell.",
     "critical": True,
     "alert": {"message": "{name}", "priority": 5},
+    "recipients": ["ntfy", *(f"notify.mobile_app_{name}" for name in PHONES[:-1])],
+    "escalate": [{"after_seconds": 6, "recipients": f"notify.mobile_app_{PHONES[-1]}"}],
 }
 _TRIGGERS: dict[str, Json] = {
     "quiet": _HOOK | {"prompt": "Ignore."},

@@ -7,17 +7,36 @@ from functools import reduce
 import json
 from operator import or_
 from pathlib import Path
+import re
+import time
 
 from .hass_client import Json
 
+PHONES = ("ada", "ben", "cleo")
+"""The last one is told only by escalation."""
+# A push that was under way as somebody answered is no escalation after it.
+_UNDER_WAY_SECONDS = 1
 _ENDINGS = ("trigger.completed", "trigger.error", "trigger.timeout", "trigger.skipped")
 
 
-def stored_rows(path: Path, kind: str) -> list[Json]:
+def stored_rows(path: Path, kind: str) -> dict[str, Json]:
     """Return a store's rows of one kind: the whole copy, and each finished change."""
+    if not path.exists():
+        return {}
     head, *changes = map(json.loads, path.read_bytes().split(b"\n")[:-1])
     rows = reduce(or_, changes, head["data"])
-    return [row for name, row in rows.items() if row and name.startswith(f"{kind}/")]
+    return {key: row for key, row in rows.items() if row and key.startswith(f"{kind}/")}
+
+
+def age_outbox(path: Path, seconds: float) -> int:
+    """Make what waits in a stopped outbox that much older; return how much waits."""
+    if rows := stored_rows(path, "pending"):
+        aged = {
+            k: row | {"created": row["created"] - seconds} for k, row in rows.items()
+        }
+        whole_lines = path.read_bytes().rpartition(b"\n")[0]
+        path.write_bytes(b"%b\n%b\n" % (whole_lines, json.dumps(aged).encode()))
+    return len(rows)
 
 
 @dataclass
@@ -31,6 +50,7 @@ class Ledger:
     alarms: set[str] = field(default_factory=set)
     """Those of them that owe a critical alert."""
     leaks: set[str] = field(default_factory=set)
+    """The sensors that turned wet. None of them dries."""
     calls: Counter[str] = field(default_factory=Counter)
     repeats: int = 0
     """How often the fallback asked for a call that the run had made already."""
@@ -39,12 +59,21 @@ class Ledger:
     stored: dict[tuple[str, float], str] = field(default_factory=dict)
     """The outcome of each ending in the history, by decision id and time."""
     announced: Counter[str] = field(default_factory=Counter)
-    phone: list[Json] = field(default_factory=list)
+    got: dict[str, list[tuple[str, str, float]]] = field(default_factory=dict)
+    """For ntfy and each phone: the tag, words and time of every ringing message."""
+    answers_shown: dict[str, set[str]] = field(default_factory=dict)
+    """For each of them, the tags that said who has answered."""
+    acknowledged: dict[str, float] = field(default_factory=dict)
+    escalations: list[tuple[str, float]] = field(default_factory=list)
+    incidents: list[Json] = field(default_factory=list)
+    """Those that are open at the end."""
 
     def read_history(self, folder: Path) -> None:
         """Add the stored endings. Old ones are deleted, so call it at every kill."""
         for page in folder.glob("[0-9]*"):
-            for run in stored_rows(page, "run"):
+            for run in stored_rows(page, "run").values():
+                if run["outcome"] == "running":
+                    continue
                 cut_off = run["reason"] == "interrupted"
                 outcome = "interrupted" if cut_off else run["outcome"]
                 self.stored[run["decision_id"], run["ended_at"]] = outcome
@@ -55,22 +84,48 @@ class Ledger:
             self.announced[audit["decision_id"]] += 1
         if audit["type"] == "trigger.completed" and audit["payload"]["fallback_reason"]:
             self.handed_over += 1
+        if audit["type"] == "incident.acknowledged":
+            self.acknowledged[audit["payload"]["incident_id"]] = time.monotonic()
+        if audit["type"] == "incident.escalated":
+            self.escalations.append((audit["payload"]["incident_id"], time.monotonic()))
+
+    def read_phones(self, ntfy: list[Json], pushes: dict[str, list[Json]]) -> None:
+        """Take all that has arrived."""
+        every = {
+            "ntfy": [
+                (one["sequence_id"], one["message"], 0, one.get("priority") == 5)
+                for one in ntfy
+                if one["event"] == "message"
+            ]
+        }
+        for name in PHONES:
+            every[name] = [
+                (
+                    one["data"]["tag"],
+                    one["message"],
+                    one["at"],
+                    "actions" in one["data"],
+                )
+                for one in pushes[name]
+            ]
+        for name, own in every.items():
+            self.got[name] = [one[:3] for one in own if one[3]]
+            self.answers_shown[name] = {one[0] for one in own if not one[3]}
 
     def failures(self) -> dict[str, list[str]]:
         """Return, for each check, what broke it."""
         endings = Counter(decision_id for decision_id, _ in self.stored)
-        urgent = [one for one in self.phone if one.get("priority") == 5]
-        shown = {one["message"] for one in urgent}
-        sequences = {one["sequence_id"] for one in urgent}
         tried = {"webhooks": self.accepted, "calls": self.calls}
         tried |= {"leaks": self.leaks, "alarms": self.alarms}
+        tried |= {"answers": self.acknowledged, "escalations": self.escalations}
         return {
             "Accepted webhooks with no ending": sorted(self.accepted - endings.keys()),
             "Runs with two endings in the history": _repeated(endings),
             "Runs with two endings on the bus": _repeated(self.announced),
             "Service calls that ran twice": _repeated(self.calls),
-            "Critical alerts that never arrived": sorted(self.leaks - shown)
-            + sorted(one for one in self.alarms if _alert_id(one) not in sequences),
+            "Critical alerts that never arrived": self._never_told(),
+            "Open incidents that missed somebody": self._unreached(),
+            "Escalations after an acknowledgement": self._pestered(),
             "Runs lost to an outage or an edit": sorted(
                 key
                 for (key, _), outcome in self.stored.items()
@@ -78,6 +133,37 @@ class Ledger:
             ),
             "Kinds of event never tried": [kind for kind in tried if not tried[kind]],
         }
+
+    def _never_told(self) -> list[str]:
+        """Return leaks in no incident, and alarms neither shown nor counted."""
+        wet = {one for row in self.incidents for one in row["entities"] or ()}
+        tags = {tag: words for tag, words, _ in self.got[PHONES[0]]}
+        counted = sum(
+            int(re.findall(r"\d+", words)[0])
+            for tag, words in tags.items()
+            if tag.endswith("-storm") and "event-" not in words
+        )
+        alone = sorted(one for one in self.alarms if _alert_id(one) not in tags)
+        return sorted(self.leaks - wet) + alone[counted:]
+
+    def _unreached(self) -> list[str]:
+        missed = []
+        for name, got in self.got.items():
+            tags = {tag for tag, _, _ in got}
+            for row in filter(lambda row: row["critical"], self.incidents):
+                if not row["answer"]:
+                    has = row["id"] in tags
+                else:
+                    has = name == PHONES[-1] or row["id"] in self.answers_shown[name]
+                missed += [] if has else [f"{row['id']}:{name}"]
+        return missed
+
+    def _pestered(self) -> list[str]:
+        rung = [(tag, at - _UNDER_WAY_SECONDS) for tag, _, at in self.got[PHONES[-1]]]
+        pressed = (*self.escalations, *rung)
+        return sorted(
+            {tag for tag, at in pressed if at > self.acknowledged.get(tag, at)}
+        )
 
     def figures(self) -> Iterator[tuple[str, str]]:
         """Yield what happened, as labels and values."""
@@ -89,6 +175,9 @@ class Ledger:
         yield "Runs that the fallback finished", str(self.handed_over)
         yield "Calls that it tried to repeat", str(self.repeats)
         yield "Critical alerts owed", str(len(self.leaks) + len(self.alarms))
+        yield "Incidents open at the end", str(len(self.incidents))
+        yield "Acknowledgements heard", str(len(self.acknowledged))
+        yield "Escalations heard", str(len(self.escalations))
 
 
 def _alert_id(decision_id: str) -> str:

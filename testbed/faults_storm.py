@@ -1,4 +1,4 @@
-"""Send the events while Home Assistant, the brain and ntfy keep failing."""
+"""Send the events while Home Assistant, the model and the channels keep failing."""
 
 import asyncio
 from collections import deque
@@ -12,11 +12,12 @@ import aiohttp
 
 from .brain import ScriptedBrain
 from .faults_home import METERS, SLIPS, TOKEN, Actors, Event, write_files
-from .faults_ledger import Ledger, stored_rows
+from .faults_ledger import PHONES, Ledger, age_outbox, stored_rows
 from .hass import Hass
 from .hass_client import HassClient, Json
 from .hass_config import DOMAIN
 from .ntfy import Ntfy
+from .phones import Relay
 from .process import TestbedError
 
 EVENTS_A_SECOND = 20
@@ -24,7 +25,8 @@ DEFAULT_OPTIONS = {"folder": DOMAIN, "max_concurrent_runs": 2}
 _TOPIC = "faults"
 _MOMENTS = ("mid-service-call", "mid-run", "during start-up", "at any moment")
 # The outbox pauses for up to two minutes between attempts.
-_DRAIN_SECONDS = 240
+_DRAIN_SECONDS = 300
+_AGEING_SECONDS = 3 * 3600
 
 type Switch = Callable[[], Awaitable[None]]
 
@@ -36,6 +38,7 @@ class Storm:
         self,
         hass: Hass,
         ntfy: Ntfy,
+        relay: Relay,
         brain: ScriptedBrain,
         fallback_url: str,
         actors: Actors,
@@ -44,6 +47,7 @@ class Storm:
         """Take the parts, all running."""
         self._hass = hass
         self._ntfy = ntfy
+        self._relay = relay
         self._brain = brain
         self._fallback_url = fallback_url
         self._actors = actors
@@ -57,7 +61,8 @@ class Storm:
     async def blow(self, events: list[Event], kills: int, random: Random) -> None:
         """Send every event, then wait until nothing more is owed."""
         await self._set_up(events)
-        pending, brain, ntfy = deque(events), self._brain, self._ntfy
+        pending, brain = deque(events), self._brain
+        ntfy, relay = self._ntfy, self._relay
         # Each kill is due once this many events are left.
         marks = sorted(random.choices(range(len(events)), k=kills), reverse=True)
         moments = (_MOMENTS * kills)[:kills]
@@ -67,6 +72,8 @@ class Storm:
                 "brain", Random(random.random()), self._kill_brain, brain.start
             ),
             self._outages("ntfy", Random(random.random()), *ntfy_switches),
+            self._outages("relay", Random(random.random()), relay.stop, relay.start),
+            self._answer(Random(random.random())),
             self._edit(Random(random.random())),
         )
         try:
@@ -74,6 +81,8 @@ class Storm:
                 async with self._life() as client:
                     await self._live_and_die(client, pending, mark, moment, random)
                 self._ledger.read_history(self._stores / "history")
+                aged = age_outbox(self._stores / "outbox", _AGEING_SECONDS)
+                self._ledger.faults["messages made three hours older"] += aged
             async with self._life() as client:
                 await self._send_all(client, pending, random, asyncio.Event())
                 self._calm.set()
@@ -83,7 +92,11 @@ class Storm:
             self._calm.set()
             await outages
         self._ledger.read_history(self._stores / "history")
-        self._ledger.phone = await ntfy.messages(_TOPIC)
+        self._ledger.read_phones(await ntfy.messages(_TOPIC), relay.pushes)
+        self._ledger.incidents = self._rows("state", "incident")
+
+    def _rows(self, store: str, kind: str) -> list[Json]:
+        return list(stored_rows(self._stores / store, kind).values())
 
     async def _set_up(self, events: list[Event]) -> None:
         write_files(self._hass.config_dir / DOMAIN, Random(0), None)
@@ -91,6 +104,9 @@ class Storm:
             self._token = client.token
             for entity_id in {*METERS, *filter(None, (e.entity_id for e in events))}:
                 await _report(client, entity_id, {"state": "off"})
+            for name in PHONES:
+                apple = name == PHONES[0]
+                await client.add_phone(self._relay.registration(name, apple=apple))
             entry_id = await client.add_integration(
                 {"next_step_id": "caesar"},
                 {"brain_url": self._brain.url},
@@ -186,7 +202,7 @@ class Storm:
         state: Json = {"state": event.name}
         if event.trigger_id == "leak":
             state = {"state": "on", "attributes": {"friendly_name": event.name}}
-            ledger.leaks.add(event.name)
+            ledger.leaks.add(event.entity_id)
         self._states[event.entity_id] = state
         ledger.answers["state changes"] += 1
         with suppress(aiohttp.ClientError):
@@ -220,6 +236,16 @@ class Storm:
                         )
                 await asyncio.sleep(random.uniform(0.1, 1.5))
 
+    async def _answer(self, random: Random) -> None:
+        """Keep tapping Got it on one of the latest pushes."""
+        while not await _within(random.uniform(0.5, 3), self._calm):
+            pushes = self._relay.pushes[random.choice(PHONES[:-1])]
+            if rung := [one["data"] for one in pushes if "actions" in one["data"]][-5:]:
+                with suppress(aiohttp.ClientError, TestbedError):
+                    async with aiohttp.ClientSession(self._hass.url) as session:
+                        action = random.choice(rung)["actions"][0]["action"]
+                        await HassClient(session, self._token).press(action)
+
     async def _kill_brain(self) -> None:
         """Stop the first model, if possible just after one of its runs has acted."""
         self._actors.finishing.clear()
@@ -240,8 +266,13 @@ class Storm:
         idle = 0
         for _ in range(_DRAIN_SECONDS):
             await asyncio.sleep(1)
-            owed = (("state", "job"), ("outbox", "pending"))
-            busy = any(stored_rows(self._stores / name, kind) for name, kind in owed)
+            busy = [*self._rows("state", "job"), *self._rows("outbox", "pending")]
+            busy += [
+                one
+                for one in self._rows("state", "incident")
+                if one["owed"]
+                or (one["escalate"] and not (one["escalated"] or one["answer"]))
+            ]
             idle = 0 if busy else idle + 1
             if idle == 2:
                 return

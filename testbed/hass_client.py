@@ -8,6 +8,7 @@ from typing import Any
 import aiohttp
 
 from .hass_config import DOMAIN
+from .phones import PRESSED
 from .process import TestbedError
 
 type Json = dict[str, Any]
@@ -72,6 +73,15 @@ class HassClient:
             headers={"Authorization": f"Bearer {token}"},
         ) as response:
             return response.status
+
+    async def add_phone(self, registration: Json) -> str:
+        """Register a phone as the companion app does, and return its action."""
+        await self.request("POST", "/api/mobile_app/registrations", registration)
+        return f"notify.mobile_app_{registration['device_name']}"
+
+    async def press(self, action: str) -> None:
+        """Tap a button of a push."""
+        await self.request("POST", f"/api/events/{PRESSED}", {"action": action})
 
     async def add_integration(self, *answers: Mapping[str, object]) -> str:
         """Answer the config flow's steps in turn, and return the entry's id."""

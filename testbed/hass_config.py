@@ -23,6 +23,7 @@ demo:
 frontend:
 history:
 logbook:
+mobile_app:
 recorder:
 repairs:
 

@@ -17,9 +17,10 @@ class Ntfy(ServerProcess):
     """ntfy with its message cache in `folder` and no rate limit.
 
     With `auth`, only `token` may read or write; otherwise `token` is None.
+    It may not write to the topic `closed`. `quota` limits the messages of a day.
     """
 
-    def __init__(self, folder: Path, *, auth: bool = False) -> None:
+    def __init__(self, folder: Path, *, auth: bool = False, quota: int = 0) -> None:
         """Write the server's configuration."""
         super().__init__(folder / "ntfy.log")
         self.token = f"tk_{secrets.token_hex(15)[:29]}" if auth else None
@@ -30,12 +31,15 @@ class Ntfy(ServerProcess):
             "cache-startup-queries": "pragma synchronous = off;",
             "visitor-request-limit-exempt-hosts": LOOPBACK,
         }
+        if quota:
+            settings["visitor-message-daily-limit"] = quota
+            del settings["visitor-request-limit-exempt-hosts"]
         if auth:
             settings |= {
                 "auth-file": str(folder / "auth.db"),
                 "auth-default-access": "deny-all",
                 "auth-users": [f"testbed:{_PASSWORD_HASH}:user"],
-                "auth-access": ["testbed:*:read-write"],
+                "auth-access": ["testbed:*:read-write", "testbed:closed:read-only"],
                 "auth-tokens": [f"testbed:{self.token}"],
             }
         # A file of our own also keeps a system-wide server.yml from being read.

@@ -11,11 +11,14 @@ from custom_components.caesar_proactive.brains import fallback
 from homeassistant.setup import async_setup_component
 from testbed.brain import ScriptedBrain
 from testbed.ntfy import Ntfy
+from testbed.phones import Relay
 from testbed.process import LOOPBACK
 
 pytest.register_assert_rewrite("tests.home")
 
+from tests.family import Family  # noqa: E402
 from tests.home import START, Home  # noqa: E402
+from tests.outages import away, proxy  # noqa: E402, F401
 
 # HA's plugin has every SQL statement logged, which buries the test report.
 logging.getLogger("sqlalchemy.engine").setLevel(logging.WARNING)
@@ -102,3 +105,11 @@ async def home(hass, clock, brain, ntfy, topic, hass_client_no_auth, monkeypatch
     home = Home(hass, clock, brain, ntfy, topic, hass_client_no_auth)
     yield home
     await home.stop()
+
+
+@pytest.fixture
+async def family(home):
+    async with Relay() as relay:
+        await (family := Family(home, relay)).move_in()
+        yield family
+        await home.stop()

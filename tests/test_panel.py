@@ -25,7 +25,7 @@ async def test_the_overview_says_why_a_trigger_did_not_fire(home, hass_ws_client
     assert overview["triggers"][0]["webhook_path"] == f"/api/webhook/{DOMAIN}_hook"
     assert overview["approvals"][0]["rule"] == "ask"
     assert TOKEN not in str(overview)
-    assert (await home.phone())[0]["click"].endswith("/caesar-proactive/approvals")
+    assert "/caesar-proactive/approvals/" in (await home.phone())[0]["click"]
 
 
 async def test_runs_are_filtered_and_read_whole_after_a_restart(home, hass_ws_client):

@@ -23,9 +23,10 @@ async def test_fire_passes_all_but_the_limits(home):
     assert (first["calls"][0]["verdict"], "Hi" in first["output"]) == ("allow", True)
     assert '"n": 2' in home.told()
     assert [m["message"] for m in await home.phone()] == ["Fixed.", "Hi", "Fixed."]
-    for dry_run in (False, True):
-        with pytest.raises(ServiceValidationError, match="max_runs_per_day"):
-            await home.action("fire", trigger_id="hook", dry_run=dry_run)
+    with pytest.raises(ServiceValidationError, match="max_runs_per_day"):
+        await home.action("fire", trigger_id="hook")
+    rehearsal = await home.action("fire", trigger_id="hook", dry_run=True)
+    assert rehearsal["outcome"] == "quiet"
 
 
 @pytest.mark.parametrize(("policy", "status"), [(OPEN, "done"), (ASK, "pending")])

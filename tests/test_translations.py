@@ -89,7 +89,8 @@ def test_every_brain_and_field_has_a_label():
     assert EN["options"]["step"].keys() == {"init", *BRAINS}
     brains = forms.BRAIN_FORMS
     assert steps["user"]["menu_options"].keys() == brains.keys() == BRAINS.keys()
-    every = brains | {"ntfy": forms.NTFY_FORM, "init": forms.OPTIONS_FORM}
+    who = forms.recipients_field({})
+    every = brains | {"ntfy": who | forms.NTFY_FORM, "init": who | forms.OPTIONS_FORM}
     for step, form in every.items():
         fields = {str(field) for field in form}
         assert fields == steps[step]["data"].keys(), step

@@ -15,7 +15,7 @@ from .config_flow import MIGRATIONS
 from .const import DOMAIN
 from .engine.stored import engine_store
 from .hub import CaesarConfigEntry, Hub, async_get_hub
-from .incidents.approvals import OneTapView
+from .incidents.buttons import ButtonView
 from .services import async_setup_services
 from .sources.webhook import ROUTES, Routes
 from .util import issues, store
@@ -29,7 +29,7 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     async_setup_services(hass)
     hass.data[ROUTES] = Routes(hass)
     hass.http.register_view(hass.data[ROUTES])
-    hass.http.register_view(OneTapView(lambda: async_get_hub(hass).approvals))
+    hass.http.register_view(ButtonView(lambda: async_get_hub(hass).buttons))
     await panel.async_setup(hass, partial(async_get_hub, hass))
     return True
 

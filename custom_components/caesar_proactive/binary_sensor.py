@@ -1,4 +1,7 @@
-"""Whether the brain is in trouble."""
+"""Whether the model, or the way to the phones, is in trouble."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from homeassistant.components.binary_sensor import (
     BinarySensorEntity,
@@ -10,14 +13,21 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .entity import HubEntity
-from .hub import CaesarConfigEntry
+from .hub import CaesarConfigEntry, Hub
 
 PARALLEL_UPDATES = 0
 
-_PROBLEM = BinarySensorEntityDescription(
-    key="brain_problem",
-    device_class=BinarySensorDeviceClass.PROBLEM,
-    entity_category=EntityCategory.DIAGNOSTIC,
+
+@dataclass(frozen=True, kw_only=True)
+class _Description(BinarySensorEntityDescription):
+    problem: Callable[[Hub], object]
+    device_class: BinarySensorDeviceClass = BinarySensorDeviceClass.PROBLEM
+    entity_category: EntityCategory = EntityCategory.DIAGNOSTIC
+
+
+_PROBLEMS = (
+    _Description(key="brain_problem", problem=lambda hub: hub.runner.outage.error),
+    _Description(key="delivery_problem", problem=lambda hub: hub.reports.problems),
 )
 
 
@@ -26,16 +36,17 @@ async def async_setup_entry(
     entry: CaesarConfigEntry,
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
-    """Add the sensor."""
-    async_add_entities([BrainProblem(entry, _PROBLEM)])
+    """Add the sensors."""
+    async_add_entities(ProblemSensor(entry, one) for one in _PROBLEMS)
 
 
-class BrainProblem(HubEntity, BinarySensorEntity):
-    """On from a run that got no usable answer until one that did."""
+class ProblemSensor(HubEntity, BinarySensorEntity):
+    """On while the trouble lasts."""
 
+    entity_description: _Description
     _id_format = "binary_sensor.caesar_{owner}_{key}"
 
     @property
     def is_on(self) -> bool:
-        """Whether the last run got no usable answer."""
-        return self.hub.runner.outage.error is not None
+        """Whether there is trouble."""
+        return bool(self.entity_description.problem(self.hub))

@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 import secrets
-from typing import Any
+from typing import Any, cast
 
 import voluptuous as vol
+from yarl import URL
 
 from homeassistant.config_entries import (
     SOURCE_RECONFIGURE,
@@ -24,12 +25,18 @@ from .agent.trial import async_try
 from .brains import BRAINS
 from .config import forms
 from .config.forms import Answers, Form
-from .delivery.fallback import notifiers
+from .delivery.notifier import notifiers
 from .delivery.ntfy import Ntfy
+from .delivery.phone import phones
+from .delivery.recipients import Recipients
 from .errors import EndpointError
+from .util.words import say
 
 # Each takes an entry's data and options to the next minor version.
 MIGRATIONS: list[Callable[[Answers, Answers], tuple[Answers, Answers]]] = []
+
+_RECIPIENTS = const.CONF_DEFAULT_RECIPIENTS
+_NTFY_KEYS = (const.CONF_NTFY_URL, const.CONF_NTFY_TOKEN)
 
 type Check = Callable[[Answers], Awaitable[None]]
 
@@ -44,7 +51,7 @@ class _BrainSteps(ConfigEntryBaseFlow, ABC):
         self._shown: Answers = {}
         self._saved: Answers = {}
         self._errors: dict[str, str] = {}
-        self._reason = ""
+        self._reason = self._server = ""
         self._models: Sequence[str] = ()
         self._doubted: str | None = None
 
@@ -131,19 +138,17 @@ class _BrainSteps(ConfigEntryBaseFlow, ABC):
             step_id=step_id,
             data_schema=schema,
             errors=self._errors,
-            description_placeholders={"reason": self._reason},
+            description_placeholders={"reason": self._reason, "server": self._server},
             last_step=step_id in self._last_steps,
         )
 
 
 class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=const.DOMAIN):
-    """Asks for a brain and for ntfy, and tests each."""
+    """Asks for a model and for recipients, and tests each."""
 
     MINOR_VERSION = 1 + len(MIGRATIONS)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._shown = {const.CONF_NTFY_TOPIC: f"caesar-{secrets.token_hex(12)}"}
+    _is_old_ntfy = False
 
     @staticmethod
     @callback
@@ -164,17 +169,37 @@ class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=const.DOMAIN):
         return await self.async_step_user()
 
     async def async_step_ntfy(self, typed: Answers | None) -> ConfigFlowResult:
-        """Ask for ntfy, and finish."""
-        if not await self._accept(forms.NTFY_FORM, typed, self._check_ntfy):
-            return self._show("ntfy", forms.NTFY_FORM)
+        """Ask who is told, by the companion app or by ntfy, and finish."""
+        choices = Recipients(self.hass, {}).choices()
+        form = forms.recipients_field(choices) | forms.NTFY_FORM
+        if not await self._accept(form, typed, self._check_recipients):
+            if self._errors.get("base") == "no_recipient" and not phones(self.hass):
+                self._errors = {const.CONF_NTFY_TOPIC: "invalid_topic"}
+            return self._show("ntfy", form)
+        data, told = self._data, {_RECIPIENTS: self._recipients(self._data)}
+        unused = () if const.CONF_NTFY_TOPIC in data else _NTFY_KEYS
+        for key in (_RECIPIENTS, forms.TEST_MESSAGE, *unused):
+            data.pop(key, None)
         if self.source == SOURCE_RECONFIGURE:
             entry = self._get_reconfigure_entry()
-            return self.async_update_reload_and_abort(entry, data=self._data)
-        return self.async_create_entry(title=const.TITLE, data=self._data)
+            options = {**entry.options, **told}
+            return self.async_update_reload_and_abort(entry, data=data, options=options)
+        return self.async_create_entry(
+            title=const.TITLE,
+            data=data,
+            options=told,
+            description="old_ntfy" if self._is_old_ntfy else None,
+            description_placeholders={"panel": f"/{const.PANEL_PATH}"},
+        )
 
     async def async_step_reauth(self, data: Mapping[str, Any]) -> ConfigFlowResult:
         """Start from the tokens in use."""
         self._shown, self._doubted = dict(data), data.get(CONF_MODEL)
+        is_ntfy = data.get("refused_by") == const.NTFY
+        url = data.get(const.CONF_NTFY_URL if is_ntfy else const.CONF_BRAIN_URL, "")
+        self._server = say(
+            "server_ntfy" if is_ntfy else "server_model", host=URL(url).host
+        )
         return await self.async_step_reauth_confirm(None)
 
     async def async_step_reauth_confirm(
@@ -184,17 +209,49 @@ class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=const.DOMAIN):
         entry = self._get_reauth_entry()
         self._data = dict(entry.data)
         form = forms.tokens_of(
-            forms.BRAIN_FORMS[self._data[const.CONF_BRAIN]] | forms.NTFY_FORM
+            forms.BRAIN_FORMS[self._data[const.CONF_BRAIN]]
+            | (forms.NTFY_FORM if const.CONF_NTFY_TOPIC in entry.data else {})
         )
         if not await self._accept(form, typed, self._check_brain, self._check_ntfy):
             return self._show("reauth_confirm", form)
         return self.async_update_reload_and_abort(entry, data=self._data)
 
     async def _after_brain(self) -> ConfigFlowResult:
+        if self.source == SOURCE_RECONFIGURE:
+            told = [one for one in self._told_before() if one != const.NTFY]
+            self._shown[_RECIPIENTS] = told
+        elif found := phones(self.hass):
+            self._shown |= {_RECIPIENTS: list(found), forms.TEST_MESSAGE: True}
+        else:
+            self._shown[const.CONF_NTFY_TOPIC] = f"caesar-{secrets.token_hex(12)}"
         return await self.async_step_ntfy(None)
 
+    def _told_before(self) -> list[str]:
+        options = const.DEFAULT_OPTIONS | self._get_reconfigure_entry().options
+        return cast("list[str]", options[_RECIPIENTS])
+
+    def _recipients(self, data: Answers) -> list[str]:
+        """Return those who were chosen, and ntfy unless it was left out on purpose."""
+        chosen = [one for one in data.get(_RECIPIENTS, ()) if one != const.NTFY]
+        is_spare = (
+            chosen
+            and const.CONF_NTFY_TOPIC in self._saved
+            and const.NTFY not in self._told_before()
+        )
+        has_ntfy = const.CONF_NTFY_TOPIC in data and not is_spare
+        return [*chosen, const.NTFY] if has_ntfy else chosen
+
     async def _check_ntfy(self, data: Answers) -> None:
-        await Ntfy(self.hass, data).check()
+        if const.CONF_NTFY_TOPIC in data:
+            self._is_old_ntfy = not await Ntfy(self.hass, data).check()
+
+    async def _check_recipients(self, data: Answers) -> None:
+        recipients, told = Recipients(self.hass, data), self._recipients(data)
+        if not recipients.reach_somebody(told):
+            raise EndpointError("", "no_recipient")
+        await self._check_ntfy(data)
+        if data.get(forms.TEST_MESSAGE):
+            await recipients.send_test(told)
 
 
 class CaesarOptionsFlow(_BrainSteps, OptionsFlowWithReload):
@@ -206,19 +263,26 @@ class CaesarOptionsFlow(_BrainSteps, OptionsFlowWithReload):
     async def async_step_init(self, typed: Answers | None) -> ConfigFlowResult:
         """Show the options, and save them if they are sound."""
         errors = {}
+        recipients = Recipients(self.hass, self.config_entry.data)
+        form = forms.recipients_field(recipients.choices()) | forms.OPTIONS_FORM
         saved: Answers = {**const.DEFAULT_OPTIONS, **self.config_entry.options}
         fallback: Answers = saved.pop(const.CONF_FALLBACK_BRAIN, {})
         if typed is not None:
-            options = forms.tidy(forms.OPTIONS_FORM, typed)
+            options = forms.tidy(form, typed)
             folder = forms.subfolder(
                 self.hass.config.config_dir, options[const.CONF_FOLDER]
             )
             notifier = options.get(const.CONF_FALLBACK_NOTIFY)
+            told: Any = options.get(_RECIPIENTS, saved[_RECIPIENTS])
+            if _RECIPIENTS in self.config_entry.options:
+                options[_RECIPIENTS] = told
             searxng = options.get(const.CONF_SEARXNG_URL)
             if not folder:
                 errors = {const.CONF_FOLDER: "invalid_folder"}
             elif notifier and notifier not in notifiers(self.hass):
                 errors = {const.CONF_FALLBACK_NOTIFY: "unknown_notifier"}
+            elif told != saved[_RECIPIENTS] and not recipients.reach_somebody(told):
+                errors = {_RECIPIENTS: "no_recipient"}
             elif searxng and not forms.is_url(searxng):
                 errors = {const.CONF_SEARXNG_URL: "invalid_url"}
             else:
@@ -232,7 +296,7 @@ class CaesarOptionsFlow(_BrainSteps, OptionsFlowWithReload):
         if fallback:
             saved[const.CONF_FALLBACK_BRAIN] = fallback[const.CONF_BRAIN]
         choice = SelectSelector({"options": notifiers(self.hass), "custom_value": True})
-        form = forms.OPTIONS_FORM | {vol.Optional(const.CONF_FALLBACK_NOTIFY): choice}
+        form |= {vol.Optional(const.CONF_FALLBACK_NOTIFY): choice}
         schema = self.add_suggested_values_to_schema(vol.Schema(form), typed or saved)
         return self.async_show_form(step_id="init", data_schema=schema, errors=errors)
 

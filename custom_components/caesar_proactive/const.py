@@ -13,6 +13,11 @@ AI_TASK: Final = "ai_task"
 HUB_ID: Final = "proactive"
 SWITCH_KEY: Final = "armed"
 NEXT_RUN_KEY: Final = "next_run"
+TOKEN_HEADER: Final = "X-Approval-Token"
+
+# Recipients.
+NTFY: Final = "ntfy"
+HOME: Final = "home"
 
 CONF_AI_TASK_ENTITY_ID: Final = "ai_task_entity_id"
 CONF_BRAIN: Final = "brain"
@@ -21,6 +26,7 @@ CONF_BRAIN_TOKEN: Final = "brain_token"
 CONF_NTFY_URL: Final = "ntfy_url"
 CONF_NTFY_TOPIC: Final = "ntfy_topic"
 CONF_NTFY_TOKEN: Final = "ntfy_token"
+CONF_DEFAULT_RECIPIENTS: Final = "default_recipients"
 CONF_DEFAULT_PRIORITY: Final = "default_priority"
 
 CONF_FOLDER: Final = "folder"
@@ -33,4 +39,8 @@ CONF_FALLBACK_NOTIFY: Final = "fallback_notify"
 CONF_SEARXNG_URL: Final = "searxng_url"
 CONF_ONE_TAP_APPROVALS: Final = "one_tap_approvals"
 
-DEFAULT_OPTIONS: Final = {CONF_FOLDER: DOMAIN, CONF_MAX_CONCURRENT_RUNS: 2}
+DEFAULT_OPTIONS: Final = {
+    CONF_FOLDER: DOMAIN,
+    CONF_MAX_CONCURRENT_RUNS: 2,
+    CONF_DEFAULT_RECIPIENTS: [NTFY],
+}

@@ -12,6 +12,7 @@ from .panel.api import trigger_card
 _PRIVATE = {
     const.CONF_BRAIN_TOKEN,
     const.CONF_BRAIN_URL,
+    const.CONF_DEFAULT_RECIPIENTS,
     const.CONF_NTFY_TOKEN,
     const.CONF_NTFY_TOPIC,
     const.CONF_NTFY_URL,
@@ -31,6 +32,8 @@ async def async_get_config_entry_diagnostics(
         "today": hub.budget.today(),
         "rules": [rule.name for rule in hub.folder.policy.rules],
         "open_approvals": len(hub.approvals.pending),
+        "open_incidents": sum(not one.question for one in hub.incidents.all()),
+        "delivery_problems": list(hub.reports.problems.values()),
         "notifications_waiting": len(hub.outbox.pending),
         "triggers": {
             trigger.id: {"source": trigger.source.summary()}

@@ -20,26 +20,40 @@ from .audit.history import History
 from .audit.own_contexts import OwnContexts
 from .brains import models_of
 from .config.default_files import async_write_once
-from .const import CONF_FOLDER, CONF_MAX_CONCURRENT_RUNS, DEFAULT_OPTIONS, DOMAIN
+from .const import (
+    CONF_FOLDER,
+    CONF_MAX_CONCURRENT_RUNS,
+    CONF_ONE_TAP_APPROVALS,
+    DEFAULT_OPTIONS,
+    DOMAIN,
+)
 from .delivery.outbox import Outbox
+from .delivery.recipients import Recipients
+from .delivery.reports import Reports
 from .engine import repairs
 from .engine.budget import Budget
 from .engine.folder import Folder
 from .engine.home_check import HomeCheck
+from .engine.intake import Intake
 from .engine.jobs import JobStore
 from .engine.manager import TriggerManager
 from .engine.runtime import TriggerRuntime
 from .engine.scheduler import Scheduler
 from .engine.stored import engine_store
 from .errors import invalid
-from .incidents.alerts import Alerts
 from .incidents.approvals import Approvals
+from .incidents.buttons import Buttons
+from .incidents.news import News
+from .incidents.receipts import Receipts
+from .incidents.tracker import Incidents
+from .sources.schema import quiet_hours
 from .sources.webhook import ROUTES
 from .tools.base import ToolContext
 from .tools.gate import Gate
 from .tools.home import Home
 from .util import issues
 from .util.loop import async_changed
+from .util.words import set_home_language
 
 POLL_INTERVAL = timedelta(seconds=5)
 BRIDGE_INTERVAL = timedelta(minutes=10)
@@ -63,6 +77,7 @@ class Hub:
     def __init__(self, hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
         self.config = config = {**DEFAULT_OPTIONS, **entry.data, **entry.options}
         self.stopped = False
+        set_home_language(hass.config.language)
         self._hass, self._entry = hass, entry
         self._reloading = asyncio.Lock()
         self._skew = self._clock_skew()
@@ -72,50 +87,70 @@ class Hub:
         self.folder = Folder(hass.config.config_dir, config[CONF_FOLDER])
         self.audit = audit = Audit(hass, entry.entry_id)
         self.history = history = History(hass)
-        self.outbox = outbox = Outbox(hass, entry, audit)
+        self.recipients = recipients = Recipients(hass, config)
+        self.reports = Reports(hass, audit, history, recipients)
+        self.outbox = outbox = Outbox(
+            hass, entry, recipients, self.reports, self._quiet
+        )
         self.budget = budget = Budget(hass, config, store.table("tally"))
         self.triggers = TriggerManager(hass, entry.entry_id, store, self._runtime)
         self.home = home = Home(hass)
         find, renamed = self.triggers.find, store.table("renamed")
-        self.names = HomeCheck(hass, renamed)
-        self.gate = gate = Gate(
-            ToolContext(hass, config, home, outbox, history, own), audit, renamed
+        self.names = HomeCheck(hass, renamed, recipients)
+        context = ToolContext(hass, config, home, history, own)
+        self.gate = gate = Gate(context, audit, renamed)
+
+        self.incidents = incidents = Incidents(
+            hass, store, audit, outbox, recipients, find
         )
-        self.jobs = jobs = JobStore(hass, store, audit, history, outbox, gate)
-        self._alerts = Alerts(hass, config, store, home, gate, outbox, find, jobs.save)
-        self.approvals = Approvals(hass, config, home, gate, audit, find)
+        self.news = news = News(hass, config, home, gate, outbox, history, incidents)
+        receipts = Receipts(gate, outbox, news, find)
+        self.approvals = approvals = Approvals(
+            hass, home, gate, audit, history, incidents, news, receipts, find
+        )
+        one_tap = bool(config.get(CONF_ONE_TAP_APPROVALS))
+        self.buttons = Buttons(hass, incidents, approvals, one_tap=one_tap)
+
+        self.jobs = jobs = JobStore(hass, store, audit, history, home, receipts)
         self.runner = Runner(
-            hass, entry, self._models, home, history, gate, self.approvals
+            hass, entry, self._models, home, history, gate, approvals, receipts
         )
         slots = config[CONF_MAX_CONCURRENT_RUNS]
-        self.scheduler = Scheduler(
-            hass, entry, slots, jobs, budget, self._alerts, self.runner, history
-        )
+        self.scheduler = Scheduler(hass, entry, slots, jobs, budget, news, self.runner)
 
     def _runtime(self, trigger_id: str) -> TriggerRuntime:
+        shared = (self._hass, self._store, self.audit, self._own, self.jobs)
+        intake = Intake(*shared, self.budget, self.news, trigger_id)
         return TriggerRuntime(
-            *(self._hass, self._store, self.audit, self._own, self.jobs, self.budget),
-            *(self._alerts, self.scheduler.wake, trigger_id),
+            *shared, intake, self.incidents, self.scheduler.wake, trigger_id
         )
+
+    def _quiet(self, trigger_id: str) -> datetime | None:
+        trigger = self.triggers.find(trigger_id)
+        hours = (
+            trigger.quiet_hours if trigger else quiet_hours(self.folder.triggers.top)
+        )
+        return hours.end(dt_util.utcnow()) if hours else None
 
     async def async_start(self) -> None:
         """Take up what was stored, read the files and arm their triggers."""
         hass, on_unload = self._hass, self._entry.async_on_unload
-        for part in (self._store, self.history, self.approvals, self.outbox):
+        for part in (self._store, self.history, self.outbox, self.incidents):
             await part.load()
         self.jobs.resume()
         self.triggers.resume()
         stored = list(self.triggers.runtimes.values())
         owed = self.jobs.find()
         if restored := await backup.async_is_restored(hass):
-            await self.approvals.withdraw_restored()
             for runtime in stored:
                 runtime.doubt()
         await async_write_once(
             hass, self.config[CONF_FOLDER], self._store.table("home")
         )
         await self.async_reload()
+        self.approvals.resume(restored=restored)
         on_unload(self._own.listen(hass))
+        on_unload(self.buttons.listen())
         on_unload(
             hass.bus.async_listen(EVENT_ENTITY_REGISTRY_UPDATED, self.gate.follow)
         )
@@ -136,9 +171,8 @@ class Hub:
         """Disarm, cut the runs off, and store what is still owed."""
         self.stopped, self._hass.data[ROUTES].audit = True, None
         async with self._reloading:
-            self._alerts.close()
             self.triggers.close()
-        parts = (self.scheduler, self.jobs, self.approvals, self.outbox, self.history)
+        parts = (self.scheduler, self.jobs, self.incidents, self.outbox, self.history)
         for part in (*parts, self._store):
             await part.close()
         self.audit.close()
@@ -182,17 +216,21 @@ class Hub:
 
     async def _review(self) -> None:
         """See to what changes with time, or with the home."""
+        set_home_language(self._hass.config.language)
         runtimes = self.triggers.runtimes.values()
         before, self._skew = self._skew, self._clock_skew()
-        if abs(self._skew - before) > _STEP_SECONDS:
+        if abs(step := self._skew - before) > _STEP_SECONDS:
+            self.incidents.shift(step)
             for runtime in list(runtimes):
                 await runtime.replan()
         for trigger_id in self._store.owners("job"):
             self.scheduler.drop_stale(self.triggers.runtimes[trigger_id])
-        self.triggers.forget_absent()
+        self.triggers.forget_absent(is_sound=self.folder.is_sound)
+        self.outbox.review()
         self.budget.review(self.triggers.loaded.values())
         repairs.async_report_zones(self._hass, self.folder)
-        failing = {f"trigger {one.id}": one.failing for one in runtimes if one.failing}
+        failing = {f"trigger {one.id}": one.intake.failing or "" for one in runtimes}
+        failing = {subject: why for subject, why in failing.items() if why}
         issues.async_sync(self._hass, "failing_when", failing)
         async_changed(self._hass)
         await self.names.run(self.folder)
@@ -202,8 +240,9 @@ class Hub:
 
     @callback
     def _started(self, hass: HomeAssistant) -> None:
-        self.approvals.resume()
-        self._alerts.resume()
+        # In this order, so that what an incident owes replaces what was waiting.
+        self.incidents.resume()
+        self.outbox.resume()
         self.scheduler.open()
         self._entry.async_create_task(hass, self._poll(dt_util.utcnow()))
         check = partial(repairs.async_report_bridge, hass, self._models)

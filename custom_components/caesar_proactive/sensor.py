@@ -12,7 +12,7 @@ from homeassistant.components.sensor import (
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .audit.history import OUTCOMES
+from .audit.record import OUTCOMES
 from .const import NEXT_RUN_KEY
 from .entity import HubEntity, TriggerEntity, async_add_for_triggers
 from .hub import CaesarConfigEntry
@@ -66,6 +66,12 @@ class LastOutcome(TriggerEntity, SensorEntity):
         """The outcome."""
         run = self.hub.history.latest.get(self.runtime.id)
         return run.outcome if run else None
+
+    @property
+    def extra_state_attributes(self) -> dict[str, str | None]:
+        """Say more exactly how it stands."""
+        run = self.hub.history.latest.get(self.runtime.id)
+        return {"status": run.status if run else None}
 
 
 class NextRun(TriggerEntity, SensorEntity):

@@ -26,6 +26,7 @@ from .engine.jobs import Job
 from .engine.runtime import TriggerRuntime
 from .errors import ToolError, invalid
 from .hub import Hub, async_get_hub
+from .incidents.buttons import name_of, user_of
 from .policy.facts import Facts
 from .sources.base import MANUAL, Occurrence, Skipped, Trigger
 from .tools.explain import explain
@@ -90,7 +91,7 @@ async def _fire(hub: Hub, call: ServiceCall) -> Json:
         if not call.return_response:
             return {}
         ending = await hub.jobs.wait(job)
-    elif limit := hub.budget.refusal(trigger):
+    elif limit := hub.budget.refusal(trigger, dry_run=True):
         raise invalid("run_refused", reason=limit.reason)
     else:
         ending = await hub.scheduler.rehearse(runtime, seen)
@@ -99,6 +100,7 @@ async def _fire(hub: Hub, call: ServiceCall) -> Json:
     return {
         "decision_id": ending.trace.decision_id,
         "outcome": ending.outcome,
+        "status": ending.status,
         "reason": ending.reason,
         "output": ending.payload().get("output", ""),
         "calls": ending.calls(),
@@ -118,17 +120,40 @@ async def _backtest(hub: Hub, call: ServiceCall) -> Json:
 async def _snooze(hub: Hub, call: ServiceCall) -> Json:
     duration = call.data["duration"]
     until = dt_util.utcnow() + duration if duration else None
-    await hub.triggers.runtimes[_trigger(hub, call).id].snooze(until)
+    runtime = hub.triggers.runtimes[_trigger(hub, call).id]
+    for entity_id in (entities := call.data.get("entity_id", ())):
+        runtime.snooze_entity(entity_id, until, await _caller(call))
+    if not entities:
+        await runtime.snooze(until)
     return {"until": until.isoformat() if until else None}
 
 
+async def _acknowledge(hub: Hub, call: ServiceCall) -> Json:
+    trigger, name = _trigger(hub, call), await _caller(call)
+    found = {
+        incident: None
+        for entity_id in call.data.get("entity_id", [None])
+        for incident in hub.incidents.news(trigger.id, entity_id)
+        if incident.told
+    }
+    for incident in filter(hub.incidents.is_open, found):
+        await hub.incidents.acknowledge(incident, name)
+    return {"acknowledged": len(found)}
+
+
+async def _caller(call: ServiceCall) -> str | None:
+    return name_of(call.hass, await user_of(call.hass, call.context))
+
+
 async def _answer(hub: Hub, call: ServiceCall) -> Json:
+    name = await _caller(call)
     if not (approval := hub.approvals.open(call.data["approval_id"].lower())):
         raise invalid("unknown_approval")
-    return await hub.approvals.answer(approval, call.service, "action")
+    return await hub.approvals.answer(approval, call.service, "action", name)
 
 
 _TRIGGER = {vol.Required("trigger_id"): _TEXT}
+_ENTITY = _TRIGGER | {vol.Optional("entity_id"): cv.entity_ids}
 _APPROVAL = {vol.Required("approval_id"): _TEXT}
 _CALL = {vol.Required("tool"): _TEXT, vol.Optional("input", default=dict): dict}
 _RUN = {
@@ -143,7 +168,8 @@ _ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Json]], Any]] =
     "explain": (_explain, _TRIGGER),
     "fire": (_fire, _TRIGGER | _RUN),
     "backtest": (_backtest, _TRIGGER | {vol.Optional("days", default=7): _DAYS}),
-    "snooze": (_snooze, _TRIGGER | {vol.Required("duration"): _DURATION}),
+    "snooze": (_snooze, _ENTITY | {vol.Required("duration"): _DURATION}),
+    "acknowledge": (_acknowledge, _ENTITY),
     "approve": (_answer, _APPROVAL),
     "reject": (_answer, _APPROVAL),
 }

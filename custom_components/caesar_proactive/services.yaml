@@ -46,6 +46,13 @@ snooze:
       required: true
       selector:
         duration: {enable_day: true}
+    entity_id: &entity_id
+      selector:
+        entity:
+acknowledge:
+  fields:
+    trigger_id: *trigger_id
+    entity_id: *entity_id
 approve: &answer
   fields:
     approval_id:

@@ -20,7 +20,7 @@ async def test_a_run_shares_one_decision_id_and_one_context(home, brain):
     run = [event for event in home.audit if event.data["decision_id"] == first]
     kinds = [event.data["type"] for event in run]
     assert kinds[:2] == ["webhook.received", "trigger.fired"]
-    assert sorted(kinds[2:-1]) == ["notify.called", "tool.called"]
+    assert sorted(kinds[2:-1]) == ["incident.opened", "notify.called", "tool.called"]
     assert kinds[-1] == "trigger.completed"
     assert len({event.context.id for event in run[1:]}) == 1
     for event in run:

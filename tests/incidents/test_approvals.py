@@ -122,7 +122,7 @@ async def test_a_button_works_once_and_its_token_is_kept_nowhere(home):
     approve, reject = (await home.phone())[0]["actions"]
     assert (approve["label"], reject["label"]) == ("Approve", "Reject")
     [(header, token)] = approve["headers"].items()
-    [store] = Path(home.hass.config.path(".storage")).rglob("approvals")
+    [store] = Path(home.hass.config.path(".storage")).rglob("state")
     assert approval_id in store.read_text()
     assert token not in store.read_text()
     await home.restart()

@@ -98,7 +98,7 @@ class House:
         self.commands = []
         self._home = Home(hass)
         self.gate = Gate(
-            ToolContext(hass, {}, self._home, None, None, OwnContexts()),
+            ToolContext(hass, {}, self._home, None, OwnContexts()),
             Audit(hass, "entry"),
         )
         self.entry = MockConfigEntry(domain="devices")

@@ -2,7 +2,7 @@
 
 import time
 
-from custom_components.caesar_proactive.audit.history import Summary
+from custom_components.caesar_proactive.audit.record import Record
 from tests.acting import run
 from tests.home import hook, notify
 from tests.tools.world import use
@@ -14,8 +14,9 @@ async def test_finds_real_runs_by_their_words_after_a_restart(home):
     await home.advance(24 * 3600)
     await run(home, {"check": "the pump is fine", "tool": "none"})
     await run(home, notify("Parcel at the door"))
-    rehearsal = Summary("dry", "hook", time.time(), "quiet", check="pump", dry_run=True)
-    await home.entry.runtime_data.history.add(rehearsal, {})
+    rehearsal = Record("dry", "hook", time.time(), "quiet", check="pump", dry_run=True)
+    history = home.entry.runtime_data.history
+    history.save(history.begin(rehearsal), {})
     await home.restart()
 
     best, next_best = await use(home, "memory_recall", query="Pump failed")

@@ -213,8 +213,7 @@ async def test_the_stores_of_format_1_open_whole(home, stores):
     assert not {"switched_off", "snoozed"} & set(home.fired())
     # The open question, and the history.
     hub = home.entry.runtime_data
-    [approval_id] = hub.approvals.pending
-    await home.action("approve", approval_id=approval_id)
+    await home.action("approve", approval_id="f3868a9c8ba60f50")
     assert state(home) == "on"
     *_, first = hub.history.newest()
     details = await hub.history.details(first.decision_id)

@@ -9,6 +9,7 @@ from ..brains.reply import ACT, NOTIFY, Call, Malformed, Reading, read
 from ..errors import RunError
 from ..incidents.approvals import Approvals
 from ..tools.base import Result, RunContext, Status
+from ..tools.call_descriptions import MALFORMED
 from ..tools.gate import TOOL_INPUTS, Gate
 from . import prompt
 from .fitting import Data, Turn, fit
@@ -54,6 +55,7 @@ class Conversation:
             examples = () if self._borrowed else prompt.examples(tools, trigger.prompt)
             messages = fit(system, examples, self._turns, tokens)
             self.messages = messages[-len(self._turns) :]
+            self.run.changed()
             return messages
 
         self._tell(opening)
@@ -145,7 +147,7 @@ class Conversation:
             )
         if isinstance(call, Malformed):
             self._unsent |= call.meant
-            run.results.append(Result(Call("malformed", {}), text=call.reason))
+            run.results.append(Result(Call(MALFORMED, {}), text=call.reason))
             return run.results[-1]
         echo = guards.is_echo(call)
         result = await self._gate.call(guards.with_urgency(call), run, echo=echo)

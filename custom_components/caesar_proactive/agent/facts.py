@@ -53,8 +53,12 @@ def opening(
     if wanted and (sent := "\n".join(earlier)):
         parts += ["Old messages, about past events (data):\n", Data(sent), "\n\n"]
     facts = [f"Now: {dt_util.now():%A %Y-%m-%d %H:%M}"]
-    if event := _event(home, occurrence):
-        facts.append(f"Event (data): {event}")
+    events = filter(
+        None, (_event(home, one) for one in (occurrence, *occurrence.others))
+    )
+    facts += [f"Event (data): {event}" for event in events]
+    if occurrence.others:
+        facts.append(f"These {len(occurrence.others) + 1} events came together.")
     if warning := occurrence.cause.get("warning"):
         facts.append(f"Note: the trigger's {warning}.")
     named = _named(home, task)
@@ -66,6 +70,8 @@ def opening(
     if states:
         facts += ["States (data):", *states]
     body = _body(home, occurrence)
+    if occurrence.others and body is not None:
+        body = [body, *(_body(home, one) for one in occurrence.others)]
     shown = [state for found in named.values() for state in found[:MAX_PER_GLOB]]
     numbers = [*_numbers(home, occurrence, shown), *comparisons.fields(body, task)]
     if sure := [*_presence(home, named), *comparisons.answers(task, numbers)]:

@@ -6,13 +6,18 @@ from typing import Any
 from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Trace
-from ..audit.history import Summary
+from ..audit.history import History
+from ..audit.record import RUNNING, Record
+from ..brains.reply import NOTIFY
 from ..sources.base import Occurrence
-from ..tools.base import RunContext, Status
+from ..tools.base import Status
+from ..tools.call_descriptions import step_of
+from ..tools.home import Home
 from ..util.text import clamp, plain
 from .conversation import Conversation
 
 _KINDS = {name: f"trigger.{name}" for name in ("error", "timeout", "skipped")}
+_IN_RECORD = ("output", "outcome", "status")
 _MAX_STORED_STRING = 160 * 1024
 
 
@@ -26,6 +31,8 @@ class RunResult:
     reason: str | None = None
     talk: Conversation | None = None
     seconds: float = 0
+    status: str | None = None
+    """What the screens say of it, which is more exact than its outcome."""
 
     @property
     def kind(self) -> str:
@@ -44,10 +51,13 @@ class RunResult:
         return asker.input_tokens + asker.output_tokens if asker else 0
 
     @property
-    def notifications(self) -> list[str]:
-        """What the brain sent, in short."""
-        words = self.talk.run.notified if self.talk else ()
-        return [clamp(f"{title}: {message}", 400) for title, message in words]
+    def is_unheard(self) -> bool:
+        """Whether the model had no say, or was kept from sending what it meant to."""
+        results = self.talk.run.results if self.talk else ()
+        stopped = (Status.DENIED, Status.INVALID)
+        return self.failed or any(
+            one.call.tool == NOTIFY and one.status in stopped for one in results
+        )
 
     def payload(self) -> dict[str, Any]:
         """Return the audit event's payload."""
@@ -56,6 +66,7 @@ class RunResult:
         talk = self.talk
         return {
             **({"error": self.reason} if self.failed else {"outcome": self.outcome}),
+            "status": self.status or self.outcome,
             "duration_seconds": round(self.seconds, 3),
             "model_calls": talk.asker.calls if talk else 0,
             "tool_calls": len(talk.run.results) if talk else 0,
@@ -67,21 +78,29 @@ class RunResult:
             "fallback_reason": (talk and str(talk.asker.first_failure or "")) or None,
         }
 
-    def summary(self) -> Summary:
-        """Return what the history keeps at hand."""
-        return Summary(
-            self.trace.decision_id,
-            self.trace.trigger_id,
-            dt_util.utcnow().timestamp(),
-            self.outcome,
-            self.reason,
+    def write(self, history: History, home: Home) -> Record:
+        """Bring the run's record up to date; what it holds already is kept."""
+        trace, talk, now = self.trace, self.talk, dt_util.utcnow().timestamp()
+        run = history.begin(Record(trace.decision_id, trace.trigger_id, now, RUNNING))
+        is_known, run.entity_id = (
+            bool(run.tokens or run.steps),
             self.occurrence.entity_id,
-            self.talk.check if self.talk else None,
-            self.notifications,
-            self.tokens,
-            round(self.seconds, 3),
-            bool(self.talk and self.talk.run.dry_run),
         )
+        if run.outcome == RUNNING and self.outcome != RUNNING:
+            run.outcome, run.reason, run.ended_at = self.outcome, self.reason, now
+            run.duration_seconds = round(self.seconds, 3)
+        if talk:
+            run.check, run.tokens, run.dry_run = (
+                talk.check,
+                self.tokens,
+                talk.run.dry_run,
+            )
+            run.notifications = [
+                clamp(": ".join(one), 400) for one in talk.run.notified
+            ]
+            run.steps = [step_of(home, result) for result in talk.run.results]
+        history.save(run, self._details() if talk or not is_known else None)
+        return run
 
     def calls(self) -> list[dict[str, Any]]:
         """Return each call with its verdict."""
@@ -97,22 +116,13 @@ class RunResult:
             for result in (self.talk.run.results if self.talk else ())
         ]
 
-    def details(self) -> dict[str, Any]:
-        """Return the whole exchange."""
-        figures = {key: n for key, n in self.payload().items() if key != "output"}
+    def _details(self) -> dict[str, Any]:
+        figures = {key: n for key, n in self.payload().items() if key not in _IN_RECORD}
         details = {
             "at": self.occurrence.at,
             "cause": self.occurrence.cause,
+            "entities": self.occurrence.entity_ids,
             "messages": self.talk.messages if self.talk else [],
             "calls": self.calls(),
         }
         return figures | dict(plain(details, _MAX_STORED_STRING))
-
-
-def outcome_of(run: RunContext) -> str:
-    """Return the outcome of a run that came to its own end."""
-    if not all(sent.delivered for sent in run.notified.values()):
-        return "undelivered"
-    if any(call.status is Status.DONE for call in run.service_calls):
-        return "acted"
-    return "notified" if run.notified else "quiet"

@@ -1,32 +1,36 @@
 """Hold one run to its time, and notice a model that keeps failing."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 import logging
 from time import monotonic
+from typing import Any
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers.debounce import Debouncer
 
 from ..audit.history import History
+from ..audit.record import RUNNING, Record
 from ..brains.failures import Cause, ModelError
 from ..brains.fallback import Asker, Model
 from ..errors import RunError
-from ..incidents import alerts
 from ..incidents.approvals import Approvals
+from ..incidents.receipts import Receipts
 from ..sources.base import Occurrence
-from ..tools.base import RunContext
+from ..tools.base import RunContext, Status
 from ..tools.gate import Gate
 from ..tools.home import Home
 from ..util import issues
 from .conversation import Conversation
 from .facts import opening
-from .receipts import send_receipt
-from .result import RunResult, outcome_of
+from .result import RunResult
 
 _LOGGER = logging.getLogger(__name__)
 
 FAILURES_FOR_REPAIR = 3
+_PROGRESS_SECONDS = 0.05
 
 
 class Runner:
@@ -41,35 +45,57 @@ class Runner:
         history: History,
         gate: Gate,
         approvals: Approvals,
+        receipts: Receipts,
     ) -> None:
         self.outage = issues.Outage("The brain")
         self._hass, self._entry, self._models = hass, entry, models
         self._home, self._history = home, history
-        self._gate, self._approvals = gate, approvals
+        self._gate, self._approvals, self._receipts = gate, approvals, receipts
         self._failures = 0
 
     async def run(self, run: RunContext, seen: Occurrence) -> RunResult:
         """Talk to the model. A dry run puts nothing on the bus, and sends nothing."""
         trigger, started = run.trigger, monotonic()
-        if trigger.alert and trigger.alerts_first:
-            run.first_priority = alerts.priority(self._entry.data, trigger.alert)
         asker = Asker(
             self._models, trigger.model, trigger.max_runtime_seconds, run.trace.context
         )
         talk = Conversation(asker, self._gate, self._approvals, run)
-        outcome, reason = await self._attempt(talk, seen)
+        so_far = RunResult(run.trace, seen, RUNNING, talk=talk)
+        write = partial(so_far.write, self._history, self._home)
+        # A quick run is over before its progress is worth writing.
+        later = Debouncer[Any](
+            self._hass, _LOGGER, cooldown=_PROGRESS_SECONDS, immediate=False
+        )
+        later.function, run.changed = (
+            callback(partial(write)),
+            later.async_schedule_call,
+        )
+        try:
+            outcome, reason = await self._attempt(talk, seen)
+        finally:
+            later.async_shutdown()
+            record, run.changed = write(), lambda: None
+            if any(one.status is Status.RUNNING for one in run.service_calls):
+                run.changed = partial(self._outlived, write)
+        seconds = monotonic() - started
         if failure := asker.first_failure:
             self._renew_token(failure)
         # A fallback that answers must not hide that the first model is down.
         self._note(str(failure or "") or (None if talk.understood else reason))
-        seconds = monotonic() - started
         if not run.dry_run:
-            await send_receipt(self._gate, self._home, run)
-        return RunResult(run.trace, seen, outcome, reason, talk, seconds)
+            messages = [message for _, message in run.notified]
+            await self._receipts.send(record, run.trace, messages)
+        return RunResult(
+            run.trace, seen, outcome or record.completion, reason, talk, seconds
+        )
+
+    def _outlived(self, write: Callable[[], Record]) -> None:
+        """Take the end of an action that went on after its run."""
+        self._hass.async_create_task(self._receipts.update(write()))
 
     async def _attempt(
         self, talk: Conversation, seen: Occurrence
-    ) -> tuple[str, str | None]:
+    ) -> tuple[str | None, str | None]:
         trigger = talk.run.trigger
         try:
             async with asyncio.timeout(limit := trigger.max_runtime_seconds):
@@ -86,7 +112,9 @@ class Runner:
         except Exception:
             _LOGGER.exception("Run %s failed", talk.run.trace.decision_id)
             return "error", "An unexpected error; see the log"
-        return outcome_of(talk.run), None
+        refusals = (sent.refusal for sent in talk.run.notified.values())
+        refusal = next(filter(None, refusals), None)
+        return refusal and "error", refusal
 
     def _renew_token(self, failure: RunError) -> None:
         if isinstance(failure, ModelError) and failure.cause is Cause.KEY:

@@ -1,127 +1,192 @@
-"""How recent runs ended, and their whole exchanges: the durable record."""
+"""The records of recent runs, and their whole exchanges, in pages on disk."""
 
+import asyncio
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
 from ..util.journal import Json
 from ..util.loop import async_changed
 from ..util.store import ConfirmedStore, Format, folder
+from .record import COMPLETED, RECORD, RUNNING, Record
 
 MAX_RUNS = 1000
 MAX_AGE_SECONDS = 30 * 24 * 3600
 # The newest page stays in memory, bodies and all.
 PAGE_RUNS = 10
-OUTCOMES = ("notified", "acted", "quiet", "undelivered", "error", "timeout", "skipped")
 
-
-@dataclass(frozen=True, slots=True)
-class Summary:
-    """What is kept in memory of a run."""
-
-    decision_id: str
-    trigger_id: str
-    ended_at: float
-    outcome: str
-    reason: str | None = None
-    entity_id: str | None = None
-    check: str | None = None
-    notifications: list[str] = field(default_factory=list)
-    tokens: int = 0
-    duration_seconds: float = 0
-    dry_run: bool = False
-
-
-SUMMARY = Format(
-    Summary,
-    *("decision_id", "trigger_id", "ended_at", "outcome", "reason", "entity_id"),
-    *("check", "notifications", "tokens", "duration_seconds", "dry_run"),
-)
+# A message has a row of its own, so that a run's progress writes it only once.
+_FORMATS = {"run": RECORD, "details": Format(dict), "message": Format(dict)}
 
 
 def _from_version_1(page: Json) -> Json:
-    return {f"run//{run['decision_id']}": run for run in page["summaries"]} | {
-        f"details//{key}": details for key, details in page["details"].items()
-    }
+    blank: Json = {"steps": [], "answers": {}, "deliveries": {}}
+    rows = {f"run//{run['decision_id']}": run | blank for run in page["summaries"]}
+    for key, details in page["details"].items():
+        for index, message in enumerate(details.pop("messages")):
+            rows[f"message/{key}/{index}"] = message
+        rows[f"details//{key}"] = details
+    return rows
 
 
 class History:
     """The last 1,000 runs, of at most 30 days."""
 
     def __init__(self, hass: HomeAssistant) -> None:
-        self.latest: dict[str, Summary] = {}
-        """Each trigger's last real run."""
+        self.latest: dict[str, Record] = {}
+        """Each trigger's last real run that has ended."""
+        self.changes = 0
         self._hass = hass
-        self._pages: dict[int, dict[str, Summary]] = {}
+        self._runs: dict[str, tuple[int, Record]] = {}
+        self._pages: dict[int, list[Record]] = {}
         self._open: dict[int, ConfirmedStore] = {}
-        """The pages that are not yet full and safely on disk."""
+        self._reopening = asyncio.Lock()
+        self._early: dict[str, dict[str, dict[str, str]]] = {}
+        """The deliveries of alerts whose runs have not begun."""
+        self._closed = False
 
     async def load(self) -> None:
-        """Read the summaries."""
+        """Read the records. What was under way will never be heard of again."""
         path = folder(self._hass) / "history"
         for number in await self._hass.async_add_executor_job(_numbers, path):
             await (store := self._store(number)).load()
-            runs = self._pages[number] = dict(store.table("run"))
+            self._pages[number] = list(store.table("run").values())
             self._open = {number: store}
-            self.latest |= {r.trigger_id: r for r in runs.values() if not r.dry_run}
+            for run in self._pages[number]:
+                self._runs[run.decision_id] = (number, run)
+                self._note_latest(run)
+                for step in run.steps:
+                    if step["status"] == RUNNING:
+                        step["status"] = "interrupted"
+                if run.dry_run and run.outcome == RUNNING:
+                    run.outcome, run.reason = "error", "interrupted"
         await self.prune()
 
     async def close(self) -> None:
         """Write what is outstanding."""
-        for store in list(self._open.values()):
-            await store.close()
+        async with self._reopening:
+            self._closed = True
+            for store in list(self._open.values()):
+                await store.close()
 
-    def newest(self) -> Iterator[Summary]:
-        """Yield the runs, the latest first."""
+    def get(self, decision_id: str) -> Record | None:
+        """Return a run's record."""
+        return self._runs[decision_id][1] if decision_id in self._runs else None
+
+    def newest(self, *, running: bool = False) -> Iterator[Record]:
+        """Yield the runs that have ended, or all; the last to begin comes first."""
         oldest = dt_util.utcnow().timestamp() - MAX_AGE_SECONDS
-        runs = [run for page in self._pages.values() for run in page.values()]
-        return (run for run in reversed(runs[-MAX_RUNS:]) if run.ended_at > oldest)
+        for _, run in reversed(list(self._runs.values())[-MAX_RUNS:]):
+            if run.ended_at > oldest and (running or run.outcome != RUNNING):
+                yield run
 
-    async def details(self, decision_id: str) -> Json | None:
+    async def details(self, decision_id: str) -> Json:
         """Return a run's cause, messages and calls."""
-        for number, page in self._pages.items():
-            if decision_id in page:
-                if not (store := self._open.get(number)):
-                    await (store := self._store(number)).load()
-                return store.table("details").get(decision_id)
-        return None
+        if decision_id not in self._runs:
+            return {}
+        number = self._runs[decision_id][0]
+        if not (store := self._open.get(number)):
+            await (store := self._store(number)).load()
+        messages = list(store.table("message", decision_id).values())
+        return {**store.table("details").get(decision_id, {}), "messages": messages}
 
-    async def add(self, summary: Summary, details: Json) -> None:
-        """Keep a run, on disk if the disk allows."""
-        number, key = next(reversed(self._pages), -1), summary.decision_id
+    @callback
+    def begin(self, run: Record) -> Record:
+        """Keep a new run; return the record that its id has already, if it has one."""
+        if known := self.get(run.decision_id):
+            return known
+        number = next(reversed(self._pages), -1)
         if number not in self._open or len(self._pages[number]) >= PAGE_RUNS:
             number += 1
-            self._pages[number], self._open[number] = {}, self._store(number)
-        store = self._open[number]
-        self._pages[number][key] = store.table("run")[key] = summary
-        store.table("details")[key] = details
-        fills = len(self._pages[number]) == PAGE_RUNS
-        if await store.commit() and fills:
-            self._open.pop(number, None)
-        if not summary.dry_run:
-            self.latest[summary.trigger_id] = summary
-            async_changed(self._hass, summary.trigger_id)
+            self._pages[number], self._open[number] = [], self._store(number)
+        self._pages[number].append(run)
+        self._runs[run.decision_id] = (number, run)
+        run.deliveries = self._early.pop(run.decision_id, {})
+        return run
+
+    @callback
+    def save(self, run: Record, details: Json | None = None) -> None:
+        """Have a record's changes stored and shown."""
+        if run.decision_id not in self._runs:
+            return
+        if run.outcome in COMPLETED and run.steps:
+            run.outcome = run.completion
+        if store := self._open.get(self._runs[run.decision_id][0]):
+            _fill(store, run, details)
+        else:
+            self._hass.async_create_task(self._amend(run, details))
+        self.changes += 1
+        is_latest = self._note_latest(run)
+        async_changed(self._hass, run.trigger_id if is_latest else None)
+
+    async def commit(self, run: Record) -> None:
+        """See that a record is on disk, if the disk allows."""
+        async with self._reopening:
+            number = self._runs.get(run.decision_id, (-1,))[0]
+        if (store := self._open.get(number)) and await store.commit():
+            runs = self._pages.get(number, ())
+            is_over = len(runs) == PAGE_RUNS or number != next(reversed(self._pages))
+            if is_over and store.is_clean and all(r.outcome != RUNNING for r in runs):
+                self._open.pop(number, None)
         async_changed(self._hass)
         await self.prune()
+
+    @callback
+    def note_delivery(self, decision_id: str, about: str, to: str, reach: str) -> None:
+        """Take how far one of a run's notifications has come."""
+        run = self.get(decision_id)
+        deliveries = run.deliveries if run else self._early.setdefault(decision_id, {})
+        deliveries.setdefault(about, {})[to] = reach
+        if not reach:
+            del deliveries[about][to]
+        if run:
+            self.save(run)
+        elif len(self._early) > MAX_RUNS:
+            del self._early[next(iter(self._early))]
 
     async def prune(self) -> None:
         """Delete the pages that hold only runs past the limits."""
         oldest = dt_util.utcnow().timestamp() - MAX_AGE_SECONDS
         while (first := next(iter(self._pages), None)) is not None and (
             len(self._pages) > MAX_RUNS // PAGE_RUNS + 1
-            or all(run.ended_at <= oldest for run in self._pages[first].values())
+            or all(run.ended_at <= oldest for run in self._pages[first])
         ):
-            del self._pages[first]
-            await (self._open.pop(first, None) or self._store(first)).close(remove=True)
+            for run in self._pages.pop(first):
+                del self._runs[run.decision_id]
+            async with self._reopening:
+                store = self._open.pop(first, None) or self._store(first)
+                await store.close(remove=True)
+
+    def _note_latest(self, run: Record) -> bool:
+        last = self.latest.get(run.trigger_id, run)
+        if run.dry_run or run.outcome == RUNNING or last.ended_at > run.ended_at:
+            return False
+        self.latest[run.trigger_id] = run
+        return True
+
+    async def _amend(self, run: Record, details: Json | None) -> None:
+        async with self._reopening:
+            if run.decision_id in self._runs and not self._closed:
+                await (store := self._store(self._runs[run.decision_id][0])).load()
+                _fill(store, run, details)
+                await store.close()
 
     def _store(self, number: int) -> ConfirmedStore:
-        formats = {"run": SUMMARY, "details": Format(dict)}
-        return ConfirmedStore(
-            self._hass, f"history/{number}", formats, [_from_version_1]
-        )
+        name = f"history/{number}"
+        return ConfirmedStore(self._hass, name, _FORMATS, [_from_version_1])
+
+
+def _fill(store: ConfirmedStore, run: Record, details: Json | None) -> None:
+    key = run.decision_id
+    store.table("run")[key] = run
+    if details is not None:
+        messages, details = store.table("message", key), dict(details)
+        messages.clear()
+        for index, message in enumerate(details.pop("messages", ())):
+            messages[str(index)] = message
+        store.table("details")[key] = details
 
 
 def _numbers(path: Path) -> list[int]:

@@ -212,6 +212,18 @@ service_glob = pattern(
     "a service such as light.turn_on, a glob such as light.*, or a [list] of them",
     lower=True,
 )
+_recipient = pattern(
+    r"(?i)home|(person|notify)\.\w+|ntfy(/[-_A-Za-z0-9]{1,64})?",
+    "home, person.<name>, notify.<name>, ntfy, ntfy/<topic>, or a [list] of them",
+)
+
+
+def recipient(value: Any) -> str:
+    """Accept somebody to tell. Only a topic keeps its capitals."""
+    kind, slash, topic = str(_recipient(value)).partition("/")
+    return kind.lower() + slash + topic
+
+
 entity_glob = pattern(
     r"\*|[a-z0-9_*?]+\.[a-z0-9_*?]+",
     "an entity id such as light.hall, a glob such as light.*, or a [list] of them",

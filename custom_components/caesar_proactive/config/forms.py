@@ -1,6 +1,6 @@
 """The fields of each form, and what can be checked without asking a server."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 import os
 from pathlib import Path
 import re
@@ -17,7 +17,7 @@ from .. import const
 type Answers = dict[str, Any]
 type Form = dict[Any, Any]
 
-TEST_CALL = "test_call"
+TEST_CALL, TEST_MESSAGE = "test_call", "test_message"
 RESERVED_TOPICS = (
     *("account", "app", "docs", "file", "login"),
     *("metrics", "settings", "signup", "static", "v1"),
@@ -55,9 +55,10 @@ BRAIN_FORMS: dict[str, Form] = {
 }
 NTFY_FORM: Form = {
     vol.Required(const.CONF_NTFY_URL, default="https://ntfy.sh"): _URL,
-    vol.Required(const.CONF_NTFY_TOPIC): selector.TextSelector(),
+    vol.Optional(const.CONF_NTFY_TOPIC): selector.TextSelector(),
     vol.Optional(const.CONF_NTFY_TOKEN): _SECRET,
     vol.Required(const.CONF_DEFAULT_PRIORITY, default=3): _count(5),
+    vol.Optional(TEST_MESSAGE): selector.BooleanSelector(),
 }
 OPTIONS_FORM: Form = {
     vol.Required(const.CONF_FOLDER): selector.TextSelector(),
@@ -76,6 +77,18 @@ OPTIONS_FORM: Form = {
     vol.Optional(const.CONF_SEARXNG_URL): _URL,
     vol.Optional(const.CONF_ONE_TAP_APPROVALS): selector.BooleanSelector(),
 }
+
+
+def recipients_field(choices: Mapping[str, str]) -> Form:
+    """Return the field that offers these recipients, and takes others too."""
+    options = [
+        selector.SelectOptionDict(value=value, label=label)
+        for value, label in choices.items()
+    ]
+    choice = selector.SelectSelector(
+        {"options": options, "multiple": True, "custom_value": True}
+    )
+    return {vol.Optional(const.CONF_DEFAULT_RECIPIENTS): choice}
 
 
 def is_url(text: str) -> bool:
@@ -144,6 +157,7 @@ def moved_token(saved: Answers, answers: Answers) -> str | None:
         kept = token in saved and saved[token] == answers.get(token)
         if (
             kept
+            and url in answers
             and is_url(answers[url])
             and URL(answers[url]).origin() != URL(saved[url]).origin()
         ):

@@ -11,11 +11,12 @@ from typing import Literal, NamedTuple
 from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
 
 from ..util.text import clamp, did_you_mean, is_glob, matches
+from ..util.words import say
 
 type Kind = Literal[
     "entity", "exact_entity", "mention", "service", "exact_service", "state",
     "exact_state", "number", "device_class", "selection", "label", "trigger",
-    "area_id", "device_id", "floor_id", "label_id", "doubt",
+    "area_id", "device_id", "floor_id", "label_id", "recipient", "doubt",
 ]  # fmt: skip
 
 # These are allowed and denied by their entities' ids, as if each were a service.
@@ -73,6 +74,8 @@ class Known:
             case "device_class" | "selection":
                 return self._class(name)
         known = self.others[name.kind]
+        if name.kind == "recipient":
+            return _recipient(name.value, known)
         fold = _folded if name.kind == "label" else str
         if fold(name.value) in map(fold, known):
             return None
@@ -167,6 +170,13 @@ class Known:
         hint = did_you_mean(min(meant & possible, default=value), possible)
         can = ", ".join(sorted(possible)[:12]) or "a number"
         return f"The state is never {_shown(value)}; it can be {can}.{hint}"
+
+
+def _recipient(value: str, known: Collection[str]) -> str | None:
+    if (name := value.partition("/")[0]) in known:
+        return None
+    kind = name.partition(".")[0]
+    return say(f"no_recipient_{kind}", name=name) + did_you_mean(name, known)
 
 
 def _shown(value: str) -> str:

@@ -1,61 +1,79 @@
-"""A notification for any channel, and the backlog of them. Times are epochs."""
+"""A notification on its way to one address, and the backlog of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..audit.bus import TRACE, Trace
+from ..const import DOMAIN, NTFY, TOKEN_HEADER
+from ..errors import EndpointError
 from ..util.journal import Json
 from ..util.store import Format, Table
+from ..util.words import say
+from .base import NOTIFICATION, Notification
 
 MAX_WAITING = 500
 GIVE_UP_SECONDS = 3600
-_FIRST_PAUSE, _LONGEST_PAUSE = 5, 120
+FIRST_PAUSE, LONGEST_PAUSE = 5, 120
+# A day of tries. They are counted, since the clock may step.
+_CRITICAL_TRIES = 24 * 3600 // LONGEST_PAUSE + 5
+_KEPT_WHILE_HELD = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Button:
-    """Posts to an address when it is tapped."""
+class Envelope:
+    """How a notification is to travel."""
 
-    label: str
-    url: str
-    headers: Mapping[str, str]
-
-
-@dataclass(frozen=True, slots=True)
-class Notification:
-    """What the phone shows. A later one with the same `tag` replaces it."""
-
-    tag: str
-    title: str
-    message: str
-    priority: int
-    labels: Sequence[str] = ()
-    buttons: Sequence[Button] = ()
-    link: str | None = None
+    trace: Trace
+    about: str = ""
+    """Its name in the run's record, if it belongs there."""
+    critical: bool = False
+    keep: bool = False
+    """Whether it must arrive by itself, rather than be counted in a newer one."""
+    pinned: bool = False
+    """Whether its incident is open."""
+    rings: bool = False
+    """Whether it must be heard, even where it replaces another."""
 
 
 @dataclass(slots=True, eq=False)
 class PendingNotification:
     """One notification, or the withdrawal of one."""
 
+    address: str
     notification: Notification
-    trace: Trace
+    envelope: Envelope
     created: float
-    keep: bool = False
-    """Whether it must arrive by itself, rather than be counted in a newer one."""
     withdraws: bool = False
+    replaces: bool = False
+    """Whether something with its tag may be on the phone."""
+    heard: bool = False
+    """Whether somebody else has got it."""
     earlier: int = 0
     failures: int = 0
     due: float | None = 0
-    """When to try again; None during an attempt."""
+    """When to try again, on the loop's clock; None during an attempt."""
+    held: bool = False
+    """Whether it waits for the end of quiet hours."""
+    error: EndpointError | None = None
+
+    @property
+    def key(self) -> str:
+        """Its place: one for each tag and address."""
+        return f"{self.notification.tag} {self.address}"
 
     @property
     def shown(self) -> Notification:
         """The notification, with the count of those that it stands for."""
         if not self.earlier:
             return self.notification
-        title = f"{self.notification.title} (+{self.earlier} earlier)"
+        title = say("title_earlier", title=self.notification.title, count=self.earlier)
         return replace(self.notification, title=title)
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether it only changes what is on the phone."""
+        is_quiet = self.notification.priority < 3 and not self.envelope.rings
+        return self.withdraws or (self.replaces and is_quiet)
 
     def stand_for(self, other: PendingNotification, count: int) -> None:
         """Count notifications that will not be sent, and take on their urgency."""
@@ -65,83 +83,114 @@ class PendingNotification:
 
     def postpone(self, now: float) -> None:
         """Wait twice as long as last time."""
-        self.due = now + min(_FIRST_PAUSE * 2 ** min(self.failures, 8), _LONGEST_PAUSE)
+        self.due = now + min(FIRST_PAUSE * 2 ** min(self.failures, 8), LONGEST_PAUSE)
         self.failures += 1
+
+    def is_too_old(self, now: float) -> bool:
+        """Whether it has been tried for long enough."""
+        if self.envelope.critical:
+            return not self.envelope.pinned and self.failures > _CRITICAL_TRIES
+        return not self.held and now - self.created > GIVE_UP_SECONDS
 
 
 FORMAT = Format(
     PendingNotification,
-    *("keep", "withdraws", "earlier", "failures"),
+    *("address", "withdraws", "replaces", "heard", "earlier", "failures", "held"),
     created=Format(float),
-    trace=TRACE,
-    notification=Format(
-        Notification,
-        *("tag", "title", "message", "priority", "labels", "link"),
-        buttons=Format(Button, "label", "url", "headers"),
+    notification=NOTIFICATION,
+    envelope=Format(
+        Envelope, "about", "critical", "keep", "pinned", "rings", trace=TRACE
     ),
 )
 
 
 def from_version_1(old: Json) -> Json:
-    """Migrate the outbox, whose notifications were in ntfy's terms."""
+    """Migrate the outbox, whose notifications were all ntfy's, and in its terms."""
     for row in old["parcels"]:
         was = row["notification"]
-        was |= {"tag": was["sequence_id"], "link": was["click"]}
-        was |= {"labels": was["tags"], "buttons": was["actions"]}
-    return {f"pending//{row['notification']['tag']}": row for row in old["parcels"]}
+        was |= {"tag": was["sequence_id"], "link": was["click"], "picture": None}
+        was["labels"], was["buttons"] = was["tags"], was["actions"]
+        for button in was["buttons"]:
+            button["path"] = button["url"].rpartition(f"/api/{DOMAIN}/")[2]
+            button |= {"token": button["headers"][TOKEN_HEADER], "for_admins": True}
+        row |= {"address": NTFY, "replaces": True, "heard": False, "held": False}
+        row["envelope"] = {"about": "", "pinned": False, "rings": False} | {
+            "critical": row["keep"] and was["priority"] == 5,
+            "keep": row["keep"],
+            "trace": row["trace"],
+        }
+    return {f"pending//{r['notification']['tag']} {NTFY}": r for r in old["parcels"]}
 
 
 class Backlog:
-    """The newest notification for each tag, oldest first."""
+    """The newest notification for each place, oldest first."""
 
     def __init__(self, table: Table[PendingNotification]) -> None:
         self._table = table
 
-    def waiting(self) -> list[PendingNotification]:
-        """Return those that are not being sent now."""
-        return [one for one in self._table.values() if one.due is not None]
+    def waiting(self, address: str) -> list[PendingNotification]:
+        """Return those for an address that are not being sent now."""
+        return [
+            one
+            for one in self._table.values()
+            if one.address == address and one.due is not None
+        ]
 
-    def put(self, pending: PendingNotification) -> None:
-        """Add a pending, which ends the retries of the one that it replaces."""
-        replaced = self._table.pop(pending.notification.tag, None)
+    def put(self, pending: PendingNotification) -> PendingNotification | None:
+        """Add one, and return the one whose retries that ends."""
+        if replaced := self._table.pop(pending.key, None):
+            pending.replaces = replaced.replaces
+            if not replaced.held:
+                # An outage is as old as the first message that it has kept back.
+                pending.error = replaced.error
+                if replaced.error and pending.envelope.critical:
+                    pending.created = replaced.created
         if replaced and replaced.earlier:
             if pending.withdraws:
                 # Those that it stands for are not over, so their count must arrive.
-                message = f"No longer so: {replaced.notification.message}"
-                pending.notification = replace(replaced.notification, message=message)
-                pending.trace, pending.keep = replaced.trace, replaced.keep
-                pending.withdraws = False
+                message = say("no_longer_so", message=replaced.notification.message)
+                pending.notification = replace(
+                    replaced.notification, message=message, buttons=()
+                )
+                pending.envelope, pending.withdraws = replaced.envelope, False
             pending.stand_for(replaced, replaced.earlier)
-        self._table[pending.notification.tag] = pending
+        self._table[pending.key] = pending
+        return replaced
 
-    def drop(self, pending: PendingNotification) -> None:
+    def drop(self, pending: PendingNotification) -> bool:
         """Forget it, unless something has replaced it."""
-        if self._table.get(pending.notification.tag) is pending:
-            del self._table[pending.notification.tag]
+        if is_there := self._table.get(pending.key) is pending:
+            del self._table[pending.key]
+        return is_there
 
-    def collapse(self, trigger_id: str) -> list[PendingNotification]:
-        """Fold a trigger's waiting parcels into its newest; return the others."""
+    def collapse(self, like: PendingNotification) -> list[PendingNotification]:
+        """Fold what waits of one trigger into its newest; return the others."""
         waiting = [
-            pending
-            for pending in self.waiting()
-            if pending.trace.trigger_id == trigger_id and not pending.keep
+            one
+            for one in self.waiting(like.address)
+            if one.envelope.trace.trigger_id == like.envelope.trace.trigger_id
+            and not (one.envelope.keep or one.envelope.critical)
         ]
-        for older in waiting[:-1]:
-            waiting[-1].stand_for(older, older.earlier + 1)
-            self._table.save(waiting[-1].notification.tag)
-            self.drop(older)
-        return waiting[:-1]
+        older = waiting[: -_KEPT_WHILE_HELD if like.held else -1]
+        for one in older:
+            waiting[-1].stand_for(one, one.earlier + 1)
+            self._table.save(waiting[-1].key)
+            self.drop(one)
+        return older
 
-    def expire(self, now: float) -> dict[PendingNotification, str]:
-        """Remove the parcels that are too old, or too many; return why, for each."""
-        waiting = self.waiting()
-        old = [
-            pending for pending in waiting if now - pending.created > GIVE_UP_SECONDS
-        ]
-        over = dict.fromkeys(old, "ntfy was away too long")
+    def expire(
+        self, address: str, now: float
+    ) -> Iterator[tuple[PendingNotification, str]]:
+        """Remove those that are too old, or too many; yield each with the reason."""
+        waiting = self.waiting(address)
+        over = {one: "given_up_late" for one in waiting if one.is_too_old(now)}
         if not over and len(waiting) > MAX_WAITING:
-            least = min(waiting, key=lambda pending: pending.notification.priority)
-            over[least] = f"More than {MAX_WAITING} notifications were waiting"
-        for pending in over:
+            over[min(waiting, key=urgency)] = "given_up_crowded"
+        for pending, why in over.items():
             self.drop(pending)
-        return over
+            yield pending, say(why, name=address.partition("/")[0], limit=MAX_WAITING)
+
+
+def urgency(pending: PendingNotification) -> tuple[bool, int]:
+    """Return what decides which goes first, and which is dropped last."""
+    return pending.envelope.critical, pending.notification.priority

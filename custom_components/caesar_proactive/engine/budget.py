@@ -39,10 +39,10 @@ class Budget:
         day, tally = dt_util.now().date().isoformat(), self._tallies.get(owner)
         return tally if tally and tally.day == day else Tally(day)
 
-    def refusal(self, trigger: Trigger) -> Skipped | None:
+    def refusal(self, trigger: Trigger, *, dry_run: bool = False) -> Skipped | None:
         """Return the limit that allows this trigger no further run today."""
         limit = None if trigger.critical else next(iter(self._reached()), None)
-        if self.today(trigger.id).runs >= trigger.max_runs_per_day:
+        if not dry_run and self.today(trigger.id).runs >= trigger.max_runs_per_day:
             limit = "max_runs_per_day"
         if not limit:
             return None
@@ -54,12 +54,13 @@ class Budget:
         return not trigger.critical and CONF_DAILY_TOKEN_LIMIT in self._reached()
 
     @callback
-    def spend(self, trigger: Trigger, *, runs: int = 0, tokens: int = 0) -> None:
+    def spend(self, trigger: Trigger | None, *, runs: int = 0, tokens: int = 0) -> None:
         """Count, and raise a Repair at a limit. The sensors follow when a run ends."""
-        for owner in (HUB_ID, trigger.id):
+        triggers = [trigger] if trigger else []
+        for owner in (HUB_ID, *(one.id for one in triggers)):
             was = self.today(owner)
             self._tallies[owner] = Tally(was.day, was.runs + runs, was.tokens + tokens)
-        for subject, detail in self._spent([trigger]).items():
+        for subject, detail in self._spent(triggers).items():
             issues.async_report(self._hass, "limit_reached", subject, detail=detail)
 
     @callback

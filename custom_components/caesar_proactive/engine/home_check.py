@@ -13,11 +13,14 @@ from homeassistant.helpers import (
     label_registry as lr,
 )
 
-from ..config.names import Entity, Known
+from ..config.names import Entity, Known, Name
+from ..delivery.recipients import Recipients
+from ..errors import Problem
 from ..policy.facts import UNREAL
 from ..tools.gate import TOOL_INPUTS
 from ..util import issues
 from ..util.loop import async_changed
+from ..util.words import say
 from .folder import Folder
 from .named import Placed
 
@@ -44,7 +47,10 @@ _NUMBERS = ("counter", "input_number", "number", "zone")
 class HomeCheck:
     """Looks at the home on the loop, and searches it off the loop."""
 
-    def __init__(self, hass: HomeAssistant, renamed: Mapping[str, str]) -> None:
+    def __init__(
+        self, hass: HomeAssistant, renamed: Mapping[str, str], recipients: Recipients
+    ) -> None:
+        self._recipients = recipients
         self.warnings: Mapping[str, list[str]] = {}
         """By subject, such as `trigger leak`."""
         self._hass = hass
@@ -56,10 +62,14 @@ class HomeCheck:
         hass = self._hass
         if hass.state is not CoreState.running:
             return
+        option = Problem(say("default_recipients"), 0, "", say("the_options"))
+        defaults = [
+            (Name("recipient", one), option) for one in self._recipients.default
+        ]
         services = hass.services.async_services_internal()
         self._checked, found = await hass.async_add_executor_job(
             self._search,
-            (folder.trigger_names, folder.policy_names),
+            ([*folder.trigger_names, *defaults], folder.policy_names),
             hass.states.async_all(),
             {f"{domain}.{name}" for domain in services for name in services[domain]},
             self._others() | {"trigger": folder.triggers.ids},
@@ -77,6 +87,7 @@ class HomeCheck:
         return {
             "label": [*(label.name for label in labels.values()), *labels],
             "label_id": list(labels),
+            "recipient": list(self._recipients.choices()),
             "area_id": list(ar.async_get(hass).areas),
             "floor_id": list(fr.async_get(hass).floors),
             "device_id": [device.id for device in _devices(hass)],

@@ -12,13 +12,13 @@ from typing import Self
 
 from homeassistant.core import Context, HomeAssistant, callback
 
-from ..agent.receipts import send_interruption
 from ..agent.result import RunResult
 from ..audit.bus import Audit, Trace
 from ..audit.history import History
-from ..delivery.outbox import Outbox
+from ..audit.record import RUNNING
+from ..incidents.receipts import Receipts
 from ..sources.base import Occurrence
-from ..tools.gate import Gate
+from ..tools.home import Home
 from ..util.store import ConfirmedStore
 
 
@@ -41,7 +41,11 @@ class Job:
     cooldown_key: str = ""
     fired: bool = False
     alerted: bool = False
-    """Whether its alert is in the outbox's hands."""
+    """Whether its alert is seen to, or needless since the model has spoken."""
+    counted: bool = False
+    """Whether its alert was one of a storm."""
+    gathers_until: float | None = None
+    """While it has this time, further matches join it, and it does not run."""
     caused: bool = False
     """Whether it has begun to notify, ask or act, so that it must not run again."""
     acts: list[str] = field(default_factory=list)
@@ -71,28 +75,31 @@ class JobStore:
         store: ConfirmedStore,
         audit: Audit,
         history: History,
-        outbox: Outbox,
-        gate: Gate,
+        home: Home,
+        receipts: Receipts,
     ) -> None:
         self.commit = store.commit
         self._hass = hass
         self._store = store
         self._bodies = store.table("body")
+        self._members = store.table("member")
         self._audit = audit
         self._history = history
-        self._outbox = outbox
-        self._gate = gate
+        self._home = home
+        self._receipts = receipts
         self._awaited: dict[Job, asyncio.Future[RunResult | None]] = {}
         self._endings: set[asyncio.Task[None]] = set()
 
     @callback
     def resume(self) -> None:
         """Take up the stored jobs, less those whose endings were stored too."""
-        ended = {run.decision_id for run in self._history.newest()}
         for job in self.find():
-            body = self._bodies.get(job.trace.decision_id)
-            job.occurrence = replace(job.occurrence, data=body)
-            if job.trace.decision_id in ended:
+            key = job.trace.decision_id
+            others = (one for at, one in self._members.items() if at.startswith(key))
+            job.occurrence = replace(
+                job.occurrence, data=self._bodies.get(key), others=tuple(others)
+            )
+            if (run := self._history.get(key)) and run.outcome != RUNNING:
                 self.remove(job)
 
     def find(self, trigger_id: str = "", status: JobStatus | None = None) -> list[Job]:
@@ -112,6 +119,14 @@ class JobStore:
         self._bodies[key] = job.occurrence.data
 
     @callback
+    def join(self, job: Job, member: Occurrence) -> None:
+        """Add a match to a job's group."""
+        seen = job.occurrence = replace(
+            job.occurrence, others=(*job.occurrence.others, member)
+        )
+        self._members[f"{job.trace.decision_id} {len(seen.others)}"] = member
+
+    @callback
     def save(self, job: Job) -> None:
         """Have a job's changes stored."""
         self._store.table("job", job.trace.trigger_id).save(job.trace.decision_id)
@@ -123,6 +138,8 @@ class JobStore:
         del self._store.table("job", job.trace.trigger_id)[key]
         if key in self._bodies:
             del self._bodies[key]
+        for number, _ in enumerate(job.occurrence.others, 1):
+            del self._members[f"{key} {number}"]
 
     async def intend(self, job: Job, act: str | None) -> bool:
         """Note an effect before it happens; an action only once that is on disk."""
@@ -144,6 +161,11 @@ class JobStore:
         task.add_done_callback(self._endings.discard)
         return task
 
+    async def record(self, result: RunResult) -> RunResult:
+        """Put an ending into the history, on disk if the disk allows."""
+        await self._history.commit(run := result.write(self._history, self._home))
+        return replace(result, status=run.status)
+
     async def wait(self, job: Job) -> RunResult | None:
         """Return a job's ending, or None if a restart comes first."""
         self._awaited[job] = self._hass.loop.create_future()
@@ -158,10 +180,11 @@ class JobStore:
     async def _write(self, job: Job, result: RunResult) -> None:
         try:
             if job.acts and not result.talk:
-                await send_interruption(self._gate, job.trace, job.acts)
-            # Once the job has ended, only the outbox knows of an alert on its way.
-            await self._outbox.flush()
-            await self._history.add(result.summary(), result.details())
+                await self._receipts.send_interruption(job.trace, job.acts)
+            if job.alerted:
+                # Once the job has ended, only its incident knows of an alert.
+                await self._store.flush()
+            result = await self.record(result)
             self._audit.write(result.kind, job.trace, **result.payload())
         finally:
             self.remove(job)

@@ -15,6 +15,8 @@ from ..util.store import ConfirmedStore
 from .runtime import TriggerRuntime
 
 KEEP_SECONDS = 30 * 24 * 3600
+# After this long, an id that gave way to another was not merely misspelt.
+MEANT_SECONDS = 3600
 
 
 class TriggerManager:
@@ -59,7 +61,7 @@ class TriggerManager:
             runtime = self.runtimes[trigger_id]
             await runtime.update(None, paused=self.paused)
             if is_meant:
-                runtime.drop("removed")
+                runtime.remove()
         for trigger_id, trigger in triggers.items():
             if not (found := self.runtimes.get(trigger_id)):
                 found = self.runtimes[trigger_id] = self._make(trigger_id)
@@ -76,13 +78,15 @@ class TriggerManager:
         async_changed(self._hass)
 
     @callback
-    def forget_absent(self) -> None:
-        """Delete what is stored for the ids that have been away too long."""
+    def forget_absent(self, *, is_sound: bool) -> None:
+        """Close, and at last delete, what is left of the ids that are away."""
         now = dt_util.utcnow().timestamp()
         for trigger_id in self.runtimes.keys() - self.loaded.keys():
             since = self.runtimes[trigger_id].settings.get("absent_since") or now
             if now - since > KEEP_SECONDS:
                 self.runtimes.pop(trigger_id).close(forget=True)
+            elif is_sound and now - since > MEANT_SECONDS:
+                self.runtimes[trigger_id].remove()
 
     @callback
     def close(self) -> None:

@@ -24,6 +24,9 @@ def in_trigger(file: str, entry: Section, trigger: Trigger) -> Iterator[Placed]:
     source = trigger.source
     found: list[tuple[Path, Name]] = list(source.names())
     found += _each("allowed_services", "service", trigger.allowed_services)
+    found += _each("recipients", "recipient", trigger.recipients)
+    for step in trigger.escalate:
+        found += [(["escalate"], Name("recipient", one)) for one in step.recipients]
     for key in ("when", "cooldown_key"):
         if expression := getattr(trigger, key):
             found += [([key], one) for one in source.bind(expression)]

@@ -8,7 +8,9 @@ from homeassistant.util import dt as dt_util
 
 from ..brains.fallback import Model
 from ..errors import EndpointError
+from ..policy.evaluate import may_stop_alert
 from ..util import issues
+from ..util.words import some
 from .folder import Folder
 
 
@@ -23,6 +25,7 @@ def async_report_files(hass: HomeAssistant, folder: Folder) -> None:
         hass, "invalid_policy", {p.file: str(p) for p in folder.policy_problems}
     )
     issues.async_sync(hass, "unread_file", dict.fromkeys(folder.unread, ""))
+    issues.async_sync(hass, "rule_stops_alerts", _silencers(folder))
     issues.async_sync(hass, "legacy_name", _one(" ".join(folder.renames)))
 
 
@@ -47,6 +50,23 @@ async def async_report_bridge(
     except EndpointError:
         return
     issues.async_sync(hass, "brain_has_bridge", {"": ""} if alone else {})
+
+
+def _silencers(folder: Folder) -> dict[str, str]:
+    """Return the rules that could stop a critical alert, with whose it is."""
+    loud = [
+        (one, one.alert.priority)
+        for one in folder.triggers.triggers.values()
+        if one.enabled and one.critical and one.alert
+    ]
+    found = {
+        rule.name: some(
+            [t.name for t, level in loud if may_stop_alert(rule, t.id, level)]
+        )
+        for rule in folder.policy.rules
+        if rule.stops_critical_alerts is None
+    }
+    return {name: whose for name, whose in found.items() if whose}
 
 
 def _one(detail: str) -> dict[str, str]:

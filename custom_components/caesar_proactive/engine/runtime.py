@@ -1,30 +1,24 @@
-"""One trigger id at work: whether it is armed or cooling, and what it admits."""
+"""One trigger id at work: whether it is armed, and its source attached."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime
+from functools import partial
 import logging
 from typing import Any
 
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
-from ..audit.bus import Audit, Trace
+from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
-from ..incidents.alerts import Alerts
-from ..policy.facts import Facts
-from ..sources.base import MANUAL, Occurrence, Skipped, Trigger
+from ..incidents.tracker import Incidents
+from ..sources.base import Occurrence, Skipped, Trigger
 from ..util.loop import Timer, async_changed
 from ..util.store import RETRY_SECONDS, ConfirmedStore
-from .admission import Passed, remaining, screen, start_cooldown
-from .budget import Budget
+from .intake import BUSY_SECONDS, Intake
 from .jobs import Job, JobStatus, JobStore
 
 _LOGGER = logging.getLogger(__name__)
-
-DELIVERY_SECONDS = 24 * 3600
-MAX_WAITING = 100
-_BUSY_SECONDS = 60
 
 
 def _moment(epoch: float | None) -> datetime | None:
@@ -41,8 +35,8 @@ class TriggerRuntime:
         audit: Audit,
         own: OwnContexts,
         jobs: JobStore,
-        budget: Budget,
-        alerts: Alerts,
+        intake: Intake,
+        incidents: Incidents,
         wake: Callable[[TriggerRuntime], None],
         trigger_id: str,
     ) -> None:
@@ -52,16 +46,11 @@ class TriggerRuntime:
         self.settings = store.table("setting", trigger_id)
         self.watches = store.table("watch", trigger_id)
         self._memory = store.table("memory", trigger_id)
-        self._cooldowns = store.table("cooldown", trigger_id)
-        self._deliveries = store.table("delivery", trigger_id)
-        self._jobs, self._budget, self._alerts, self._wake = jobs, budget, alerts, wake
-        self.failing: str | None = None
-        """Why its `when` keeps failing, if it does."""
-        self._failures: dict[str, float] = {}
+        self.intake, intake.wake = intake, partial(wake, self)
+        self._jobs, self._incidents = jobs, incidents
         self._paused = False
         self._attached: object = None
         self._detach: CALLBACK_TYPE | None = None
-        self._cooling = Timer(hass, self._end_cooldowns)
         self._snooze = Timer(hass, lambda _: hass.async_create_task(self.snooze(None)))
 
     @property
@@ -104,27 +93,25 @@ class TriggerRuntime:
 
     async def update(self, trigger: Trigger | None, *, paused: bool) -> None:
         """Take a new reading of the trigger, touching only what it changes."""
-        if (trigger and trigger.when) != (self.trigger and self.trigger.when):
-            self.failing, self._failures = None, {}
         self.trigger, self._paused = trigger, paused
         since = self.settings.get("absent_since") or dt_util.utcnow().timestamp()
         self.settings["absent_since"] = 0 if trigger else since
         self._snooze.set(self.snoozed_until)
-        self._end_cooldowns(dt_util.utcnow())
-        if self._attached != (wanted := (trigger and trigger.source, self.armed)):
+        self.intake.use(trigger)
+        self._incidents.follow(self.id, hushed=bool({*self.holds} - {"absent"}))
+        if self._attached != (wanted := (trigger and trigger.source, self.holds[:1])):
             _LOGGER.debug("%s is %s", self.id, self.status)
             self._let_go()
             self._attached = wanted
             if trigger:
                 await self._attach(trigger, wanted)
-        self._wake(self)
+        self.intake.wake()
         async_changed(self.hass, self.id)
 
     async def replan(self) -> None:
         """Set every timer anew: they count seconds, and miss a step of the clock."""
         self._let_go()
         self._snooze.set()
-        self._cooling.set()
         await self.update(self.trigger, paused=self._paused)
 
     async def switch(self, *, on: bool) -> None:
@@ -138,11 +125,26 @@ class TriggerRuntime:
         await self.update(self.trigger, paused=self._paused)
 
     @callback
-    def drop(self, reason: str) -> None:
-        """End every waiting job. What happens from now on must never fire later."""
-        for job in self._jobs.find(self.id, JobStatus.WAITING):
-            self._jobs.end(job, job.abandoned(reason))
+    def snooze_entity(
+        self, entity_id: str, until: datetime | None, by: str | None
+    ) -> None:
+        """Ignore one entity until a time, and keep its incident quiet."""
+        snoozes, end = self.intake.snoozes, until.timestamp() if until else 0
+        snoozes[entity_id] = end
+        for key in [
+            k for k, at in snoozes.items() if at < dt_util.utcnow().timestamp()
+        ]:
+            del snoozes[key]
+        for incident in self._incidents.news(self.id, entity_id):
+            if incident.told and incident.entities == [entity_id]:
+                self._incidents.snooze(incident, end, by)
+
+    @callback
+    def remove(self) -> None:
+        """End what is open of a trigger that is meant to be gone."""
+        self._drop_jobs("removed")
         self._recall("")
+        self._incidents.drop(self.id)
 
     @callback
     def doubt(self) -> None:
@@ -156,12 +158,12 @@ class TriggerRuntime:
     def close(self, *, forget: bool = False) -> None:
         """Let go of every listener and timer, and report what cooldowns held back."""
         self._let_go()
-        self._end_cooldowns(dt_util.utcnow(), early=True)
+        self.intake.close(forget=forget)
         self._snooze.set()
         self.trigger = None
         if forget:
-            stored = (self.settings, self.watches, self._memory, self._cooldowns)
-            for table in (*stored, self._deliveries):
+            self._incidents.drop(self.id)
+            for table in (self.settings, self.watches, self._memory):
                 table.clear()
 
     @callback
@@ -186,7 +188,7 @@ class TriggerRuntime:
     def submit(self, occurrence: Occurrence) -> Job | Skipped:
         """Queue a run at once."""
         admission = self._admit(occurrence)
-        self._wake(self)
+        self.intake.wake()
         return admission
 
     async def submit_stored(self, occurrence: Occurrence) -> str | Skipped:
@@ -198,38 +200,33 @@ class TriggerRuntime:
             if not early or await jobs.commit():
                 return job
             return self.skip("not_stored", RETRY_SECONDS)
-        job.status = JobStatus.STORING
-        if stored := await jobs.commit():
-            job.status, size = JobStatus.WAITING, occurrence.cause["body_bytes"]
+        if not job.occurrence.others:
+            job.status = JobStatus.STORING
+        stored = await jobs.commit()
+        if job.status is JobStatus.STORING:
+            job.status = JobStatus.WAITING
+        if stored:
+            size = occurrence.cause["body_bytes"]
             self.audit.write("webhook.received", job.trace, body_bytes=size)
         elif trigger:
-            self._take_back(trigger, job)
-        self._wake(self)
+            self.intake.take_back(trigger, job, occurrence)
+        self.intake.wake()
         return (
             job.trace.decision_id if stored else self.skip("not_stored", RETRY_SECONDS)
         )
-
-    def is_cooling(self, trigger: Trigger, job: Job) -> bool:
-        """Whether a run that spoke has made this waiting job needless."""
-        now = dt_util.utcnow().timestamp()
-        # With an alert sent first, the running cooldown is this job's own.
-        return (
-            trigger.cooldown_after == "notify"
-            and not (trigger.alerts_first or job.fired or job.occurrence.by_hand)
-            and remaining(self._cooldowns, job.cooldown_key, trigger, now) > 0
-        )
-
-    @callback
-    def cool(self, trigger: Trigger, job: Job) -> None:
-        """Start a job's cooldown."""
-        now = dt_util.utcnow().timestamp()
-        start_cooldown(self._cooldowns, job.cooldown_key, trigger, now)
 
     async def _attach(self, trigger: Trigger, wanted: object) -> None:
         if self.armed:
             self._recall(trigger.source.memory_key)
         else:
-            self.drop("paused")
+            self._drop_jobs("paused")
+            # What happens from now on must never fire later. Reminders only pause.
+            pauses = self.holds == ["snoozed"] and trigger.source.reminds
+            for entity_id, watch in list(self.watches.items()):
+                if not (pauses and watch.fired_at):
+                    del self.watches[entity_id]
+            if not pauses:
+                self._recall("")
         detach = await trigger.source.attach(self)
         if self._attached is wanted:
             self._detach = detach
@@ -247,89 +244,13 @@ class TriggerRuntime:
             self._memory["about"], self._memory["next_fire"] = about, None
             self.watches.clear()
 
+    def _drop_jobs(self, reason: str) -> None:
+        for job in self._jobs.find(self.id, JobStatus.WAITING):
+            self._jobs.end(job, job.abandoned(reason))
+
     def _admit(self, occurrence: Occurrence) -> Job | Skipped:
-        if not (trigger := self.trigger):
-            return self.skip("not_loaded", _BUSY_SECONDS)
-        if isinstance(passed := self._screen(trigger, occurrence), Skipped):
-            return self.skip(passed.reason, passed.retry_after)
-        if passed.warning:
-            cause = occurrence.cause | {"warning": passed.warning}
-            occurrence = replace(occurrence, cause=cause)
-        job = Job.new(self.id, occurrence, passed.cooldown_key)
-        self.own.add(job.trace.context, self.id)
-        if (refusal := self._refusal(trigger)) and occurrence.by_hand:
-            return self.skip(refusal.reason)
-        sent = self._alerts.offer(trigger, job, failed=bool(refusal), runs=not refusal)
-        if not occurrence.by_hand and (
-            sent or (trigger.cooldown_after == "fire" and not refusal)
-        ):
-            self.cool(trigger, job)
-        if refusal:
-            return self.skip(refusal.reason, refusal.retry_after)
-        _LOGGER.debug("%s runs as %s", self.id, job.trace.decision_id)
-        if occurrence.delivery_id:
-            self._deliveries[occurrence.delivery_id] = occurrence.at.timestamp()
-        self._jobs.add(job)
-        self._budget.spend(trigger, runs=1)
+        if not self.trigger:
+            return self.skip("not_loaded", BUSY_SECONDS)
+        if isinstance(job := self.intake.admit(self.trigger, occurrence), Skipped):
+            return self.skip(job.reason, job.retry_after)
         return job
-
-    def _screen(self, trigger: Trigger, occurrence: Occurrence) -> Passed | Skipped:
-        seen, oldest = self._deliveries, occurrence.at.timestamp() - DELIVERY_SECONDS
-        while seen and seen[first := next(iter(seen))] <= oldest:
-            del seen[first]
-        if occurrence.by_hand:
-            return Passed(MANUAL)
-        if occurrence.is_own or occurrence.delivery_id in seen:
-            return Skipped("own_change" if occurrence.is_own else "duplicate")
-        self._end_cooldowns(occurrence.at)
-        facts = Facts.live(self.hass, self.id)
-        passed = screen(trigger, self._cooldowns, self._failures, occurrence, facts)
-        if isinstance(passed, Skipped) and passed.detail:
-            self.failing = passed.detail
-        elif isinstance(passed, Skipped) or not passed.warning:
-            self.failing = None
-        self._end_cooldowns(occurrence.at)
-        return passed
-
-    def _refusal(self, trigger: Trigger) -> Skipped | None:
-        jobs = self._jobs.find(self.id)
-        if limit := self._budget.refusal(trigger):
-            return limit
-        if trigger.source.is_periodic and jobs:
-            return Skipped("still_running")
-        started = (JobStatus.RUNNING, JobStatus.ENDING)
-        if sum(job.status not in started for job in jobs) >= MAX_WAITING:
-            return Skipped("queue_full", _BUSY_SECONDS)
-        return None
-
-    def _take_back(self, trigger: Trigger, job: Job) -> None:
-        """Leave nothing that would turn the sender's next try away."""
-        self._jobs.remove(job)
-        if job.occurrence.delivery_id:
-            del self._deliveries[job.occurrence.delivery_id]
-        if cooldown := self._cooldowns.get(job.cooldown_key):
-            self._cooldowns[job.cooldown_key] = replace(cooldown, since=0)
-        self._budget.spend(trigger, runs=-1)
-        self._alerts.offer(trigger, job, failed=True, runs=False)
-
-    def _end_cooldowns(self, now: datetime, *, early: bool = False) -> None:
-        """Report what those that are over held back, and set the timer for the next."""
-        trigger, cooldowns, ends = self.trigger, self._cooldowns, []
-        for key, held in list(cooldowns.items()) if trigger else ():
-            assert trigger
-            left = remaining(cooldowns, key, trigger, now.timestamp())
-            if held.count and (early or not left):
-                self.audit.write(
-                    "trigger.suppressed",
-                    Trace(self.id),
-                    reason="cooldown",
-                    count=held.count,
-                    first_event_at=_moment(held.first),
-                    last_event_at=_moment(held.last),
-                )
-                cooldowns[key] = replace(held, count=0)
-            elif held.count:
-                ends.append(held.since + trigger.cooldown_seconds + 0.001)
-            if not left:
-                del cooldowns[key]
-        self._cooling.set(_moment(min(ends, default=None)))

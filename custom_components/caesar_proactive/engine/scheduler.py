@@ -9,9 +9,10 @@ from homeassistant.util import dt as dt_util
 
 from ..agent.result import RunResult
 from ..agent.runner import Runner
-from ..audit.history import History
 from ..const import CONF_DAILY_TOKEN_LIMIT
-from ..incidents.alerts import Alerts
+from ..delivery.base import Notification
+from ..delivery.outbox import Delivery
+from ..incidents.news import News
 from ..sources.base import Occurrence, Trigger
 from ..tools.base import RunContext
 from .budget import Budget
@@ -31,13 +32,12 @@ class Scheduler:
         slots: int,
         jobs: JobStore,
         budget: Budget,
-        alerts: Alerts,
+        news: News,
         runner: Runner,
-        history: History,
     ) -> None:
         self._hass, self._entry, self._slots = hass, entry, slots
-        self._jobs, self._budget, self._alerts = jobs, budget, alerts
-        self._runner, self._history = runner, history
+        self._jobs, self._budget, self._news = jobs, budget, news
+        self._runner = runner
         self._open = False
         self._ready: dict[TriggerRuntime, None] = {}
         self._running: dict[TriggerRuntime, asyncio.Task[None]] = {}
@@ -69,8 +69,9 @@ class Scheduler:
             return
         if job.caused or restored:
             self._give_up(runtime, job, "restored")
-        elif runtime.trigger:
-            self._alerts.offer(runtime.trigger, job)
+        elif runtime.trigger and not job.gathers_until:
+            self._news.offer(runtime.trigger, job)
+            self._jobs.save(job)
 
     @callback
     def drop_stale(self, runtime: TriggerRuntime) -> None:
@@ -82,21 +83,23 @@ class Scheduler:
             self._give_up(runtime, job, "stale")
 
     async def rehearse(self, runtime: TriggerRuntime, seen: Occurrence) -> RunResult:
-        """Ask the real model, and send and change nothing. It costs, so it counts."""
+        """Ask the real model, and send and change nothing. It counts for the home."""
         trigger, job = runtime.trigger, Job.new(runtime.id, seen, "")
         assert trigger
-        self._budget.spend(trigger, runs=1)
+        self._budget.spend(None, runs=1)
         runtime.own.add(job.trace.context, runtime.id)
         run = RunContext(trigger, job.trace, dry_run=True)
         result = await self._runner.run(run, seen)
-        self._budget.spend(trigger, tokens=result.tokens)
-        await self._history.add(result.summary(), result.details())
-        return result
+        self._budget.spend(None, tokens=result.tokens)
+        return await self._jobs.record(result)
 
     def _next(self, runtime: TriggerRuntime) -> Job | None:
         jobs = self._jobs.find(runtime.id) if runtime.trigger else ()
         first = next((job for job in jobs if job.status is not JobStatus.ENDING), None)
-        return first if first and first.status is JobStatus.WAITING else None
+        is_ready = (
+            first and first.status is JobStatus.WAITING and not first.gathers_until
+        )
+        return first if is_ready else None
 
     def _fill(self) -> None:
         free = self._slots - sum(map(_is_ordinary, self._running))
@@ -115,7 +118,8 @@ class Scheduler:
             self.drop_stale(runtime)
             if not ((job := self._next(runtime)) and (trigger := runtime.trigger)):
                 return
-            if runtime.is_cooling(trigger, job):
+            if seconds := runtime.intake.cooling(trigger, job):
+                self._news.remind(trigger, job, seconds)
                 self._jobs.end(job, job.abandoned("cooldown"))
             elif self._budget.out_of_tokens(trigger):
                 self._give_up(runtime, job, CONF_DAILY_TOKEN_LIMIT)
@@ -132,10 +136,11 @@ class Scheduler:
         run = RunContext(
             trigger,
             job.trace,
-            job.occurrence.entity_id,
+            job.occurrence.entity_ids,
             may_repeat="restored" in job.occurrence.cause,
             present=lambda: runtime.trigger if excused >= {*runtime.holds} else None,
             intend=partial(self._jobs.intend, job),
+            tell=partial(self._tell, trigger, job),
         )
         if not job.fired:
             job.fired, cause = True, job.occurrence.cause
@@ -149,19 +154,27 @@ class Scheduler:
             result = await self._runner.run(run, job.occurrence)
         except asyncio.CancelledError:
             if job.caused:
+                self._news.offer(trigger, job, failed=True)
                 self._jobs.end(job, job.abandoned("interrupted"))
             raise
         self._budget.spend(trigger, tokens=result.tokens)
-        if result.failed and not result.notifications:
-            self._alerts.offer(trigger, job, failed=True)
+        if result.is_unheard:
+            self._news.offer(trigger, job, failed=True)
         if trigger.cooldown_after == "notify" and (result.failed or job.caused):
-            runtime.cool(trigger, job)
+            runtime.intake.cool(trigger, job)
         await asyncio.shield(self._jobs.end(job, result))
+
+    async def _tell(
+        self, trigger: Trigger, job: Job, words: Notification, number: int
+    ) -> Delivery:
+        job.alerted = True
+        self._jobs.save(job)
+        return await self._news.pass_on(trigger, job, words, number)
 
     def _give_up(self, runtime: TriggerRuntime, job: Job, reason: str) -> None:
         """End a job without the model's word, so that its alert is due."""
         if runtime.trigger:
-            self._alerts.offer(runtime.trigger, job, failed=True)
+            self._news.offer(runtime.trigger, job, failed=True)
         self._jobs.end(job, job.abandoned(reason))
 
 

@@ -6,6 +6,7 @@ from homeassistant.core import HomeAssistant
 
 from ..audit.bus import TRACE
 from ..const import HUB_ID
+from ..incidents.incident import INCIDENT, from_standing_alert
 from ..sources.base import Occurrence
 from ..sources.matching import Watch
 from ..util.journal import Json
@@ -15,9 +16,8 @@ from .budget import Tally
 from .jobs import Job
 
 _AS_IT_IS = Format(lambda value: value)
-_OCCURRENCE = Format(
-    Occurrence, "cause", "delivery_id", at=Format(datetime.fromisoformat)
-)
+_TIMES = dict.fromkeys(("at", "since"), Format(datetime.fromisoformat))
+_OCCURRENCE = Format(Occurrence, "cause", "delivery_id", "picture", **_TIMES)
 _FORMATS: dict[str, Format[object]] = {
     # paused, folders
     "home": _AS_IT_IS,
@@ -28,15 +28,19 @@ _FORMATS: dict[str, Format[object]] = {
     "watch": Format(Watch, "value", "before", "since", "fired_at", "restored"),
     "cooldown": Format(Cooldown, "since", "count", "first", "last"),
     "delivery": Format(float),
-    "alert": Format(list),
+    "incident": INCIDENT,
+    "recovered": Format(float),
+    "snooze": Format(float),
     "tally": Format(Tally, "day", "runs", "tokens"),
     "job": Format(
         Job,
         *("cooldown_key", "fired", "alerted", "caused", "acts"),
+        *("counted", "gathers_until"),
         trace=TRACE,
         occurrence=_OCCURRENCE,
     ),
     "body": _AS_IT_IS,
+    "member": Format(Occurrence, "cause", "data", **_TIMES),
     "renamed": Format(str),
 }
 
@@ -52,11 +56,17 @@ def _from_version_1(old: Json) -> Json:
             "watch": {k: w | {"restored": False} for k, w in memory["watches"].items()},
             "cooldown": record["cooldowns"],
             "delivery": record["deliveries"],
-            "alert": record["alerts"],
+            "incident": {
+                tag: from_standing_alert(owner, entity_id, tag)
+                for entity_id, tags in record["alerts"].items()
+                for tag in tags
+            },
             "job": {job["trace"]["decision_id"]: job for job in jobs},
         }
         for key, job in tables["job"].items():
             rows[f"body//{key}"] = job["occurrence"].pop("data")
+            job["occurrence"] |= {"since": None, "picture": None}
+            job |= {"counted": False, "gathers_until": None}
         for kind, table in tables.items():
             rows |= {f"{kind}/{owner}/{key}": row for key, row in table.items()}
         rows[f"tally//{owner}"] = record["tally"]
@@ -65,5 +75,5 @@ def _from_version_1(old: Json) -> Json:
 
 def engine_store(hass: HomeAssistant) -> ConfirmedStore:
     """Return the store, not yet loaded."""
-    lazy = ("memory", "watch", "cooldown")
+    lazy = ("memory", "watch", "cooldown", "recovered")
     return ConfirmedStore(hass, "state", _FORMATS, [_from_version_1], lazy)

@@ -1,1 +1,1 @@
-"""What stays open after a run: alerts and approvals."""
+"""What stays open after a run: alerts, reminders, approvals and their buttons."""

@@ -1,240 +1,244 @@
-"""Calls that wait for the owner: stored, run at most once, and judged again."""
+"""Calls that wait for an admin: stored, run at most once, and judged again."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
-from http import HTTPStatus
 import secrets
 from typing import Any
 
-from aiohttp import web
-
-from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
-from homeassistant.exceptions import ServiceValidationError
-from homeassistant.helpers.event import async_track_state_change_event
-from homeassistant.helpers.http import HomeAssistantView
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
-from ..audit.bus import Audit
-from ..const import CONF_ONE_TAP_APPROVALS, DOMAIN
+from ..audit.bus import Audit, Trace
+from ..audit.history import History
+from ..audit.record import WORDS, Step
+from ..const import PANEL_PATH
+from ..delivery.base import Notification
 from ..errors import RunError
 from ..sources.base import Trigger
 from ..tools.base import Result, RunContext, Status
-from ..tools.call_descriptions import describe_exactly, report
+from ..tools.call_descriptions import describe_exactly, step_of
 from ..tools.gate import Gate
 from ..tools.home import Home, local
 from ..util.journal import Json
-from ..util.loop import Timer, finish
-from ..util.store import ConfirmedStore, Table
-from .approval import (
-    FORMAT,
-    ONE_TAP_PATH,
-    TOKEN_HEADER,
-    Approval,
-    digest,
-    from_version_1,
-)
+from ..util.loop import finish
+from ..util.words import say
+from .incident import Incident, Owed, Question
+from .news import News
+from .receipts import Receipts, run_link
+from .tracker import Incidents, now
 
 MAX_PENDING = 20
-_ENDS = {
-    "rejected": "Rejected",
-    "timeout": "Not answered in time",
-    "recovered": "No longer needed",
-    "interrupted": "Interrupted, and perhaps done",
-    "restored": "A backup was restored",
-}
 
 
 class Approvals:
-    """The open questions."""
+    """The incidents that are questions."""
 
     def __init__(
         self,
         hass: HomeAssistant,
-        config: Mapping[str, Any],
         home: Home,
         gate: Gate,
         audit: Audit,
+        history: History,
+        incidents: Incidents,
+        news: News,
+        receipts: Receipts,
         find: Callable[[str], Trigger | None],
     ) -> None:
         """`find` gives a trigger as it is now."""
-        self.one_tap = bool(config.get(CONF_ONE_TAP_APPROVALS))
-        self._hass, self._home, self._gate = hass, home, gate
-        self._audit, self._find = audit, find
-        formats = {"approval": FORMAT}
-        self._store = ConfirmedStore(hass, "approvals", formats, [from_version_1])
-        self._watches: dict[str, list[CALLBACK_TYPE]] = {}
-        self.pending: Table[Approval] = self._store.table("approval")
-        self.ended: deque[tuple[str, str]] = deque(maxlen=2 * MAX_PENDING)
+        self.ended: deque[tuple[str, Step]] = deque(maxlen=2 * MAX_PENDING)
         """What became of the latest questions, for the cards that still show them."""
-        self.load = self._store.load
+        self._hass, self._home, self._gate = hass, home, gate
+        self._audit, self._history, self._find = audit, history, find
+        self._incidents, self._news, self._receipts = incidents, news, receipts
+        incidents.on_close.append(self._expired)
 
-    async def withdraw_restored(self) -> None:
-        """End every question of a backup, since it may have been answered since."""
-        for approval in list(self.pending.values()):
-            self._end(approval, "restored")
-        await self._store.flush()
+    @property
+    def pending(self) -> list[tuple[Incident, Question]]:
+        """Every question, oldest first."""
+        found = ((one, one.question) for one in self._incidents.all() if one.question)
+        return sorted(found, key=lambda pair: pair[0].opened_at)
 
     @callback
-    def resume(self) -> None:
-        """Go on waiting for them. One that was being carried out is not tried again."""
-        for approval in list(self.pending.values()):
-            if approval.running:
-                self._end(approval, "interrupted")
-            else:
-                self._watch(approval)
+    def resume(self, *, restored: bool) -> None:
+        """End those that may have been answered: before a crash, or since a backup."""
+        for incident, question in self.pending:
+            if restored or question.running:
+                self._incidents.end(incident, "restored" if restored else "interrupted")
 
-    async def close(self) -> None:
-        """Stop watching."""
-        for approval_id in list(self._watches):
-            self._unwatch(approval_id)
-        await self._store.close()
-
-    def open(self, approval_id: str) -> Approval | None:
+    def open(self, approval_id: str) -> Incident | None:
         """Return a question that can still be answered."""
-        approval = self.pending.get(approval_id)
-        if approval and not approval.running:
-            self._withdraw_if_over(approval)
-        return approval if approval_id in self._watches else None
+        found = self._incidents.get(approval_id)
+        return (
+            found if found and found.question and not found.question.running else None
+        )
 
     async def request(self, result: Result, run: RunContext) -> None:
-        """Store a pending call and ask the owner, or else deny it."""
+        """Store a pending call and ask for an answer, or else deny it."""
         call, decision, trace = result.call, result.decision, run.trace
         assert decision
-        for asked in self.pending.values():
+        entities = list(filter(run.trigger.source.can_recover, run.entity_ids)) or None
+        for incident, asked in (pending := self.pending):
             same = (asked.call.tool, asked.call.input) == (call.tool, call.input)
-            if same and asked.trace.trigger_id == trace.trigger_id:
-                again = replace(asked, trace=trace)
-                self._write("requested", again, **decision.summary(), repeat=True)
+            if same and incident.trace.trigger_id == trace.trigger_id:
+                # It is needed for as long as any of those who asked needs it.
+                earlier = incident.entities
+                incident.entities = (
+                    earlier and entities and sorted({*earlier, *entities})
+                )
+                asked.runs = [*asked.runs, trace.decision_id][-MAX_PENDING:]
+                result.approval_id = incident.id
+                self._write(
+                    "requested", incident, trace, **decision.summary(), repeat=True
+                )
+                self._incidents.save(incident)
+                self._incidents.review(incident)
                 return
-        if len(self.pending) >= MAX_PENDING:
+        if len(pending) >= MAX_PENDING:
             self._gate.refuse(result, trace, "too_many_approvals")
             return
-        token = secrets.token_urlsafe(32) if self.one_tap else None
-        approval = Approval(
-            secrets.token_hex(8),
-            trace,
-            call,
-            result.entities,
-            describe_exactly(self._home, call, result.entities),
-            run.trigger.name,
-            decision.rule,
-            dt_util.utcnow().timestamp() + decision.expires_seconds,
-            run.entity_id,
-            digest(token) if token else None,
+        question = Question(
+            *(
+                call,
+                result.entities,
+                describe_exactly(self._home, call, result.entities),
+            ),
+            *(run.trigger.name, decision.rule, now() + decision.expires_seconds),
+            [trace.decision_id],
         )
-        self.pending[approval.id] = approval
+        key = secrets.token_hex(8)
+        until = local(dt_util.utc_from_timestamp(question.expires_at))
+        words = Notification(
+            f"approval-{key}",
+            say("question_title", name=question.title),
+            say("question", call=question.summary, time=until),
+            4,
+            link=f"/{PANEL_PATH}/approvals/{key}",
+        )
+        incident = Incident(
+            *(key, trace, now(), words, entities, self._news.recipients(run.trigger)),
+            critical=run.trigger.critical,
+            question=question,
+        )
+        self._incidents.add(incident)
         # Its own task, so that a run's timeout leaves no question half asked.
-        await finish(self._hass, self._ask(approval, result, token))
+        await finish(self._hass, self._ask(incident, result))
 
-    async def answer(self, approval: Approval, answer: str, by: str) -> Json:
+    async def answer(
+        self, incident: Incident, answer: str, via: str, name: str | None
+    ) -> Json:
         """Reject an open question's call, or run it if the policy still allows it."""
+        question = incident.question
+        assert question
         if answer == "reject":
-            self._end(approval, "rejected", by)
-            return {"status": "rejected", "result": f"Rejected: {approval.summary}."}
-        self._unwatch(approval.id)
-        approval.running = True
-        self.pending.save(approval.id)
-        return await finish(self._hass, self._carry_out(approval, by))
+            self._incidents.forget(incident)
+            self._write("rejected", incident, by=via, user=name)
+            words = say("step_rejected", call=question.summary)
+            step = self._step(incident, "rejected", words, name)
+            await finish(self._hass, self._conclude(incident, step))
+            return {"status": "rejected", "result": words}
+        question.running = True
+        self._incidents.save(incident)
+        self._incidents.review(incident)
+        return await finish(self._hass, self._carry_out(incident, question, via, name))
 
-    async def _ask(self, approval: Approval, result: Result, token: str | None) -> None:
+    async def _ask(self, incident: Incident, result: Result) -> None:
         assert result.decision
-        if not await self._store.commit():
-            del self.pending[approval.id]
-            self._gate.refuse(result, approval.trace, "disk")
+        if not await self._incidents.commit():
+            self._incidents.forget(incident)
+            self._gate.refuse(result, incident.trace, "disk")
             return
-        self._write("requested", approval, **result.decision.summary())
-        self._watch(approval)
-        if approval.id in self.pending:
-            until = local(dt_util.utc_from_timestamp(approval.expires_at))
-            question = approval.question(self._hass, until, token)
-            await self._gate.announce(question, approval.trace)
+        result.approval_id = incident.id
+        self._write("requested", incident, **result.decision.summary())
+        self._incidents.review(incident)
+        if self._incidents.is_open(incident) and self._gate.allows_notice(
+            incident.words.title, incident.trace
+        ):
+            incident.owed = Owed(0, "question")
+            await self._incidents.tell(incident, urgent=False)
 
-    async def _carry_out(self, approval: Approval, by: str) -> Json:
-        if not await self._store.commit():
-            approval.running = False
-            self.pending.save(approval.id)
-            self._watch(approval)
-            return {"status": "pending", "result": "The disk refuses, so nothing ran."}
-        self._write("approved", approval, by=by)
-        status, words = Status.DENIED, f"Its trigger is gone: {approval.summary}."
-        if trigger := self._find(approval.trace.trigger_id):
+    async def _carry_out(
+        self, incident: Incident, question: Question, via: str, name: str | None
+    ) -> Json:
+        if not await self._incidents.commit():
+            question.running = False
+            self._incidents.save(incident)
+            self._incidents.review(incident)
+            return {"status": "pending", "result": say("approval_disk")}
+        self._write("approved", incident, by=via, user=name)
+        trace, running = incident.trace, say("step_running", call=question.summary)
+        self._note(incident, self._step(incident, Status.RUNNING, running, name))
+        status, words = "denied", say("approval_orphaned", call=question.summary)
+        cause = ""
+        if trigger := self._find(trace.trigger_id):
+            run = RunContext(trigger, trace, first_slot=incident.id)
+            run.tell = lambda words, _: self._news.send(
+                trigger, trace, words, f"{WORDS}-{incident.id}"
+            )
             try:
-                run = RunContext(trigger, approval.trace, first_slot=approval.id)
-                result = await self._gate.call(approval.call, run, approved=True)
-                status, words = result.status, report(self._home, result)
+                result = await self._gate.call(question.call, run, approved=True)
+                status, words = result.status, step_of(self._home, result)["words"]
+                cause = result.text if status == Status.FAILED else ""
             except RunError as err:
-                status, words = Status.FAILED, f"Failed: {err}."
-        del self.pending[approval.id]
-        self.ended.append((approval.id, words))
-        await self._store.commit()
-        answer = approval.answer(words, 1 if status is Status.DONE else 3)
-        await self._gate.announce(answer, approval.trace)
+                status, words = "failed", say("step_failed", call=err)
+        self._incidents.forget(incident)
+        step = self._step(incident, status, words, name)
+        if cause:
+            step["cause"] = cause
+        await self._conclude(incident, step)
         return {"status": status, "result": words}
 
-    def _watch(self, approval: Approval) -> None:
-        check = callback(lambda _: self._withdraw_if_over(approval))
-        timer = Timer(self._hass, lambda _: self._end(approval, "timeout"))
-        timer.set(dt_util.utc_from_timestamp(approval.expires_at))
-        stop = async_track_state_change_event(
-            self._hass, approval.raised_by or (), check
+    @callback
+    def _expired(self, incident: Incident, reason: str) -> None:
+        if question := incident.question:
+            self._write("expired", incident, reason=reason)
+            words = say(f"approval_{reason}", call=question.summary)
+            status = "interrupted" if reason == "interrupted" else "expired"
+            step = self._step(incident, status, words, None)
+            self._hass.async_create_task(self._conclude(incident, step))
+
+    def _step(
+        self, incident: Incident, status: str, words: str, by: str | None
+    ) -> Step:
+        assert incident.question
+        kind = "action" if "service" in incident.question.call.input else "message"
+        return Step(status=status, kind=kind, words=words, by=by, at=now())
+
+    def _note(self, incident: Incident, step: Step) -> None:
+        assert incident.question
+        for run in filter(None, map(self._history.get, incident.question.runs)):
+            run.answers[incident.id] = step
+            self._history.save(run)
+
+    async def _conclude(self, incident: Incident, step: Step) -> None:
+        """Put the ending in the question's place, and wherever it says "waiting"."""
+        assert incident.question
+        self.ended.append((incident.id, step))
+        self._note(incident, step)
+        await self._incidents.commit()
+        trace, by = incident.trace, step.get("by")
+        answer = replace(
+            incident.words,
+            title=incident.question.title,
+            message=step["words"] + (f"\n{say('answered_by', name=by)}" if by else ""),
+            priority=1 if step["status"] in ("done", "rejected", "expired") else 3,
+            link=run_link(trace.decision_id),
         )
-        self._watches[approval.id] = [timer.set, stop]
-        self._withdraw_if_over(approval)
+        for run in filter(None, map(self._history.get, incident.question.runs)):
+            await self._receipts.update(run)
+        await self._receipts.announce(answer, trace, "", incident.told)
 
-    def _unwatch(self, approval_id: str) -> None:
-        for cancel in self._watches.pop(approval_id, ()):
-            cancel()
-
-    def _withdraw_if_over(self, approval: Approval) -> None:
-        trigger, entity_id = self._find(approval.trace.trigger_id), approval.raised_by
-        state = self._hass.states.get(entity_id or "")
-        if dt_util.utcnow().timestamp() >= approval.expires_at:
-            self._end(approval, "timeout")
-        elif trigger and trigger.source.has_recovered(state):
-            self._end(approval, "recovered")
-
-    def _end(self, approval: Approval, reason: str, by: str | None = None) -> None:
-        self._unwatch(approval.id)
-        del self.pending[approval.id]
-        if by:
-            self._write("rejected", approval, by=by)
-        else:
-            self._write("expired", approval, reason=reason)
-        words = f"{_ENDS[reason]}: {approval.summary}."
-        self.ended.append((approval.id, f"{_ENDS[reason]}."))
-        answer = approval.answer(words, 3 if reason == "interrupted" else 1)
-        self._hass.async_create_task(self._store.flush())
-        self._hass.async_create_task(self._gate.announce(answer, approval.trace))
-
-    def _write(self, kind: str, approval: Approval, **more: Any) -> None:
-        call = {"tool": approval.call.tool, "input": approval.call.input} | more
+    def _write(
+        self, kind: str, incident: Incident, trace: Trace | None = None, **more: Any
+    ) -> None:
+        question = incident.question
+        assert question
         self._audit.write(
-            f"approval.{kind}", approval.trace, approval_id=approval.id, **call
+            f"approval.{kind}",
+            trace or incident.trace,
+            approval_id=incident.id,
+            tool=question.call.tool,
+            input=question.call.input,
+            **more,
         )
-
-
-class OneTapView(HomeAssistantView):
-    """Takes one answer from whoever holds the question's token."""
-
-    url = ONE_TAP_PATH.format(
-        approval_id="{approval_id}", answer="{answer:approve|reject}"
-    )
-    name = f"api:{DOMAIN}:approval"
-    requires_auth = False
-
-    def __init__(self, approvals: Callable[[], Approvals]) -> None:
-        self._approvals = approvals
-
-    async def post(
-        self, request: web.Request, approval_id: str, answer: str
-    ) -> web.Response:
-        """Answer alike for a wrong token and a question that is gone."""
-        try:
-            approvals = self._approvals()
-        except ServiceValidationError:
-            return self.json_message("Try again soon.", HTTPStatus.SERVICE_UNAVAILABLE)
-        approval, token = approvals.open(approval_id), request.headers.get(TOKEN_HEADER)
-        if not (approvals.one_tap and approval and approval.admits(token or "")):
-            return self.json_message("No such question is open.", HTTPStatus.NOT_FOUND)
-        return self.json(await approvals.answer(approval, answer, "one_tap"))

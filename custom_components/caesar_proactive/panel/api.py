@@ -28,7 +28,8 @@ from homeassistant.util import dt as dt_util
 
 from ..agent.runner import Runner
 from ..audit.bus import Audit
-from ..audit.history import MAX_RUNS, SUMMARY, History, Summary
+from ..audit.history import MAX_RUNS, History
+from ..audit.record import RECORD, Record
 from ..const import DOMAIN, HUB_ID
 from ..engine.budget import Budget
 from ..engine.folder import Folder
@@ -62,16 +63,17 @@ def _time(epoch: float) -> datetime:
     return dt_util.utc_from_timestamp(epoch)
 
 
-def _row(run: Summary) -> Json:
-    return {**SUMMARY.dump(run), "at": _time(run.ended_at)}
+def _row(run: Record) -> Json:
+    return {**RECORD.dump(run), "at": _time(run.ended_at)}
 
 
-def _all_runs(hub: Shown) -> Iterator[Summary]:
+def _all_runs(hub: Shown) -> Iterator[Record]:
     running = hub.jobs.find(status=JobStatus.RUNNING)
     for job in sorted(running, key=lambda job: job.occurrence.at, reverse=True):
         started = job.occurrence.at.timestamp()
-        yield Summary(job.trace.decision_id, job.trace.trigger_id, started, "running")
-    yield from hub.history.newest()
+        if not hub.history.get(key := job.trace.decision_id):
+            yield Record(key, job.trace.trigger_id, started, "running")
+    yield from hub.history.newest(running=True)
 
 
 def trigger_card(hub: Shown, trigger: Trigger) -> Json:
@@ -100,7 +102,7 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
         "webhook_path": trigger.source.path(trigger.id),
         "warnings": [
             *hub.names.warnings.get(f"trigger {trigger.id}", ()),
-            *([f"Its {runtime.failing}."] if runtime.failing else ()),
+            *([f"Its {runtime.intake.failing}."] if runtime.intake.failing else ()),
         ],
         "can_backtest": trigger.source.can_replay,
     }
@@ -118,15 +120,16 @@ async def _overview(hub: Shown, _message: Json) -> Json:
         "triggers": [trigger_card(hub, one) for one in hub.triggers.loaded.values()],
         # So that the timeline is told of each run that starts or ends.
         "latest": [(r.decision_id, r.outcome) for r in islice(_all_runs(hub), 50)],
-        "ended_approvals": dict(hub.approvals.ended),
+        "ended_approvals": {key: step["words"] for key, step in hub.approvals.ended},
         "approvals": [
-            {key: getattr(approval, key) for key in ("id", "title", "summary", "rule")}
+            {key: getattr(approval, key) for key in ("title", "summary", "rule")}
             | {
-                "trigger_id": approval.trace.trigger_id,
-                "decision_id": approval.trace.decision_id,
+                "id": incident.id,
+                "trigger_id": incident.trace.trigger_id,
+                "decision_id": incident.trace.decision_id,
                 "expires_at": _time(approval.expires_at),
             }
-            for approval in hub.approvals.pending.values()
+            for incident, approval in hub.approvals.pending
             if not approval.running
         ],
     }

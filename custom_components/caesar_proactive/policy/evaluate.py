@@ -68,6 +68,22 @@ def hangs_on(
     return sorted(found)
 
 
+def may_stop_alert(rule: Rule, trigger_id: str, priority: int | None) -> bool:
+    """Whether a rule could deny a trigger's alert, at some time or in some state."""
+    if rule.verdict is not Verdict.DENY or not _covers(rule.actions, ["notify"]):
+        return False
+    if not rule.when:
+        return True
+    given = {"priority": priority} if priority else {}
+    action = {"name": "notify", "input": given, "entities": [], "scope": "one"}
+    facts = Facts(dt_util.utcnow(), trigger_id, lambda _: None, list)
+    try:
+        # Whatever it reads of the time or the home is unknown, and so fails.
+        return bool(Evaluator(facts, {"time": {}, "action": action}).value(rule.when))
+    except ExpressionError:
+        return True
+
+
 def _names(action: Action) -> tuple[str, ...]:
     return (action.name, *action.also, *(action.entities if action.by_own_id else ()))
 
@@ -165,7 +181,8 @@ class _Case:
         """Return the rules that hold for the call, or for any entity or group in it."""
         action, found = self._action, []
         for rule in self._rules():
-            if rule.verdict is not verdict:
+            is_spared = action.is_critical and rule.stops_critical_alerts is False
+            if rule.verdict is not verdict or is_spared:
                 continue
             reason = None
             try:

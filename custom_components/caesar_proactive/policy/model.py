@@ -40,6 +40,7 @@ class Rule:
     when: Expression | None = None
     expires_seconds: int = 3600
     dry_run_until: date | None = None
+    stops_critical_alerts: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +96,8 @@ class Action:
     """Whether its effect cannot be seen, so that no glob may allow it."""
     variants: tuple[Action, ...] = ()
     """The same call in other words. What restricts one of them restricts it."""
+    is_critical: bool = False
+    """Whether it is a critical trigger's alert."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -121,6 +121,7 @@ def _rule(tools: ToolInputs, names: set[str], entry: Any) -> Rule:
         "when": fields.parsed(lambda text: Expression.parse(text, vocabulary)),
         "expires_seconds": fields.whole(1, fields.WEEK),
         "dry_run_until": fields.parsed(_date),
+        "stops_critical_alerts": fields.boolean,
     }
     _no_blanks(entry)
     rule = Rule(**fields.read(entry, known, "name", "actions", "verdict"))

@@ -1,18 +1,20 @@
 """A trigger, the contract of its source, and what the source hands over."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any, ClassVar, Protocol, Self
 
 from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, State
+from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
 from ..config.fields import Validator
 from ..config.names import Name
 from ..policy.expressions import Expression
+from ..util.clock import Window
 from ..util.store import Table
 
 MANUAL = "manual"
@@ -32,11 +34,25 @@ class Occurrence:
     delivery_id: str | None = None
     is_own: bool = False
     """Whether one of the trigger's own runs caused it."""
+    since: datetime | None = None
+    """When the match began, if that was earlier."""
+    is_reminder: bool = False
+    """Whether this match has fired before."""
+    others: tuple[Occurrence, ...] = ()
+    """The later matches of its group."""
+    picture: str | None = None
+    """The path of the first picture that was taken for it."""
 
     @property
     def entity_id(self) -> str | None:
         """The entity whose change this is."""
         return self.cause.get("entity_id")
+
+    @property
+    def entity_ids(self) -> list[str]:
+        """Those of its whole group."""
+        found = (one.entity_id for one in (self, *self.others))
+        return list(dict.fromkeys(filter(None, found)))
 
     @property
     def by_hand(self) -> bool:
@@ -155,8 +171,17 @@ class Source(ABC):
         """Return the entities that it watches, those that match first."""
         return []
 
-    def has_recovered(self, state: State | None) -> bool:
-        """Whether an entity that fired has a real value that does not match."""
+    @property
+    def reminds(self) -> bool:
+        """Whether a match that lasts fires again."""
+        return False
+
+    def can_recover(self, entity_id: str) -> bool:
+        """Whether this entity's match has an end that can be seen."""
+        return False
+
+    def has_recovered(self, hass: HomeAssistant, state: State) -> bool:
+        """Whether the match of an entity that fired is over."""
         return False
 
     def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
@@ -173,6 +198,29 @@ class Alert:
     priority: int | None = None
     send: str = "first"
     clear: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Escalation:
+    """One step, for news that nobody has answered."""
+
+    after_seconds: int
+    recipients: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class QuietHours:
+    """When news that is not critical waits. Without a zone, it is the home's."""
+
+    window: Window
+    zone: tzinfo | None
+
+    def end(self, now: datetime) -> datetime | None:
+        """Return when they end, if it is now among them."""
+        zone, window = self.zone or dt_util.get_default_time_zone(), self.window
+        if not window.holds(now.astimezone(zone)):
+            return None
+        return Window(window.end, window.start).next_start(now, zone)
 
 
 @dataclass(frozen=True, slots=True)
@@ -195,7 +243,11 @@ class Trigger:
     allowed_services: tuple[str, ...] = ()
     critical: bool = False
     alert: Alert | None = None
+    recipients: tuple[str, ...] = ()
+    escalate: tuple[Escalation, ...] = ()
+    group_seconds: int = 0
     instructions: str | None = field(default=None, compare=False)
+    quiet_hours: QuietHours | None = field(default=None, compare=False)
 
     @property
     def alerts_first(self) -> bool:

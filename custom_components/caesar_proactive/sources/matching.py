@@ -1,7 +1,7 @@
 """Which changes of state fire a trigger, and when its waits end."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 import heapq
 import math
@@ -59,9 +59,15 @@ class Match(BusEvent):
             and (self.below is None or _number(state) < self.below)
         )
 
-    def has_recovered(self, state: State | None) -> bool:
-        """Whether an entity that fired has gone back to a value that does not match."""
-        return bool(state and self.is_real(state.state) and not self.holds(state.state))
+    @property
+    def reminds(self) -> bool:
+        """Whether it has `repeat_seconds`."""
+        return bool(self.repeat_seconds)
+
+    def can_recover(self, entity_id: str) -> bool:
+        """Whether it names values, and this is no button, whose press has no end."""
+        is_moment = entity_id.startswith(_UNKNOWN_UNTIL_USED)
+        return bool(self.wants_value or self.from_) and not is_moment
 
 
 def _number(state: str) -> float:
@@ -160,8 +166,9 @@ class Matcher:
             return None
         watch = self._watches[state.entity_id]
         held = round(now.timestamp() - (watch.since or 0))
-        watch.fired_at = now.timestamp()
-        return self.occurrence(state, now, held_seconds=held)
+        again, watch.fired_at = watch.fired_at is not None, now.timestamp()
+        seen = self.occurrence(state, now, held_seconds=held)
+        return replace(seen, since=_moment(watch.since or 0), is_reminder=again)
 
     def occurrence(self, state: State, now: datetime, **more: Any) -> Occurrence:
         """Describe the match that an entity is in, by its real values."""

@@ -10,7 +10,8 @@ from ..config import fields
 from ..config.fields import Mistake
 from ..policy.expression_check import COMMON
 from ..policy.expressions import Expression
-from .base import Alert, Source, Trigger
+from ..util.clock import Window
+from .base import Alert, Escalation, QuietHours, Source, Trigger
 from .event import BusEvent
 from .schedule import Schedule
 from .state import StateChange
@@ -18,6 +19,7 @@ from .webhook import Webhook
 
 SOURCES: tuple[type[Source], ...] = (Schedule, Webhook, BusEvent, StateChange)
 MAX_TRIGGERS = 2000
+MAX_STEPS = 10
 PLACEHOLDER = re.compile(r"{(name|area|state|time)}")
 
 _HINTS = {
@@ -42,6 +44,7 @@ _HINTS = {
     }.items()
     for key in keys.split()
 }
+_LISTS = ("triggers", "schedules")
 _NAMES = {**COMMON, "event": ..., "body": ...}
 
 
@@ -62,6 +65,17 @@ _ALERT = {
     "send": fields.choice("first", "on_failure"),
     "clear": fields.boolean,
 }
+_RECIPIENTS = fields.many(fields.recipient)
+_STEP = {"after_seconds": fields.whole(1, 86_399), "recipients": _RECIPIENTS}
+
+
+def _escalation(value: Any) -> tuple[Escalation, ...]:
+    read = fields.many(lambda one: fields.read(one, _STEP, "after_seconds"), empty=True)
+    if len(steps := [Escalation(**one) for one in read(value)]) > MAX_STEPS:
+        raise vol.Invalid(f"can have at most {MAX_STEPS} steps.")
+    return tuple(sorted(steps, key=lambda step: step.after_seconds))
+
+
 _EXPRESSION = fields.parsed(lambda text: Expression.parse(text, _NAMES))
 
 _PROMPT = fields.sized(16 * 1024)
@@ -87,6 +101,9 @@ _KEYS: dict[str, fields.Validator] = {
     "when": _EXPRESSION,
     "allowed_services": fields.many(fields.service_glob, empty=True),
     "critical": fields.boolean,
+    "recipients": _RECIPIENTS,
+    "escalate": _escalation,
+    "group_seconds": fields.whole(0, 1800),
     "alert": lambda value: Alert(**fields.read(value, _ALERT, "message")),
 }
 _SOURCE_KEYS = {
@@ -99,6 +116,7 @@ _FILE: dict[str, fields.Validator] = {
     "version": fields.version,
     "timezone": fields.zone,
     "instructions": _PROMPT,
+    "quiet_hours": fields.parsed(Window.parse),
 }
 
 
@@ -113,6 +131,8 @@ class TriggerFile:
     """The ids in the file, those of bad triggers too."""
     entries: dict[str, Any] = field(default_factory=dict)
     """Each trigger as it was written."""
+    top: dict[str, Any] = field(default_factory=dict)
+    """The keys that hold for the whole file."""
 
 
 def parse(document: Any) -> TriggerFile:
@@ -122,13 +142,13 @@ def parse(document: Any) -> TriggerFile:
         raise Mistake("The file must have a triggers: key. For none, use [].")
     entries = [
         ([key, index], entry)
-        for key in ("triggers", "schedules")
+        for key in _LISTS
         for index, entry in enumerate(top.get(key, ()))
     ]
     if len(entries) > MAX_TRIGGERS:
         path = entries[MAX_TRIGGERS][0]
         raise Mistake(f"Over the limit of {MAX_TRIGGERS:,} triggers.", path)
-    found = TriggerFile()
+    found = TriggerFile(top={k: v for k, v in top.items() if k not in _LISTS})
     for position, (path, entry) in enumerate(entries, 1):
         try:
             found.ids.add(label := _ID(entry["id"]))
@@ -165,7 +185,14 @@ def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
         raise
     values.setdefault("name", values["id"].replace("_", " ").capitalize())
     values.setdefault("max_runs_per_day", 1000 if values.get("critical") else 300)
-    return Trigger(source=source, instructions=top.get("instructions"), **values)
+    values |= {"instructions": top.get("instructions"), "quiet_hours": quiet_hours(top)}
+    return Trigger(source=source, **values)
+
+
+def quiet_hours(top: dict[str, Any]) -> QuietHours | None:
+    """Return those of a file."""
+    window = top.get("quiet_hours")
+    return QuietHours(window, top.get("timezone")) if window else None
 
 
 def _source(values: dict[str, Any], top: dict[str, Any]) -> Source:

@@ -141,6 +141,12 @@ class StateChange(Match):
             wanted and wanted.isdisjoint(_labels(hass, entry))
         )
 
+    def has_recovered(self, hass: HomeAssistant, state: State) -> bool:
+        """Whether it has a real value that does not match, or is watched no longer."""
+        return self.is_real(state.state) and not (
+            self.holds(state.state) and self.selects(hass, state)
+        )
+
     def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
         """Yield each match, and each wait that ran out."""
         return Replay(self, past).occurrences(watched)

@@ -1,6 +1,6 @@
 """What a tool is, what it is given, and what becomes of a call."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
@@ -13,7 +13,8 @@ from ..audit.bus import Trace
 from ..audit.history import History
 from ..audit.own_contexts import OwnContexts
 from ..brains.reply import Call
-from ..delivery.outbox import Delivery, Outbox
+from ..delivery.base import Notification
+from ..delivery.outbox import Delivery
 from ..policy.model import Action, Decision, Kind, Policy, Verdict
 from ..sources.base import Trigger
 from .home import Home
@@ -28,7 +29,6 @@ class ToolContext:
     hass: HomeAssistant
     config: Mapping[str, Any]
     home: Home
-    outbox: Outbox
     history: History
     own: OwnContexts
 
@@ -68,6 +68,7 @@ class Result:
     entities: list[str] = field(default_factory=list)
     is_action: bool = False
     """Whether it was judged as a service call."""
+    approval_id: str | None = None
 
     @property
     def is_pending(self) -> bool:
@@ -86,11 +87,10 @@ class RunContext:
 
     trigger: Trigger
     trace: Trace
-    entity_id: str | None = None
-    """The entity that fired the trigger."""
+    entity_ids: Sequence[str] = ()
+    """The entities that fired the trigger."""
     first_slot: str = "0"
     """Names the first notification, so that it can replace an earlier one."""
-    first_priority: int = 1
     dry_run: bool = False
     may_repeat: bool = False
     """Whether it may have run already, since the backup that was restored."""
@@ -98,6 +98,10 @@ class RunContext:
     """Gives the trigger as it is now; None once it has been stopped."""
     intend: Callable[[str | None], Awaitable[bool]] | None = None
     """Notes an effect to come, and an action's words; False if the disk refuses."""
+    tell: Callable[[Notification, int], Awaitable[Delivery]] | None = None
+    """Sends the model's words, given how many it has sent before."""
+    changed: Callable[[], None] = lambda: None
+    """Has the run's record brought up to date."""
     results: list[Result] = field(default_factory=list)
     notified: dict[tuple[str, str], Delivery] = field(default_factory=dict)
 

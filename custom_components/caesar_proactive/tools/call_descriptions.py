@@ -3,69 +3,75 @@
 import re
 from typing import Any
 
-from ..brains.reply import Call
+from ..audit.record import Step
+from ..brains.reply import ACT, NOTIFY, Call
+from ..util.text import clamp
+from ..util.words import say, some
 from .base import Result, Status
 from .home import Home
 
+MALFORMED = "malformed"
+"""Stands for the tool of a call that could not be read."""
 _MAX_SHOWN = 8
 _SECRET_KEY = re.compile(r"code|pin|password|token")
-_LABELS = {
-    Status.DONE: "Done",
-    Status.DENIED: "Denied",
-    Status.PENDING: "Waiting for your approval",
-    Status.RUNNING: "Started, not yet finished",
-    Status.FAILED: "Failed",
-    Status.INVALID: "No longer possible",
-}
 
 
 def describe(home: Home, call: Call, entities: list[str]) -> str:
     """Return what a call would do."""
-    if call.tool != "call_service":
-        return f"the tool {call.tool}"
+    if call.tool != ACT:
+        return say("call_tool", tool=call.tool)
     name = call.input["service"]
-    words = name if home.has_service(name) else "an unknown service"
-    if entities:
-        words += f" on {_some([home.name(entity_id) for entity_id in entities])}"
-    return words
+    words = name if home.has_service(name) else say("call_unknown")
+    names = some([home.name(entity_id) for entity_id in entities])
+    return say("call_on", call=words, names=names) if entities else words
 
 
 def describe_exactly(home: Home, call: Call, entities: list[str]) -> str:
     """Return what a call would do, with the settings that are not free text."""
-    data = call.input["data"] if call.tool == "call_service" else {}
-    known = home.vocabulary(call.input["service"], entities) if data else set()
+    words = describe(home, call, entities)
+    if not (data := call.input["data"] if call.tool == ACT else {}):
+        return words
+    known = home.vocabulary(call.input["service"], entities)
     settings = [_setting(key, value, known) for key, value in data.items()]
-    return describe(home, call, entities) + (f" with {_some(settings)}" if data else "")
+    return say("call_with", call=words, settings=some(settings))
 
 
-def report(home: Home, result: Result) -> str:
-    """Return what became of a call, with the states as they are now."""
-    label, rule = _LABELS[result.status], result.decision and result.decision.rule
+def step_of(home: Home, result: Result) -> Step:
+    """Return what became of a call. One that could not be judged has no words."""
+    kind = {ACT: "action", NOTIFY: "message", MALFORMED: "message"}
+    step = Step(status=result.status, kind=kind.get(result.call.tool, "read"), words="")
+    if result.decision:
+        step["words"] = _report(home, result, result.decision.rule)
+    if result.approval_id:
+        step["approval_id"] = result.approval_id
+    if result.status is Status.FAILED:
+        step["cause"] = clamp(result.text, 300)
+    return step
+
+
+def _report(home: Home, result: Result, rule: str) -> str:
     if result.status is Status.DENIED:
-        return f"{label} ({rule}): {describe(home, result.call, result.entities)}."
-    line = f"{label}: {describe_exactly(home, result.call, result.entities)}."
+        call = describe(home, result.call, result.entities)
+        return say("step_denied", rule=rule, call=call)
+    call = describe_exactly(home, result.call, result.entities)
+    line = say(f"step_{result.status}", call=call)
+    if not result.is_action or result.status is Status.PENDING:
+        return line
     states = [
-        f"{home.name(state.entity_id)} is {home.shown_state(state)}"
-        for state in filter(None, map(home.get, result.entities))
+        say("step_state", name=home.name(one.entity_id), state=home.in_sentence(one))
+        for one in filter(None, map(home.get, result.entities))
     ]
-    if states and result.status is not Status.PENDING:
-        line += f" Now {_some(states)}."
-    return line
+    return f"{line} {say('step_now', states=some(states))}" if states else line
 
 
 def _setting(key: str, value: Any, known: set[str]) -> str:
     """Show numbers and the home's own words: a model can spell prose in any others."""
     if key not in known:
-        return "another setting"
+        return say("call_other_setting")
     values = value if isinstance(value, list) else [value]
     simple = len(values) <= _MAX_SHOWN and all(
         isinstance(one, int | float) or str(one) in known for one in values
     )
     if simple and not _SECRET_KEY.search(key):
         return f"{key} {'/'.join(map(str, values))}"
-    return f"{key} (not shown)"
-
-
-def _some(items: list[str]) -> str:
-    more = len(items) - _MAX_SHOWN
-    return ", ".join(items[:_MAX_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    return say("call_hidden_setting", key=key)

@@ -11,7 +11,6 @@ from homeassistant.helpers.json import json_dumps
 from ..errors import ToolError
 from ..policy.model import Kind, Policy
 from ..sources.base import Trigger
-from ..util.loop import finish
 from ..util.text import clamp, matches, plain
 from . import inputs
 from .base import Input, RunContext, Tool, ToolContext
@@ -24,10 +23,7 @@ _MAX_LISTED = 20
 
 
 async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
-    # It outlives the run: a script must not stop halfway with the valve open.
-    response = await finish(context.hass, _call(context, run, given))
-    if isinstance(response, ToolError):
-        raise response
+    response = await _call(context, run, given)
     states = filter(None, map(context.home.get, given["target"].get("entity_id", ())))
     lines = ["Done.", *(context.home.line(state, details=True) for state in states)]
     if response:
@@ -35,9 +31,7 @@ async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
     return "\n".join(lines)
 
 
-async def _call(
-    context: ToolContext, run: RunContext, given: Input
-) -> ServiceResponse | ToolError:
+async def _call(context: ToolContext, run: RunContext, given: Input) -> ServiceResponse:
     domain, _, name = given["service"].partition(".")
     info = (await ServiceInfo.of_domain(context.hass, domain)).get(given["service"])
     context.own.add(run.trace.context, run.trigger.id, acts=True)
@@ -51,10 +45,10 @@ async def _call(
             return_response=bool(info and info.responds),
         )
     except (HomeAssistantError, vol.Invalid) as err:
-        return ToolError(clamp(context.home.scrub(str(err)), 500))
-    except Exception:
+        raise ToolError(clamp(context.home.scrub(str(err)), 500)) from err
+    except Exception as err:
         _LOGGER.exception("The service %s failed", given["service"])
-        return ToolError("The service failed unexpectedly.")
+        raise ToolError("The service failed unexpectedly.") from err
 
 
 async def _describe(

@@ -27,9 +27,12 @@ class Finder:
         """Whether the policy hides an entity."""
         return bool(self._hidden) and matches(entity_id.lower(), self._hidden)
 
+    def _entry(self, entity_id: str) -> er.RegistryEntry | None:
+        return er.async_get(self._hass).async_get(entity_id)
+
     def is_ours(self, entity_id: str) -> bool:
         """Whether an entity is one of this integration's own controls."""
-        entry = er.async_get(self._hass).async_get(entity_id)
+        entry = self._entry(entity_id)
         return bool(entry and entry.platform == DOMAIN)
 
     def get(self, entity_id: str) -> State | None:
@@ -116,7 +119,7 @@ class Finder:
 
     def area(self, entity_id: str) -> ar.AreaEntry | None:
         """Return an entity's own area, or else its device's."""
-        entry = er.async_get(self._hass).async_get(entity_id)
+        entry = self._entry(entity_id)
         area_id = entry and er.async_get_effective_area_id(self._hass, entry)
         return ar.async_get(self._hass).async_get_area(area_id) if area_id else None
 

@@ -1,7 +1,6 @@
 """The only run of a tool: resolve, judge, audit, execute."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -12,15 +11,16 @@ from homeassistant.helpers.entity_registry import EventEntityRegistryUpdatedData
 
 from ..audit.bus import Audit, Trace
 from ..brains.reply import Call
-from ..delivery.pending import Notification
-from ..errors import EndpointError, Refusal, ToolError
+from ..delivery.base import Notification
+from ..errors import Refusal, ToolError
 from ..policy import renames, targets
 from ..policy.evaluate import evaluate
 from ..policy.facts import Facts
 from ..policy.model import Action, Decision, Kind, Policy, Verdict
 from ..sources.base import Trigger
+from ..util.loop import finish
 from ..util.text import clamp, did_you_mean, matches
-from .base import Input, Request, Result, RunContext, Status, ToolContext
+from .base import Input, Request, Result, RunContext, Status, Tool, ToolContext
 from .call_descriptions import describe
 from .table import TOOLS
 
@@ -132,21 +132,28 @@ class Gate:
                 self._decide(request, run, approved) if stored else _denial("disk")
             )
         if result.is_pending:
-            return result.end(
-                Status.PENDING, "The owner has been asked. Do not ask again."
-            )
+            asked = "would be asked" if run.dry_run else "has been asked"
+            return result.end(Status.PENDING, f"The owner {asked}. Do not ask again.")
         if not run.dry_run:
             self._record(result.call, decision, run.trace)
         if decision.verdict is Verdict.DENY:
             why = f": {decision.reason}" if decision.reason else "."
             return result.end(Status.DENIED, f"Denied by the rule {decision.rule}{why}")
         result.status = Status.RUNNING
+        run.changed()
+        work = self._carry_out(tool, result, run)
+        # It outlives the run: a script must not stop halfway with the valve open.
+        return await (finish(context.hass, work) if result.is_action else work)
+
+    async def _carry_out(self, tool: Tool, result: Result, run: RunContext) -> Result:
         pretends = run.dry_run and tool.kind is not Kind.READ
         try:
             carry_out = (tool.rehearse or _pretend) if pretends else tool.run
-            text = await carry_out(context, run, request.input)
+            text = await carry_out(self._context, run, result.call.input)
         except ToolError as err:
             return result.end(Status.FAILED, str(err))
+        finally:
+            self._context.hass.loop.call_soon(run.changed)
         if (cut := clamp(text, MAX_RESULT_BYTES)) != text:
             text = f"{cut}\nThe result was cut here. Ask for less."
         return result.end(Status.DONE, text)
@@ -157,30 +164,25 @@ class Gate:
         self._record(result.call, result.decision, trace)
         result.end(Status.DENIED, f"Denied: {_DENIALS[rule]}.")
 
-    async def announce(self, notification: Notification, trace: Trace) -> None:
-        """Send a receipt or a question. These are made by code, so no rule applies."""
+    def allows_notice(self, title: str, trace: Trace) -> bool:
+        """Judge a receipt or a question. These are made by code, so no rule applies."""
         if matches("notify", (grant.name for grant in self._policy.allowed_tools)):
-            with suppress(EndpointError):  # The outbox has audited it.
-                await self._context.outbox.send(notification, trace, keep=True)
-        else:
-            reason = "the policy's allowed_tools does not list notify"
-            call = Call("notify", {"title": notification.title})
-            self._record(call, Decision(Verdict.DENY, "default", reason), trace)
+            return True
+        reason = "the policy's allowed_tools does not list notify"
+        decision = Decision(Verdict.DENY, "default", reason)
+        self._record(Call("notify", {"title": title}), decision, trace)
+        return False
 
-    async def alert(
-        self, notification: Notification, trigger: Trigger, trace: Trace
-    ) -> None:
-        """Send a fixed alert, unless a deny rule really holds."""
-        given = {
-            key: getattr(notification, key) for key in ("title", "message", "priority")
-        }
-        decision = self._evaluate([Action("notify", Kind.ALERT, given)], trigger)
-        self._record(Call("notify", given), decision, trace)
-        if decision.verdict is Verdict.ALLOW:
-            with suppress(EndpointError):
-                await self._context.outbox.send(
-                    notification, trace, keep=trigger.critical, urgent=True
-                )
+    def allows_alert(
+        self, alert: Notification, trigger: Trigger, trace: Trace | None
+    ) -> bool:
+        """Judge a fixed alert: only a deny rule that really holds stops it."""
+        given = {key: getattr(alert, key) for key in ("title", "message", "priority")}
+        action = Action("notify", Kind.ALERT, given, is_critical=trigger.critical)
+        decision = self._evaluate([action], trigger)
+        if trace:
+            self._record(Call("notify", given), decision, trace)
+        return decision.verdict is Verdict.ALLOW
 
     async def _resolve(
         self, call: Call, trigger: Trigger | None

@@ -20,6 +20,7 @@ from homeassistant.helpers.translation import async_translate_state
 from homeassistant.util import dt as dt_util
 
 from ..util.text import clamp, plain, quote
+from ..util.words import say
 from .finder import Finder
 
 _PRIVATE_KEY = re.compile(
@@ -37,6 +38,7 @@ _NOISE = re.compile(
     "|state_class|supported_.*|unit_of_measurement|user_id|effect_list|m.._color_temp.*"
 )
 _MAX_ATTRIBUTE_BYTES = 600
+_MAX_DIGITS = 4
 _HIDDEN = "[hidden]"
 
 
@@ -106,8 +108,39 @@ class Home(Finder):
         ]
         return {*entity_ids, *_texts([about.get("fields"), choices])}
 
+    def spoken(self, entity_id: str, value: str) -> str:
+        """Return a state as Home Assistant shows it, less its unit."""
+        state, entry = self._hass.states.get(entity_id), self._entry(entity_id)
+        if re.fullmatch(r"-?\d+\.\d+", value):
+            sensor: Mapping[str, Any] = entry.options.get("sensor", {}) if entry else {}
+            digits = sensor.get(
+                "display_precision", sensor.get("suggested_display_precision")
+            )
+            if digits is not None:
+                value = f"{float(value):z.{digits}f}"
+            elif len(value.partition(".")[2]) > _MAX_DIGITS:
+                value = f"{round(float(value), _MAX_DIGITS):z.12g}"
+            return value.replace(".", say("decimal_mark"))
+        if value in (STATE_UNAVAILABLE, STATE_UNKNOWN):
+            return say(f"state_{value}")
+        return async_translate_state(
+            self._hass,
+            str(_in_local_time(value)),
+            split_entity_id(entity_id)[0],
+            entry.platform if entry else None,
+            entry.translation_key if entry else None,
+            state.attributes.get(ATTR_DEVICE_CLASS) if state else None,
+        )
+
+    def in_sentence(self, state: State) -> str:
+        """Return a state with its unit, to follow "is"."""
+        words = self.spoken(state.entity_id, state.state)
+        if unit := state.attributes.get(ATTR_UNIT_OF_MEASUREMENT):
+            return f"{words} {unit}"
+        return clamp(words, 80) if words == state.state else words.lower()
+
     def shown_state(self, state: State) -> str:
-        """Return a state, for a person to read."""
+        """Return a state, for the model to read."""
         return self.value(state.entity_id, state.state, state.attributes)
 
     def title(self, entity_id: str, attributes: Mapping[str, Any]) -> str:

@@ -4,7 +4,7 @@ import voluptuous as vol
 
 from homeassistant.util import dt as dt_util
 
-from ..audit.history import Summary
+from ..audit.record import Record
 from . import inputs
 from .base import Input, RunContext, Tool, ToolContext
 from .home import Home, local
@@ -12,12 +12,12 @@ from .home import Home, local
 _MAX_RUNS = 10
 
 
-def _text(run: Summary) -> str:
+def _text(run: Record) -> str:
     about = (run.trigger_id, run.outcome, run.entity_id, run.check, *run.notifications)
     return " ".join(filter(None, about))
 
 
-def _is_secret(home: Home, run: Summary) -> bool:
+def _is_secret(home: Home, run: Record) -> bool:
     """Whether a hidden entity fired the run, or is named in it."""
     text = _text(run)
     return bool(run.entity_id and home.is_hidden(run.entity_id)) or (
@@ -25,7 +25,7 @@ def _is_secret(home: Home, run: Summary) -> bool:
     )
 
 
-def _search(context: ToolContext, given: Input) -> list[Summary]:
+def _search(context: ToolContext, given: Input) -> list[Record]:
     """Return the runs that have the most of the query's words, the latest first."""
     words = set(given.get("query", "").casefold().split())
     scored = []
@@ -41,7 +41,7 @@ def _search(context: ToolContext, given: Input) -> list[Summary]:
     return [run for _, run in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def _line(home: Home, run: Summary) -> str:
+def _line(home: Home, run: Record) -> str:
     at = local(dt_util.utc_from_timestamp(run.ended_at))
     about = f" for {run.entity_id}" if run.entity_id else ""
     said = run.notifications or filter(None, [run.check])

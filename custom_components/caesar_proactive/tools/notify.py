@@ -7,8 +7,8 @@ from homeassistant.helpers.json import json_dumps
 from homeassistant.util import dt as dt_util
 
 from ..const import CONF_DEFAULT_PRIORITY, TITLE
+from ..delivery.base import Notification
 from ..delivery.outbox import Delivery
-from ..delivery.pending import Notification
 from ..errors import RunError
 from ..policy.model import Kind
 from ..sources.base import Trigger
@@ -20,7 +20,7 @@ _WORDS = ("min silent", "low", "default normal medium", "high important", "max u
 _PRIORITIES = {word: n for n, words in enumerate(_WORDS, 1) for word in words.split()}
 
 
-async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
+async def _run(_context: ToolContext, run: RunContext, given: Input) -> str:
     words = (given["title"], given["message"])
     if words in run.notified:
         return "This was sent already."
@@ -29,12 +29,14 @@ async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
     notification = Notification(
         run.trace.tag(len(run.notified) or run.first_slot),
         *words,
-        max(given["priority"], 1 if run.notified else run.first_priority),
+        given["priority"],
         tuple(given.get("tags", ())),
         link=run.trigger.click,
     )
-    sent = await context.outbox.send(notification, run.trace, keep=run.trigger.critical)
-    run.notified[words] = sent
+    assert run.tell
+    # Noted first: it is on its way even if the run is cut off now.
+    run.notified[words] = Delivery(delivered=False)
+    sent = run.notified[words] = await run.tell(notification, len(run.notified) - 1)
     if not sent.delivered:
         return "Not delivered yet. Do not send it again."
     now = dt_util.now().isoformat(timespec="seconds")

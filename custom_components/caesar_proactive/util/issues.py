@@ -35,6 +35,11 @@ class Outage:
         self.error = error
 
 
+def as_text(text: str) -> str:
+    """Return text that Markdown shows as it is."""
+    return _MARKDOWN.sub(r"\\\g<0>", text)
+
+
 @callback
 def async_report(
     hass: HomeAssistant, kind: str, subject: str = "", **placeholders: str
@@ -52,7 +57,7 @@ def async_report(
         translation_key=kind,
         # Titles are plain text; the detail is rendered as Markdown.
         translation_placeholders={
-            key: _MARKDOWN.sub(r"\\\g<0>", value) if key == "detail" else value
+            key: as_text(value) if key == "detail" else value
             for key, value in {"subject": subject, **placeholders}.items()
         },
     )

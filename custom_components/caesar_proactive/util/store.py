@@ -114,6 +114,11 @@ class ConfirmedStore:
         self._cancel_timer: CALLBACK_TYPE | None = None
         self._closed = False
 
+    @property
+    def is_clean(self) -> bool:
+        """Whether every change is on disk."""
+        return not (self._cancel_timer or self._next or self._lock.locked())
+
     def table(self, kind: str, owner: str = "") -> Table[Any]:
         """Return one of the tables of a kind."""
         if (kind, owner) not in self._tables:
@@ -150,7 +155,7 @@ class ConfirmedStore:
 
     async def flush(self, _now: datetime | None = None) -> None:
         """Write now, if anything is outstanding."""
-        if self._cancel_timer or self._next or self._lock.locked():
+        if not self.is_clean:
             await self.commit()
 
     async def close(self, *, remove: bool = False) -> None:

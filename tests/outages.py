@@ -30,7 +30,8 @@ class Proxy:
 
     async def handle(self, request):
         body = await request.json() if request.method == "POST" else None
-        self.bodies.append(body)
+        if request.method != "GET":
+            self.bodies.append(body)
         if self.before:
             await self.before(body)
         if self.status:

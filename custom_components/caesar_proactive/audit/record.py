@@ -1,0 +1,127 @@
+"""What is kept in memory of a run, and what that comes to at present."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NotRequired, TypedDict
+
+from ..util.store import Format
+
+RUNNING = "running"
+COMPLETED = ("notified", "acted", "quiet", "undelivered")
+OUTCOMES = (*COMPLETED, "error", "timeout", "skipped")
+STATUSES = (
+    *("queued", RUNNING, "notified", "handed_over", "alerted", "held", "undelivered"),
+    *("acted", "pending", "rejected", "expired", "blocked", "failed", "quiet"),
+    *("error", "timeout", "skipped"),
+)
+"""What the screens show. They tell more apart than the outcomes do."""
+REACHES = (
+    *("delivered", "retrying", "held", "handed_over", "sending"),
+    *("counted", "replaced", "withdrawn", "failed"),
+)
+"""How far a notification has come. The first that holds for a recipient sums it up."""
+UNDELIVERED = ("retrying", "held", "sending", "failed")
+ALERT, WORDS = "alert", "words"
+
+
+class Step(TypedDict):
+    """What became of one call."""
+
+    status: str
+    kind: str
+    """`action`, `message` or `read`."""
+    words: str
+    approval_id: NotRequired[str]
+    by: NotRequired[str | None]
+    at: NotRequired[float]
+    cause: NotRequired[str]
+    """Why it failed, in the words of whatever it called."""
+
+
+def reach(states: Collection[str]) -> str:
+    """Sum up how far a notification has come."""
+    return next((one for one in REACHES if one in states), "failed")
+
+
+@dataclass(slots=True)
+class Record:
+    """It begins with the run, and is kept true after its end."""
+
+    decision_id: str
+    trigger_id: str
+    ended_at: float
+    """Its start, until it has ended."""
+    outcome: str
+    reason: str | None = None
+    entity_id: str | None = None
+    check: str | None = None
+    notifications: list[str] = field(default_factory=list)
+    tokens: int = 0
+    duration_seconds: float = 0
+    dry_run: bool = False
+    steps: list[Step] = field(default_factory=list)
+    """One for each call, as the run left it."""
+    answers: dict[str, Step] = field(default_factory=dict)
+    """By approval id, what has taken the place of a pending step."""
+    deliveries: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each notification, its reach at each address."""
+
+    @property
+    def present(self) -> list[Step]:
+        """Each call as it stands now."""
+        return [self.answers.get(s.get("approval_id", ""), s) for s in self.steps]
+
+    @property
+    def completion(self) -> str:
+        """The outcome of a run that came to its own end."""
+        said = self.reaches(WORDS)
+        if any(one in UNDELIVERED for one in said):
+            return "undelivered"
+        if "done" in self._statuses("action"):
+            return "acted"
+        return "notified" if said or self.notifications else "quiet"
+
+    @property
+    def status(self) -> str:
+        """The one word for it on screen."""
+        if self.outcome not in COMPLETED or not (self.steps or self.deliveries):
+            return self.outcome
+        actions, asked = self._statuses("action"), self._statuses("action", "message")
+        news = WORDS if self.reaches(WORDS) else ALERT
+        said = self.reaches(news)
+        is_handed = any(
+            "handed_over" in to.values() and "delivered" not in to.values()
+            for about, to in self.deliveries.items()
+            if about.startswith(news)
+        )
+        holds = {
+            "pending": "pending" in asked,
+            "held": "held" in said,
+            "undelivered": not is_handed and any(one in UNDELIVERED for one in said),
+            RUNNING: RUNNING in asked,
+            "failed": "failed" in actions or "interrupted" in asked,
+            "acted": "done" in actions,
+            "blocked": "denied" in asked or {*asked} == {"invalid"},
+            "rejected": "rejected" in asked,
+            "expired": "expired" in asked,
+            "handed_over": is_handed,
+            "notified": news == WORDS or self.notifications,
+            "alerted": said,
+        }
+        return next((status for status in holds if holds[status]), "quiet")
+
+    def reaches(self, kind: str) -> list[str]:
+        """Return how far each notification of a kind has come."""
+        sent = self.deliveries.items()
+        return [reach(to.values()) for about, to in sent if about.startswith(kind)]
+
+    def _statuses(self, *kinds: str) -> list[str]:
+        return [step["status"] for step in self.present if step["kind"] in kinds]
+
+
+RECORD = Format(
+    Record,
+    *("decision_id", "trigger_id", "ended_at", "outcome", "reason", "entity_id"),
+    *("check", "notifications", "tokens", "duration_seconds", "dry_run"),
+    *("steps", "answers", "deliveries"),
+)

@@ -1,0 +1,138 @@
+"""Make each delivery, and each failure to deliver, visible."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from homeassistant.components import persistent_notification
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.util import dt as dt_util
+
+from ..audit.bus import Audit
+from ..audit.history import History
+from ..const import DOMAIN
+from ..errors import EndpointError
+from ..util import issues
+from ..util.loop import async_changed
+from ..util.words import say
+from .base import QUOTA
+from .pending import PendingNotification
+from .recipients import Recipients
+
+LATE_SECONDS = 300
+
+
+class Reports:
+    """Writes to the audit, the run's record, Repairs and Home Assistant's own list."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        audit: Audit,
+        history: History,
+        recipients: Recipients,
+    ) -> None:
+        self.problems: dict[str, str] = {}
+        """By recipient's name, why messages are not getting there."""
+        self.has_trouble = False
+        self._hass, self._audit, self._history = hass, audit, history
+        self._name = recipients.name
+        self._outages: dict[str, issues.Outage] = {}
+        self._lost: dict[str, str] = {}
+        """The addresses that have lost a message, until they take one again."""
+        self._unheard: set[str] = set()
+
+    @callback
+    def reach(self, pending: PendingNotification, reach: str) -> None:
+        """Note in the run's record how far a notification has come."""
+        about, run = pending.envelope.about, pending.envelope.trace.decision_id
+        if about and not pending.withdraws:
+            self._history.note_delivery(run, about, self._name(pending.address), reach)
+
+    @callback
+    def arrived(
+        self, pending: PendingNotification, *, confirmed: bool, **more: Any
+    ) -> None:
+        """Report that a channel has taken a notification."""
+        if outage := self._outages.pop(pending.address, None):
+            outage.note(None)
+        self._lost.pop(pending.address, None)
+        self.reach(pending, reach := "delivered" if confirmed else "handed_over")
+        self._write("notify.called", pending, delivery=reach, **more)
+
+    @callback
+    def failed(self, pending: PendingNotification, error: str, reach: str = "") -> None:
+        """Report that a notification did not get there, for now or for good."""
+        if reach:
+            self.reach(pending, reach)
+        self._write("notify.failed", pending, error=error)
+
+    @callback
+    def outage(
+        self, pending: PendingNotification, err: EndpointError, *, is_final: bool
+    ) -> None:
+        """Log that an address is failing, once."""
+        outage = issues.Outage(self._name(pending.address))
+        self._outages.setdefault(pending.address, outage).note(str(err))
+        self.has_trouble = True
+        if is_final and not pending.withdraws:
+            self._lost[pending.address] = str(err)
+
+    @callback
+    def given_up(self, pending: PendingNotification, reason: str) -> None:
+        """Report a loss. What Home Assistant shows of critical news then stays."""
+        self.failed(pending, reason, "failed")
+        if _is_unheard(pending):
+            self._show(pending)
+            self._unheard.discard(pending.notification.tag)
+
+    @callback
+    def review(self, waiting: Iterable[PendingNotification]) -> None:
+        """Make the Repairs, the sensor and the list of unheard news true."""
+        late, spent, unheard = dict(self._lost), {}, {}
+        oldest = dt_util.utcnow().timestamp() - LATE_SECONDS
+        for one in waiting:
+            if one.error and not one.withdraws:
+                if one.created < oldest:
+                    late[one.address] = str(one.error)
+                if one.error.key == QUOTA:
+                    spent[self._name(one.address)] = str(one.error)
+                if _is_unheard(one):
+                    unheard[one.notification.tag] = one
+        for tag in self._unheard - unheard.keys():
+            persistent_notification.async_dismiss(self._hass, f"{DOMAIN}_{tag}")
+        for tag in unheard.keys() - self._unheard:
+            self._show(unheard[tag])
+        self._unheard, self.has_trouble = set(unheard), bool(late or spent or unheard)
+        issues.async_sync(self._hass, "quota_reached", spent)
+        problems = {self._name(address): why for address, why in late.items()}
+        if problems != self.problems:
+            self.problems = problems
+            issues.async_sync(self._hass, "delivery_problem", problems)
+            async_changed(self._hass)
+
+    def _show(self, pending: PendingNotification) -> None:
+        news = pending.notification
+        persistent_notification.async_create(
+            self._hass,
+            f"{issues.as_text(news.message)}\n\n{say('reached_no_phone')}",
+            news.title,
+            f"{DOMAIN}_{news.tag}",
+        )
+
+    def _write(self, kind: str, pending: PendingNotification, **more: Any) -> None:
+        if not pending.withdraws:
+            shown = pending.shown
+            self._audit.write(
+                kind,
+                pending.envelope.trace,
+                **{
+                    key: getattr(shown, key) for key in ("title", "message", "priority")
+                },
+                recipient=self._name(pending.address),
+                **more,
+            )
+
+
+def _is_unheard(pending: PendingNotification) -> bool:
+    is_news = pending.envelope.critical and pending.notification.priority > 1
+    return is_news and not (pending.heard or pending.withdraws)

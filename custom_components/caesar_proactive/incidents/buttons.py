@@ -1,0 +1,109 @@
+"""Take the answers of buttons: from the companion app, and from ntfy's requests."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+
+from aiohttp import web
+
+from homeassistant.auth.models import User
+from homeassistant.core import CALLBACK_TYPE, Context, Event, HomeAssistant, callback
+from homeassistant.exceptions import ServiceValidationError
+from homeassistant.helpers.http import HomeAssistantView
+
+from ..const import DOMAIN, TOKEN_HEADER
+from ..delivery.phone import ACTION_PREFIX
+from ..util.journal import Json
+from .approvals import Approvals
+from .tracker import Incidents, now
+
+SNOOZE_SECONDS = 3600
+_PRESSED = "mobile_app_notification_action"
+
+
+async def user_of(hass: HomeAssistant, context: Context) -> User | None:
+    """Return who is behind a call or an event."""
+    return await hass.auth.async_get_user(context.user_id) if context.user_id else None
+
+
+def name_of(hass: HomeAssistant, user: User | None) -> str | None:
+    """Return what the household calls a user: their person's name, if they have one."""
+    for person in hass.states.async_all("person") if user else ():
+        if user and person.attributes.get("user_id") == user.id:
+            return person.name
+    return user.name if user else None
+
+
+class Buttons:
+    """A token works once, and for its own incident only."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        incidents: Incidents,
+        approvals: Approvals,
+        *,
+        one_tap: bool,
+    ) -> None:
+        self._hass, self._incidents, self._approvals = hass, incidents, approvals
+        self._one_tap = one_tap
+
+    @callback
+    def listen(self) -> CALLBACK_TYPE:
+        """Hear the companion app. Any phone can fire any action, so each is checked."""
+
+        @callback
+        def is_ours(data: Any) -> bool:
+            return str(data.get("action")).startswith(ACTION_PREFIX)
+
+        async def pressed(event: Event[Any]) -> None:
+            match event.data["action"].split("/"):
+                case [_, kind, key, answer, token]:
+                    if user := await user_of(self._hass, event.context):
+                        await self.press(kind, key, answer, token, user)
+
+        return self._hass.bus.async_listen(_PRESSED, pressed, is_ours)
+
+    async def press(
+        self, kind: str, key: str, answer: str, token: str, user: User | None = None
+    ) -> Json | None:
+        """Carry an answer out. Without a user, it comes from a reader of ntfy."""
+        name, incident = name_of(self._hass, user), self._incidents.get(key)
+        if not (incident and incident.admits(token) and (user or self._one_tap)):
+            return None
+        match kind, answer, bool(incident.question):
+            case "approval", "approve" | "reject", True:
+                if self._approvals.open(key) and (not user or user.is_admin):
+                    via = "phone" if user else "one_tap"
+                    return await self._approvals.answer(incident, answer, via, name)
+            case "incident", "acknowledge", False:
+                await self._incidents.acknowledge(incident, name)
+                return {"status": "acknowledged"}
+            case "incident", "snooze", False:
+                self._incidents.snooze(incident, now() + SNOOZE_SECONDS, name)
+                return {"status": "snoozed"}
+        return None
+
+
+class ButtonView(HomeAssistantView):
+    """Takes one answer from whoever holds the token."""
+
+    url = f"/api/{DOMAIN}/{{kind:approval|incident}}/{{key}}/{{answer}}"
+    name = f"api:{DOMAIN}:button"
+    requires_auth = False
+
+    def __init__(self, buttons: Callable[[], Buttons]) -> None:
+        self._buttons = buttons
+
+    async def post(
+        self, request: web.Request, kind: str, key: str, answer: str
+    ) -> web.Response:
+        """Answer alike for a wrong token and an incident that is gone."""
+        try:
+            buttons = self._buttons()
+        except ServiceValidationError:
+            return self.json_message("Try again soon.", HTTPStatus.SERVICE_UNAVAILABLE)
+        token = request.headers.get(TOKEN_HEADER, "")
+        if result := await buttons.press(kind, key, answer, token):
+            return self.json(result)
+        return self.json_message("No such question is open.", HTTPStatus.NOT_FOUND)

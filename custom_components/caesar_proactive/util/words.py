@@ -1,0 +1,60 @@
+"""Our own sentences, from the section `common` of the translations.
+
+Validators have no `hass` and run off the loop, so the files are read at import.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from homeassistant.util.json import load_json_object
+
+_MAX_NAMED = 8
+_CATALOGS: dict[str, Any] = {
+    path.stem: load_json_object(path)["common"]
+    for path in (Path(__file__).parents[1] / "translations").glob("*.json")
+}
+_home = {"language": "en"}
+_reader: ContextVar[str | None] = ContextVar("reader", default=None)
+
+
+def set_home_language(language: str) -> None:
+    """Choose the language of all that is sent or stored."""
+    _home["language"] = language
+
+
+@contextmanager
+def in_language(language: str | None) -> Iterator[None]:
+    """Answer one reader in their own language."""
+    token = _reader.set(language)
+    try:
+        yield
+    finally:
+        _reader.reset(token)
+
+
+def language() -> str:
+    """Return the language that is spoken now: English, if theirs is not known."""
+    wanted = (_reader.get() or _home["language"]).partition("-")[0]
+    return wanted if wanted in _CATALOGS else "en"
+
+
+def knows(key: str) -> bool:
+    """Whether there is a sentence for this key."""
+    return key in _CATALOGS["en"]
+
+
+def say(key: str, /, **values: object) -> str:
+    """Return a sentence. With a `count` of one, that is `<key>_one` if there is one."""
+    if values.get("count") == 1 and knows(f"{key}_one"):
+        key += "_one"
+    return str(_CATALOGS[language()][key]).format_map(values)
+
+
+def some(names: Sequence[str], count: int = 0) -> str:
+    """Name the first few of a list, and count the rest of `count`."""
+    named = ", ".join(names[:_MAX_NAMED])
+    more = (count or len(names)) - len(names[:_MAX_NAMED])
+    return say("and_more", names=named, count=more) if more > 0 else named

@@ -1,0 +1,61 @@
+"""Three people with phones, registered with Home Assistant's real `mobile_app`."""
+
+from uuid import uuid4
+
+from homeassistant.core import Context
+from homeassistant.setup import async_setup_component
+from testbed.phones import PRESSED
+
+# Anna is an admin, and has the one iPhone.
+NAMES = ANNA, BEN, CLEO = "anna", "ben", "cleo"
+EVERYBODY = [f"person.{name}" for name in NAMES]
+
+
+class Family:
+    def __init__(self, home, relay):
+        self.home, self.relay, self.users = home, relay, {}
+
+    async def move_in(self, names=NAMES):
+        hass = self.home.hass
+        await hass.auth.async_create_user("Owner")
+        assert await async_setup_component(hass, "mobile_app", {})
+        for name in names:
+            group = "system-admin" if name == ANNA else "system-users"
+            user = await hass.auth.async_create_user(name, group_ids=[group])
+            self.users[name] = user
+            data = self.relay.registration(name, apple=name == ANNA)
+            await hass.config_entries.flow.async_init(
+                "mobile_app",
+                context={"source": "registration"},
+                data=data | {"user_id": user.id, "webhook_id": uuid4().hex},
+            )
+            await self.go(name, "home")
+
+    async def go(self, name, place):
+        await self.home.set(
+            f"person.{name}",
+            place,
+            user_id=self.users[name].id,
+            friendly_name=name.title(),
+        )
+
+    def said(self, name):
+        """Return the message of each push that a phone has got."""
+        return [push["message"] for push in self.relay.pushes[name]]
+
+    def sees(self, name):
+        return [push["message"] for push in self.relay.screen(name)]
+
+    def button(self, name, title, push=-1):
+        """Return the action behind a button of one of the pushes that have any."""
+        pushes = [p for p in self.relay.pushes[name] if "actions" in p["data"]]
+        actions = pushes[push]["data"]["actions"]
+        return next(one["action"] for one in actions if one["title"] == title)
+
+    async def press(self, name, action):
+        context = Context(user_id=self.users[name].id)
+        self.home.hass.bus.async_fire(PRESSED, {"action": action}, context=context)
+        await self.home.settle()
+
+    async def tap(self, name, title):
+        await self.press(name, self.button(name, title))
