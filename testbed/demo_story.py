@@ -111,9 +111,8 @@ class Story:
             for push in self._relay.pushes[name][number:]:
                 buttons = [f"[{a['title']}]" for a in push["data"].get("actions", ())]
                 text = "\n".join([push["title"], push["message"], " ".join(buttons)])
-                print(
-                    f"   {name.title()}'s phone shows:\n{indent(text.strip(), '     | ')}"
-                )
+                print(f"   {name.title()}'s phone shows:")
+                print(indent(text.strip(), "     | "))
                 return push
             await asyncio.sleep(0.1)
         raise self._hass.failure(f"never reached the phone of {name}")

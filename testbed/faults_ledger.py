@@ -115,7 +115,7 @@ class Ledger:
     def failures(self) -> dict[str, list[str]]:
         """Return, for each check, what broke it."""
         endings = Counter(decision_id for decision_id, _ in self.stored)
-        tried = {"webhooks": self.accepted, "calls": self.calls}
+        tried: dict[str, object] = {"webhooks": self.accepted, "calls": self.calls}
         tried |= {"leaks": self.leaks, "alarms": self.alarms}
         tried |= {"answers": self.acknowledged, "escalations": self.escalations}
         return {

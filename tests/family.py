@@ -52,10 +52,10 @@ class Family:
         actions = pushes[push]["data"]["actions"]
         return next(one["action"] for one in actions if one["title"] == title)
 
-    async def press(self, name, action):
+    async def press(self, name, action, *, settle=True):
         context = Context(user_id=self.users[name].id)
         self.home.hass.bus.async_fire(PRESSED, {"action": action}, context=context)
-        await self.home.settle()
+        await self.home.hass.async_block_till_done(wait_background_tasks=settle)
 
     async def tap(self, name, title):
         await self.press(name, self.button(name, title))

@@ -1,5 +1,6 @@
 """The forms, against a real ntfy and the scripted brain."""
 
+from aiohttp import web
 import pytest
 
 from custom_components.caesar_proactive.config.forms import RESERVED_TOPICS
@@ -261,3 +262,48 @@ async def test_the_searxng_address_is_checked_tidied_and_can_be_removed(home, br
     assert home.entry.options["searxng_url"] == brain.url
     await set_options(home, searxng_url="")
     assert "searxng_url" not in home.entry.options
+
+
+async def test_a_topic_that_the_token_may_not_use_is_named(
+    hass, home, brain, private_ntfy
+):
+    server = {"ntfy_url": private_ntfy.url, "ntfy_token": private_ntfy.token}
+    step = await answer(
+        hass, await ntfy_form(hass, brain), ntfy_topic="closed", **server
+    )
+    assert step["errors"] == {"base": "topic_refused"}
+    assert step["description_placeholders"]["reason"] == "closed"
+
+    # An entry of 0.1 may have such a topic already.
+    await home.start([hook()], data=server | {"ntfy_topic": "closed"})
+    brain.say(notify())
+    await home.post()
+    [flow] = home.entry.async_get_active_flows(hass, {"reauth"})
+    step = await answer(hass, flow, ntfy_token=private_ntfy.token)
+    assert step["errors"] == {"base": "topic_refused"}
+    assert "ntfy" in step["description_placeholders"]["server"]
+
+
+async def test_an_ntfy_that_cannot_replace_is_said_to_be_old(
+    hass, home, brain, aiohttp_client
+):
+    async def publish(request):
+        if (sent := await request.json())["priority"] > 5:
+            return web.json_response({"code": 40007, "http": 400}, status=400)
+        return web.json_response({"id": "1", "topic": sent["topic"]})
+
+    async def health(_request):
+        return web.json_response({"healthy": True})
+
+    app = web.Application()
+    app.add_routes([web.post("/", publish), web.get("/v1/health", health)])
+    url = str((await aiohttp_client(app)).make_url(""))
+    home.write("triggers.yaml", [hook()])
+    step = await answer(
+        hass, await ntfy_form(hass, brain), ntfy_url=url, ntfy_topic="a"
+    )
+    home.entry = step["result"]
+    assert step["description"] == "old_ntfy"
+    brain.say(notify())
+    await home.post()
+    assert "old_ntfy" in home.repairs()

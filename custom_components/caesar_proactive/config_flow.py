@@ -273,8 +273,8 @@ class CaesarOptionsFlow(_BrainSteps, OptionsFlowWithReload):
                 self.hass.config.config_dir, options[const.CONF_FOLDER]
             )
             notifier = options.get(const.CONF_FALLBACK_NOTIFY)
-            told: Any = options.get(_RECIPIENTS, saved[_RECIPIENTS])
-            if _RECIPIENTS in self.config_entry.options:
+            told: Any = options.pop(_RECIPIENTS, saved[_RECIPIENTS])
+            if told != const.DEFAULT_OPTIONS[_RECIPIENTS]:
                 options[_RECIPIENTS] = told
             searxng = options.get(const.CONF_SEARXNG_URL)
             if not folder:

@@ -69,12 +69,16 @@ def verify_cleanup():
     """Replace the plugin's check: the browser's tasks are meant to outlive a test."""
 
 
-async def add_integration(page, brain, ntfy):
+async def choose_model(page, brain):
     await page.get_by_role("button", name="OK", exact=True).click()
     # In some frontends the menu's item covers its own text.
     await page.get_by_text("A CAESAR server that you run.").dispatch_event("click")
     await page.locator("input[name=brain_url]").fill(brain.url)
     await page.get_by_role("button", name="Next").click()
+
+
+async def add_integration(page, brain, ntfy):
+    await choose_model(page, brain)
     await page.locator("input[name=ntfy_url]").fill(ntfy.url)
     await page.locator("input[name=ntfy_topic]").fill(TOPIC)
     await expect(page.locator("input[name=ntfy_url]")).to_have_value(ntfy.url)

@@ -327,3 +327,22 @@ async def test_a_state_reads_as_home_assistant_shows_it(home, entity_id, value, 
     await home.start([leak({"message": "{state}"}, entity_id=entity_id, to=value)])
     await home.set(entity_id, value, device_class="door")
     assert texts(await home.phone()) == [shown]
+
+
+async def test_late_words_do_not_reopen_an_answered_webhook(home, family):
+    alert = {"message": "Smoke!", "priority": 5}
+    await home.start([hook(alert=alert, recipients=PAIR, escalate=STEPS)])
+    home.brain.say(held := Held(notify("It is in the kitchen.", priority=5)))
+    await home.post(settle=False)
+    await home.until(lambda: family.said(BEN))
+    await family.press(BEN, family.button(BEN, "Got it"), settle=False)
+    await home.wait_for("incident.closed")
+    held.release()
+    await home.settle()
+    await home.advance(1000)
+
+    assert family.sees(ANNA) == ["It is in the kitchen."]
+    assert (
+        family.relay.pushes[ANNA][-1]["data"]["push"]["interruption-level"] == "passive"
+    )
+    assert (family.said(CLEO), kinds(home).count("opened")) == ([], 1)
