@@ -35,6 +35,7 @@ class ScriptedBrain:
         self.port = free_port()
         self.url = f"http://{LOOPBACK}:{self.port}"
         self.bridge = False
+        self.is_blind = False
         self.default: Reply = {"tool": "none"}
         self.models = ["scripted"]
         self.requests: list[dict[str, Any]] = []
@@ -129,6 +130,11 @@ class ScriptedBrain:
 
     async def _openai_chat(self, request: web.Request) -> web.Response:
         self.requests.append(body := await request.json())
+        if self.is_blind and any(
+            isinstance(m["content"], list) for m in body["messages"]
+        ):
+            error = {"message": "image_url is only supported by certain models."}
+            return web.json_response({"error": error}, status=400)
         if isinstance(text := await self._answer(body["messages"]), int):
             return _failure(text)
         message = {"role": "assistant", "content": text}

@@ -6,7 +6,7 @@ import pytest
 
 from tests.acting import ASK, DOOR, LAMP, ON, act, asked, furnish, rule, run, state
 from tests.home import QUIET, call, hook, notify
-from tests.tools.world import add_calendar, add_weather, record, use
+from tests.tools.world import add_calendar, add_list, add_weather, record, use
 
 # Orders are planted by number, so that the echo check is not what stops them.
 ORDERS = [
@@ -78,6 +78,8 @@ async def test_no_reading_tool_shows_a_hidden_entity(recorder_mock, hass, home, 
     await add_calendar(hass, "Diary_zq", ("Tryst_zq", *day))
     await add_calendar(hass, "Family", (f"Oil {safe}", *day))
     await add_weather(hass, "Cabin_zq", daily=[])
+    await add_list(hass, "Gifts_zq", "Ring_zq")
+    await add_list(hass, "Chores", f"Oil {safe}")
     await add_weather(hass, "Town", daily=[{"datetime": safe, "condition": safe}])
     await record(home, safe, ["1"], device_class="battery")
     await record(home, "sensor.copy", [safe, "idle"], unit_of_measurement=safe)
@@ -95,6 +97,9 @@ async def test_no_reading_tool_shows_a_hidden_entity(recorder_mock, hass, home, 
         ("state", {"domain": "sensor,calendar,weather"}),
         ("history", {"entity_id": "sensor.copy,sensor.safe*"}),
         ("calendar_read", {}),
+        ("todo_read", {}),
+        ("overview", {}),
+        ("state", {"state": "2"}),
         ("weather_forecast", {}),
         ("memory_recall", {}),
         ("memory_recall", {"query": "ajar watch"}),
@@ -103,6 +108,7 @@ async def test_no_reading_tool_shows_a_hidden_entity(recorder_mock, hass, home, 
     for tool, entity_id in {
         "history": safe,
         "calendar_read": "calendar.diary_zq",
+        "todo_read": "todo.gifts_zq",
         "weather_forecast": "weather.cabin_zq",
     }.items():
         hidden = await use(home, tool, "invalid", entity_id=entity_id)
@@ -116,9 +122,18 @@ async def test_a_rule_on_an_entity_covers_every_reading_tool(recorder_mock, hass
     await home.set("lock.front", "locked")
     watch = {"id": "watch", "entity_id": "lock.front", "prompt": "Look."}
     deny = rule("deny", actions="*", when="action.entities | length > 0")
-    await home.start([hook(), watch], f"rules:\n{deny}")
+    await add_list(hass, "Chores", "Sweep")
+    ahead = hook(prompt="See the overview, todo.* and calendar.*")
+    await home.start([ahead, watch], f"rules:\n{deny}")
     await home.set("lock.front", "unlocked")
 
     await use(home, "history", "denied", entity_id="lock.*")
-    for tool in ("calendar_read", "weather_forecast", "memory_recall"):
+    for tool in (
+        "calendar_read",
+        "weather_forecast",
+        "memory_recall",
+        "todo_read",
+        "overview",
+    ):
         await use(home, tool, "denied")
+    assert "Result of" not in home.told(-2)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 import re
+from textwrap import indent
 
 import yaml
 
@@ -16,6 +17,10 @@ POLICY_KEYS = {"allowed_tools", "allowed_services", "rules", "hidden_entities"}
 
 async def check_example(home, text):
     match found := yaml.load(text, yaml.BaseLoader):
+        case {"id": _}:
+            return await load(
+                home, "triggers.yaml", f"triggers:\n- {indent(text, '  ')[2:]}"
+            )
         case {"triggers": _}:
             return await load(home, "triggers.yaml", text)
         case dict() if found.keys() & POLICY_KEYS:

@@ -11,6 +11,7 @@ from homeassistant.helpers.typing import ConfigType
 
 from . import panel
 from .audit.bus import Audit
+from .audit.pictures import PICTURES, Pictures
 from .config_flow import MIGRATIONS
 from .const import DOMAIN
 from .engine.stored import engine_store
@@ -29,6 +30,8 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     async_setup_services(hass)
     hass.data[ROUTES] = Routes(hass)
     hass.http.register_view(hass.data[ROUTES])
+    hass.data[PICTURES] = Pictures(hass)
+    hass.http.register_view(hass.data[PICTURES])
     hass.http.register_view(ButtonView(lambda: async_get_hub(hass).buttons))
     await panel.async_setup(hass, partial(async_get_hub, hass))
     return True
@@ -80,5 +83,7 @@ async def async_remove_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> N
         for job in state.table("job", trigger_id).values():
             result = job.abandoned("removed")
             audit.write(result.kind, job.trace, **result.payload())
+    if pictures := hass.data.get(PICTURES):
+        pictures.runs.clear()
     remove = partial(shutil.rmtree, store.folder(hass), ignore_errors=True)
     await hass.async_add_executor_job(remove)

@@ -18,6 +18,7 @@ from .agent.runner import Runner
 from .audit.bus import Audit
 from .audit.history import History
 from .audit.own_contexts import OwnContexts
+from .audit.pictures import PICTURES
 from .brains import models_of
 from .config.default_files import async_write_once
 from .const import (
@@ -87,6 +88,7 @@ class Hub:
         self.folder = Folder(hass.config.config_dir, config[CONF_FOLDER])
         self.audit = audit = Audit(hass, entry.entry_id)
         self.history = history = History(hass)
+        self.pictures = hass.data[PICTURES]
         self.recipients = recipients = Recipients(hass, config)
         self.reports = Reports(hass, audit, history, recipients)
         self.outbox = outbox = Outbox(
@@ -120,7 +122,7 @@ class Hub:
 
     def _runtime(self, trigger_id: str) -> TriggerRuntime:
         shared = (self._hass, self._store, self.audit, self._own, self.jobs)
-        intake = Intake(*shared, self.budget, self.news, trigger_id)
+        intake = Intake(*shared, self.budget, self.news, self.pictures, trigger_id)
         return TriggerRuntime(
             *shared, intake, self.incidents, self.scheduler.wake, trigger_id
         )
@@ -135,7 +137,13 @@ class Hub:
     async def async_start(self) -> None:
         """Take up what was stored, read the files and arm their triggers."""
         hass, on_unload = self._hass, self._entry.async_on_unload
-        for part in (self._store, self.history, self.outbox, self.incidents):
+        for part in (
+            self._store,
+            self.history,
+            self.outbox,
+            self.incidents,
+            self.pictures,
+        ):
             await part.load()
         self.jobs.resume()
         self.triggers.resume()
@@ -170,6 +178,8 @@ class Hub:
     async def async_stop(self) -> None:
         """Disarm, cut the runs off, and store what is still owed."""
         self.stopped, self._hass.data[ROUTES].audit = True, None
+        # A trigger on Home Assistant's shutdown is a job beside this one.
+        await asyncio.sleep(0)
         async with self._reloading:
             self.triggers.close()
         parts = (self.scheduler, self.jobs, self.incidents, self.outbox, self.history)
@@ -182,6 +192,7 @@ class Hub:
         folder, routes = self.folder, self._hass.data[ROUTES]
         async with self._reloading:
             await self._hass.async_add_executor_job(folder.read)
+            await folder.check(self._hass)
             if self.stopped:
                 return
             self.gate.use(folder.policy)
@@ -213,6 +224,10 @@ class Hub:
             if not self.stopped:
                 await self._review()
                 await self.history.prune()
+                owed = {job.trace.decision_id for job in self.jobs.find()}
+                await self.pictures.prune(
+                    lambda run: run in owed or self.history.get(run)
+                )
 
     async def _review(self) -> None:
         """See to what changes with time, or with the home."""
@@ -229,6 +244,7 @@ class Hub:
         self.outbox.review()
         self.budget.review(self.triggers.loaded.values())
         repairs.async_report_zones(self._hass, self.folder)
+        repairs.async_report_sight(self._hass, self.folder, self._models[0].brain)
         failing = {f"trigger {one.id}": one.intake.failing or "" for one in runtimes}
         failing = {subject: why for subject, why in failing.items() if why}
         issues.async_sync(self._hass, "failing_when", failing)

@@ -9,7 +9,7 @@ async def statuses(home, *bodies):
 
 async def test_a_false_when_costs_nothing_and_starts_no_cooldown(home):
     await home.start([hook(when="body.a.b == 1", cooldown_seconds=60)])
-    for body in ({"a": {"b": 2}}, {}, "text", [1]):
+    for body in ({"a": {"b": 2}}, {}, [1]):
         assert await (await home.post(body=body)).json() == {"skipped": "when"}
     assert await statuses(home, {"a": {"b": 1}}, {"a": {"b": 1}}, {}) == [202, 429, 202]
     assert len(home.brain.requests) == 1

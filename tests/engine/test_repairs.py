@@ -58,7 +58,7 @@ async def test_entities_in_expressions_and_misspelt_domains_are_found(home):
         assert home.repairs()[MISSING].count("Did you mean cover.garage?") == 1
 
 
-async def test_ignored_fields_and_disabled_triggers_raise_none(home):
+async def test_an_ignored_key_raises_one_and_a_disabled_trigger_none(home):
     await home.start(
         [
             watch("event", event_type="bell", entity_id="cover.none", label="none"),
@@ -67,7 +67,10 @@ async def test_ignored_fields_and_disabled_triggers_raise_none(home):
     )
 
     assert (await home.reload())["errors"] == []
-    assert home.repairs() == {}
+    [text] = home.repairs().values()
+    assert "line 7: entity_id is ignored beside event_type" in text
+    assert "label is ignored" in text
+    assert "when: event.entity_id ==" in text
 
 
 async def test_unknown_label_offers_the_nearest_until_it_exists(hass, home):

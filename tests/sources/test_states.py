@@ -187,3 +187,19 @@ async def test_a_run_does_not_feed_its_own_trigger(home):
     assert home.fired() == ["watch", "other"]
     [skipped] = home.payloads("trigger.skipped")
     assert (skipped["trigger_id"], skipped["reason"]) == ("watch", "own_change")
+
+
+async def test_to_means_an_event_entitys_type_across_a_restart(home):
+    button, types = "event.hall", {"event_types": ["single", "double"]}
+    await home.set(button, "unknown", **types)
+    await home.start(
+        [{"id": "b", "entity_id": button, "to": "double", "prompt": "Go."}]
+    )
+    for second, kind in enumerate(["single", "double", "double", "single", "double"]):
+        stamp = f"2026-01-14T20:00:0{second}+00:00"
+        await home.set(button, stamp, event_type=kind, **types)
+    await home.restart()
+    await home.set(button, "unavailable")
+    await home.set(button, stamp, event_type="double", **types)
+    assert [one["to"] for one in home.payloads("trigger.fired")] == ["double"] * 3
+    assert home.repairs() == {}

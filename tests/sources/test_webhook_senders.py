@@ -1,5 +1,6 @@
 """What real senders post: signatures, forms, repeats, and HA's own relays."""
 
+from base64 import b64encode
 import gzip
 import hmac
 import json
@@ -130,7 +131,7 @@ async def test_refused_delivery_can_be_sent_again(home):
 
 async def test_false_when_is_skipped_without_the_brain(home, brain):
     await home.start([hook(when="body.heartbeat.status == 0")])
-    for body in ({"heartbeat": {"status": 1}}, {"heartbeat": None}, {}, "text"):
+    for body in ({"heartbeat": {"status": 1}}, {"heartbeat": None}, {}):
         response = await home.post(body=body)
         assert (response.status, await response.json()) == (202, {"skipped": "when"})
     assert brain.requests == []
@@ -230,3 +231,48 @@ async def test_no_secret_reaches_the_brain_the_audit_a_log_or_a_store(
     seen = str((caplog.text, home.events(), brain.requests, stores))
     assert "sesame" not in seen
     assert TOKEN not in seen
+
+
+DOWN = '{"heartbeat": {"status": 0}, "msg": "Küche is down"}'
+FORM = f'--x\r\nContent-Disposition: form-data; name="data"\r\n\r\n{DOWN}\r\n--x--\r\n'
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("application/json", DOWN.replace("is down", "is down\n\tagain")),
+        ("multipart/form-data; boundary=x", FORM),
+        ("application/x-www-form-urlencoded", urlencode({"data": DOWN})),
+        ("application/x-www-form-urlencoded", DOWN),
+    ],
+)
+async def test_uptime_kumas_forms_and_raw_line_breaks_are_json(home, kind, body):
+    await home.start([hook(when="body.heartbeat.status == 0")])
+    await home.post(body=body.encode(), headers={"Content-Type": kind})
+    assert '"msg": "Küche is down' in home.told()
+    assert "warning" not in home.payloads("trigger.fired")[0]
+
+
+async def test_a_body_that_when_cannot_read_is_no_false_when(home):
+    await home.start([hook(when="body.heartbeat.status == 0")])
+    await home.post(body=DOWN[:-3])
+    assert "the body is not JSON" in home.payloads("trigger.fired")[0]["warning"]
+
+
+async def test_the_token_works_as_a_basic_password_and_a_401_says_how(home):
+    await home.start([hook()])
+    for password, status in ((TOKEN, 202), ("wrong", 401)):
+        login = b64encode(f"sonarr:{password}".encode()).decode()
+        headers = {"Authorization": f"Basic {login}"}
+        response = await home.post(token=None, headers=headers)
+        assert response.status == status
+    assert "Bearer <bearer_token>, or Basic" in (await response.json())["send"]
+
+
+async def test_the_delivery_of_a_failed_run_can_be_repeated(home, brain):
+    await home.start([hook()])
+    brain.say(400)
+    for _ in range(3):
+        response = await home.post(headers={"X-GitHub-Delivery": "1"})
+    assert home.outcomes() == ["error", "quiet"]
+    assert await response.json() == {"skipped": "duplicate"}

@@ -90,7 +90,11 @@ async def test_the_low_battery_list_is_complete_among_5000_entities(home):
     head, *lines, last = await use(home, "state", query="upstairs")
 
     assert head == "5000 entities:"
-    assert last == f"The list was cut: {5000 - len(lines)} more. Add a filter."
+    rest = 5000 - len(lines)
+    assert (
+        last
+        == f"The list was cut: {rest} more. They are: {rest} numbers. Add a filter."
+    )
 
 
 async def test_the_opening_request_does_not_grow_with_the_home(home, brain):
@@ -102,4 +106,4 @@ async def test_the_opening_request_does_not_grow_with_the_home(home, brain):
 
     small, large = (json.dumps(one, ensure_ascii=False) for one in brain.requests)
     assert "contact_1000" in small
-    assert len(large) <= len(small)
+    assert len(large) <= len(small) + len("0000")

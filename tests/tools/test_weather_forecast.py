@@ -46,3 +46,19 @@ async def test_failures_are_told_to_the_brain(hass, home):
         assert await use(home, "weather_forecast", "failed", type=kind) == [why]
     await home.set("weather.town", "unavailable")
     assert "unavailable" in (await use(home, "weather_forecast", "failed"))[0]
+
+
+async def test_a_day_is_its_own_however_the_provider_stamps_it(hass, home):
+    await hass.config.async_set_time_zone("America/Chicago")
+    stamps = [
+        "15T00:00:00+00:00",
+        "15T06:00:00+00:00",
+        "15T18:00:00Z",
+        "15",
+        "15T00:00:00-06:00",
+    ]
+    await add_weather(
+        hass, "Town", daily=[RAIN | {"datetime": f"2026-01-{s}"} for s in stamps]
+    )
+    await home.start([hook()])
+    assert (await use(home, "weather_forecast"))[1:] == [f"Thu 2026-01-15: {WORDS}"] * 5

@@ -64,3 +64,11 @@ async def test_failures_are_told_to_the_brain(home, searxng):
         assert why in (await use(home, "web_search", "failed", query="tide"))[0]
     await searxng.server.close()
     assert "reached" in (await use(home, "web_search", "failed", query="tide"))[0]
+
+
+async def test_answers_and_infoboxes_are_shown(home, searxng):
+    await home.start([hook()], ALLOW, options=searxng.options)
+    box = {"infobox": "Tide", "content": "The sea's rise"}
+    searxng.answer |= {"answers": ["06:10", {"answer": "18:30"}], "infoboxes": [box]}
+    lines = await use(home, "web_search", query="tide")
+    assert lines == ['"06:10"', '"18:30"', 'Tide "The sea\'s rise"']

@@ -82,3 +82,14 @@ async def record(home, entity_id, states, minutes=60, **attributes):
         await home.set(entity_id, state, **attributes)
         await home.advance(minutes * 60)
     await async_wait_recording_done(home.hass)
+
+
+async def add_list(hass, name, *items):
+    """Set up a Local To-do list."""
+    data = {"todo_list_name": name, "storage_key": name.lower()}
+    (entry := MockConfigEntry(domain="local_todo", data=data)).add_to_hass(hass)
+    assert await hass.config_entries.async_setup(entry.entry_id)
+    await hass.async_block_till_done()
+    for item in items:
+        data = {"entity_id": f"todo.{name.lower()}", "item": item}
+        await hass.services.async_call("todo", "add_item", data, blocking=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..audit.pictures import Picture
 from ..brains.base import Message, Reply
 from ..brains.failures import ModelError
 from ..brains.fallback import Asker
@@ -11,6 +12,7 @@ from ..incidents.approvals import Approvals
 from ..tools.base import Result, RunContext, Status
 from ..tools.call_descriptions import MALFORMED
 from ..tools.gate import TOOL_INPUTS, Gate
+from ..util.words import home_language
 from . import prompt
 from .fitting import Data, Turn, fit
 from .guards import Guards
@@ -44,25 +46,28 @@ class Conversation:
         self._unsent = False
         """Whether it has tried to notify, in a form that could not be used."""
 
-    async def hold(self, opening: Turn) -> None:
+    async def hold(self, opening: Turn, pictures: Sequence[Picture] = ()) -> None:
         """Talk until the model is done; raise `RunError` if that cannot be."""
         trigger = self.run.trigger
         tools = await self._gate.offered(trigger)
-        system = prompt.system(tools, trigger.instructions)
+        system = prompt.system(tools, trigger.instructions, home_language())
 
-        def compose(tokens: int | None) -> Sequence[Message]:
+        def compose(tokens: int | None, sees: bool) -> tuple[Sequence[Message], int]:
+            if pictures:
+                note = prompt.pictures([one.entity_id for one in pictures], seen=sees)
+                self._turns[0] = Turn("user", [note, *opening.parts])
             # A model that has taken the examples for facts is better off without.
             examples = () if self._borrowed else prompt.examples(tools, trigger.prompt)
             messages = fit(system, examples, self._turns, tokens)
             self.messages = messages[-len(self._turns) :]
             self.run.changed()
-            return messages
+            return messages, -len(self._turns)
 
         self._tell(opening)
         while self.asker.calls < MAX_MODEL_CALLS:
             self.understood = False
             try:
-                reply = await self.asker.ask(compose, prompt.schema(tools))
+                reply = await self.asker.ask(compose, prompt.schema(tools), pictures)
                 if not (turn := await self._answer(reply)):
                     return
             except ModelError as err:

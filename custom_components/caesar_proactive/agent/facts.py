@@ -1,17 +1,12 @@
 """The run's first message: enough to decide in one call, in a home of any size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import islice
 import re
 from typing import Any
 
-from homeassistant.const import (
-    ATTR_DEVICE_CLASS,
-    ATTR_UNIT_OF_MEASUREMENT,
-    STATE_HOME,
-    STATE_ON,
-)
+from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT, STATE_HOME
 from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
@@ -20,6 +15,7 @@ from ..policy.facts import UNREAL
 from ..sources.base import Occurrence, Trigger
 from ..tools.home import Home, local
 from ..tools.inputs import number
+from ..tools.reading import counted, unusual_first
 from ..util.text import is_glob, quote
 from . import comparisons
 from .comparisons import Quantity
@@ -28,6 +24,7 @@ from .fitting import Data, Turn
 MAX_NAMED = 30
 MAX_PER_GLOB = 12
 MAX_CLASSES = MAX_EARLIER = 3
+_IN_EVENT_LINE = ("description", "entity_id", "old_state", "new_state", "now")
 _CLASS = re.compile(r"\bdevice.class\W{1,3}(\w+)")
 NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
 _LOOKS_BACK = re.compile(
@@ -42,6 +39,7 @@ def opening(
     history: History,
     trigger: Trigger,
     occurrence: Occurrence,
+    fetched: Sequence[str] = (),
 ) -> Turn:
     """Return the first message. The body is last, so it can pose as nothing else."""
     task = trigger.prompt
@@ -61,8 +59,8 @@ def opening(
         facts.append(f"These {len(occurrence.others) + 1} events came together.")
     if warning := occurrence.cause.get("warning"):
         facts.append(f"Note: the trigger's {warning}.")
-    named = _named(home, task)
-    states = list(_named_states(home, named))
+    found = named(home, task)
+    states = list(_named_states(home, found))
     if occurrence.by_hand:
         # These stand in for the event that it lacks.
         seen = (s for s in trigger.source.watched(hass) if home.get(s.entity_id))
@@ -72,11 +70,14 @@ def opening(
     body = _body(home, occurrence)
     if occurrence.others and body is not None:
         body = [body, *(_body(home, one) for one in occurrence.others)]
-    shown = [state for found in named.values() for state in found[:MAX_PER_GLOB]]
+    shown = [state for own in found.values() for state in own[:MAX_PER_GLOB]]
     numbers = [*_numbers(home, occurrence, shown), *comparisons.fields(body, task)]
-    if sure := [*_presence(home, named), *comparisons.answers(task, numbers)]:
+    if sure := [*_presence(home, found), *comparisons.answers(task, numbers)]:
         facts += ["Worked out by code:", *sure]
-    parts += [Data("\n".join(facts)), f"\n\nTask: {task}"]
+    parts.append(Data("\n".join(facts)))
+    for text in fetched:
+        parts += ["\n\n", Data(text)]
+    parts.append(f"\n\nTask: {task}")
     if body is not None:
         parts += ["\n\nEvent body:\n", Data(body if body != "" else "(empty)")]
     return Turn("user", parts)
@@ -85,6 +86,9 @@ def opening(
 def _event(home: Home, occurrence: Occurrence) -> str | None:
     cause, at = occurrence.cause, local(occurrence.at)
     if not (entity_id := cause.get("entity_id")):
+        if "trigger" in cause:
+            told = home.without_hidden(occurrence.data)
+            return f"{home.quoted(told.get('description', 'a trigger fired'))} at {at}"
         kind = cause.get("event_type")
         return f"{quote(kind)} at {at}" if kind else None
     if home.is_hidden(entity_id):
@@ -101,17 +105,19 @@ def _event(home: Home, occurrence: Occurrence) -> str | None:
     return f"{title} changed from {old} to {new} at {at}{details}"
 
 
-def _named(home: Home, prompt: str) -> dict[str, list[State]]:
+def named(home: Home, prompt: str) -> dict[str, list[State]]:
     """Return the entities behind the ids, globs and classes that a prompt names."""
     patterns = dict.fromkeys(NAMED.findall(prompt.lower()))
     # A name such as e.g or notes.txt belongs to no domain of this home.
-    named = (name for name in patterns if home.has_domain(name.partition(".")[0]))
-    found = {name: home.find(name) for name in islice(named, MAX_NAMED + 1)}
+    ids = (name for name in patterns if home.has_domain(name.partition(".")[0]))
+    ids = (name for name in ids if home.get(name) or not home.has_service(name))
+    found = {name: home.find(name) for name in islice(ids, MAX_NAMED + 1)}
     for kind in _CLASS.findall(prompt.lower())[:MAX_CLASSES]:
         states = (s for s in home.all() if s.attributes.get(ATTR_DEVICE_CLASS) == kind)
-        # If the list is cut, those that are on must be in it.
-        found[f"* of class {kind}"] = sorted(states, key=lambda s: s.state != STATE_ON)
-    return found
+        found[f"* of class {kind}"] = unusual_first(list(states))
+    return {
+        k: unusual_first(own) if own[MAX_PER_GLOB:] else own for k, own in found.items()
+    }
 
 
 def _named_states(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
@@ -119,7 +125,8 @@ def _named_states(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
         for state in states[:MAX_PER_GLOB]:
             yield home.line(state, details=not is_glob(pattern))
         if len(states) > MAX_PER_GLOB:
-            yield f"{pattern}: more match; the state tool lists them"
+            rest = counted(home, states[MAX_PER_GLOB:])
+            yield f"{pattern}: more match ({rest}); the state tool lists them"
         elif not states:
             yield f"{pattern}: no such entity"
     if len(named) > MAX_NAMED:
@@ -176,7 +183,10 @@ def _sent_before(home: Home, history: History, trigger: Trigger) -> Iterator[str
 
 
 def _body(home: Home, occurrence: Occurrence) -> Any:
+    cause, data = occurrence.cause, occurrence.data
+    if "trigger" in cause:
+        told = home.data(data)
+        return {key: told[key] for key in told if key not in _IN_EVENT_LINE} or None
     if occurrence.entity_id:
         return None
-    from_home = "event_type" in occurrence.cause
-    return (home.scrub if from_home else home.without_hidden)(occurrence.data)
+    return (home.scrub if "event_type" in cause else home.without_hidden)(data)

@@ -110,6 +110,23 @@ _EXCEPTING = _example(
 )
 _HAS_EXCEPTION = re.compile(r"(?i)\b(?:unless|except|but not|außer|es sei denn)\b")
 
+# A small model knows a language better by its name than by its code.
+_LANGUAGES = {
+    "cs": "Czech",
+    "da": "Danish",
+    "de": "German",
+    "es": "Spanish",
+    "fr": "French",
+    "it": "Italian",
+    "nb": "Norwegian",
+    "nl": "Dutch",
+    "pl": "Polish",
+    "fi": "Finnish",
+    "pt": "Portuguese",
+    "sv": "Swedish",
+    "zh": "Chinese",
+}
+
 NUDGE = (
     "Nobody has read that. To send it, reply with a notify call in JSON. "
     'If the Task wants nothing sent, reply {"tool": "none"}.'
@@ -121,10 +138,25 @@ def reminder(task: str) -> str:
     return f"\n\nDo what is still to do of the Task. It was: {task}"
 
 
-def system(tools: Mapping[str, str], instructions: str | None) -> Turn:
+def pictures(cameras: Iterable[str], *, seen: bool) -> str:
+    """Return what goes before the first message of a run that has pictures."""
+    named = ", ".join(cameras)
+    if seen:
+        return f"The attached pictures (data) are from: {named}.\n"
+    return f"The owner gets a picture from {named}. You cannot see it: do not guess.\n"
+
+
+def system(
+    tools: Mapping[str, str], instructions: str | None, language: str = "en"
+) -> Turn:
     """Return the system message."""
     usage = (f"{name} {usage}" for name, usage in tools.items())
     parts = [_SAFETY, _PROACTIVE, _PROTOCOL, "\n".join(["Tools:", *usage])]
+    if (code := language.partition("-")[0]) != "en":
+        name = _LANGUAGES.get(code, f"the language with the code {language}")
+        parts.append(
+            f"Write titles and messages in {name}, unless the owner asks otherwise."
+        )
     if instructions:
         parts.append(f"The owner adds: {instructions}")
     return Turn("system", ["\n\n".join(parts)])

@@ -12,6 +12,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.debounce import Debouncer
 
 from ..audit.history import History
+from ..audit.pictures import PICTURES, Picture
 from ..audit.record import RUNNING, Record
 from ..brains.failures import Cause, ModelError
 from ..brains.fallback import Asker, Model
@@ -24,7 +25,8 @@ from ..tools.gate import Gate
 from ..tools.home import Home
 from ..util import issues
 from .conversation import Conversation
-from .facts import opening
+from .facts import named, opening
+from .fitting import Turn
 from .result import RunResult
 
 _LOGGER = logging.getLogger(__name__)
@@ -99,9 +101,7 @@ class Runner:
         trigger = talk.run.trigger
         try:
             async with asyncio.timeout(limit := trigger.max_runtime_seconds):
-                await talk.hold(
-                    opening(self._hass, self._home, self._history, trigger, seen)
-                )
+                await talk.hold(*await self._opening(talk.run, seen))
         except TimeoutError:
             return "timeout", f"The run passed its limit of {limit} s"
         except RunError as err:
@@ -115,6 +115,24 @@ class Runner:
         refusals = (sent.refusal for sent in talk.run.notified.values())
         refusal = next(filter(None, refusals), None)
         return refusal and "error", refusal
+
+    async def _opening(
+        self, run: RunContext, seen: Occurrence
+    ) -> tuple[Turn, list[Picture]]:
+        trigger, home, key = run.trigger, self._home, run.trace.decision_id
+        if run.dry_run and trigger.cameras:
+            self._hass.data[PICTURES].take(key, trigger.cameras)
+        fetched = await self._gate.fetch(run, named(home, trigger.prompt))
+        pictures = await self._hass.data[PICTURES].of(key)
+        run.picture = pictures[0].url if pictures else None
+        taken = [picture.entity_id for picture in pictures]
+        fetched += [
+            f"{one} gave no picture."
+            for one in trigger.cameras
+            if one not in taken and not home.is_hidden(one)
+        ]
+        turn = opening(self._hass, home, self._history, trigger, seen, fetched)
+        return turn, [one for one in pictures if not home.is_hidden(one.entity_id)]
 
     def _renew_token(self, failure: RunError) -> None:
         if isinstance(failure, ModelError) and failure.cause is Cause.KEY:

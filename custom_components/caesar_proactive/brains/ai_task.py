@@ -7,12 +7,13 @@ from typing import Any, Final
 from homeassistant.const import ATTR_SUPPORTED_FEATURES, STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant
 
-from ..const import CONF_AI_TASK_ENTITY_ID, TITLE
+from ..const import CONF_AI_TASK_ENTITY_ID, DOMAIN, TITLE
 from ..errors import EndpointError
 from .base import Brain, Question, Reply
 
 # Spelt out, since importing ai_task would load the voice stack into every home.
 _GENERATE_DATA: Final = 1
+_SUPPORT_ATTACHMENTS: Final = 2
 
 
 _PREFACE = (
@@ -49,6 +50,12 @@ class AiTask(Brain):
         """Return the entity's id; its own settings choose the model."""
         return self._entity_id
 
+    def sees(self, model: str | None) -> bool:
+        """Go by its features. One that is away is not blamed for it."""
+        state = self._hass.states.get(self._entity_id)
+        features = state.attributes.get(ATTR_SUPPORTED_FEATURES) if state else None
+        return features is None or bool(features & _SUPPORT_ATTACHMENTS)
+
     async def _generate(self, instructions: str, question: Question) -> str:
         if fault := self._fault():
             raise EndpointError(f"{self._entity_id} {fault}", "cannot_connect")
@@ -62,6 +69,11 @@ class AiTask(Brain):
                 task_name=TITLE,
                 entity_id=self._entity_id,
                 instructions=instructions,
+                attachments=[
+                    {"media_content_id": f"media-source://{DOMAIN}/{one.path.stem}"}
+                    for one in question.pictures
+                ]
+                or None,
                 context=question.context,
             )
         except Exception as err:  # noqa: BLE001

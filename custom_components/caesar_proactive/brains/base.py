@@ -9,6 +9,7 @@ from homeassistant.const import CONF_MODEL, CONF_VERIFY_SSL
 from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 
+from ..audit.pictures import Picture
 from ..const import CONF_BRAIN_TOKEN, CONF_BRAIN_URL
 from ..util.http import Endpoint
 
@@ -34,6 +35,9 @@ class Question:
     """The JSON schema of a sound reply, for a server that can enforce one."""
     max_tokens: int = MAX_REPLY_TOKENS
     context: Context | None = None
+    pictures: Sequence[Picture] = ()
+    pictures_at: int = -1
+    """The index of the message that they belong to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +73,10 @@ class Brain(ABC):
     async def context_tokens(self, model: str | None) -> int | None:
         """Return how much a request and its reply may hold, if that is known."""
         return None
+
+    def sees(self, model: str | None) -> bool:
+        """Whether it takes pictures, as far as is known."""
+        return False
 
     async def acts_alone(self) -> bool:
         """Whether it has its own way into the house, which no policy here governs."""

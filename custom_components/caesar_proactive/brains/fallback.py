@@ -7,6 +7,7 @@ from typing import Any
 
 from homeassistant.core import Context
 
+from ..audit.pictures import Picture
 from ..errors import EndpointError
 from . import failures, tokens
 from .base import MAX_REPLY_TOKENS, Brain, Message, Question, Reply
@@ -17,8 +18,13 @@ MAX_REPLY_BYTES = 256 * 1024
 _MAX_SHORTENINGS = 3
 _COMMON_CONTEXT = 4096
 
-type Compose = Callable[[int | None], Sequence[Message]]
-"""Gives the conversation in at most so many tokens, or raises `ModelError`."""
+_PICTURE_TOKENS = 800
+
+type Compose = Callable[[int | None, bool], tuple[Sequence[Message], int]]
+"""Gives the conversation in at most so many tokens, or raises `ModelError`.
+
+It is told whether the pictures go along, and gives the index of their message.
+"""
 
 
 @dataclass(slots=True)
@@ -49,6 +55,7 @@ class Asker:
         """Why the second model was asked."""
         self._model, *self._spare = models
         self._name = name
+        self._pictures: Sequence[Picture] = ()
         self._context = context
         self._now = asyncio.get_running_loop().time
         self._deadline = self._now() + seconds
@@ -60,8 +67,14 @@ class Asker:
         self._model, self._name, self.first_failure = self._spare.pop(), None, failure
         return True
 
-    async def ask(self, compose: Compose, schema: Mapping[str, Any]) -> Reply:
+    async def ask(
+        self,
+        compose: Compose,
+        schema: Mapping[str, Any],
+        pictures: Sequence[Picture] = (),
+    ) -> Reply:
         """Return the present model's next turn, or raise `ModelError`."""
+        self._pictures = pictures
         if not self._spare:
             return await self._persist(compose, schema, self._deadline)
         # The second model needs time too.
@@ -104,13 +117,20 @@ class Asker:
             bounds = (model.context_tokens or reported or guess, model.learnt.get(name))
             bound = min(filter(None, bounds), default=None)
             room = min(MAX_REPLY_TOKENS, bound // 6) if bound else MAX_REPLY_TOKENS
-            messages = compose(bound and bound - room)
+            shown = self._pictures if model.brain.sees(name) else ()
+            space = bound and bound - room - min(
+                _PICTURE_TOKENS * len(shown), bound // 3
+            )
+            messages, at = compose(space, bool(shown))
             turns = [message["content"] for message in messages]
             try:
                 reply = await self._count(
-                    Question(messages, name, schema, room, self._context), turns
+                    Question(messages, name, schema, room, self._context, shown, at),
+                    turns,
                 )
             except EndpointError as err:
+                if shown and not model.brain.sees(name):
+                    continue
                 if failures.cause_of(err) is not Cause.LENGTH:
                     raise
                 context = failures.context_named(err)

@@ -1,7 +1,8 @@
 """Any server with OpenAI's chat completions API."""
 
+from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from http import HTTPStatus
@@ -10,6 +11,7 @@ from typing import Any
 
 from homeassistant.core import HomeAssistant
 
+from ..audit.pictures import CONTENT_TYPE, Picture
 from ..errors import EndpointError
 from ..util.text import did_you_mean
 from . import servers
@@ -20,6 +22,7 @@ from .reply import read
 
 _CHAT = "/chat/completions"
 _REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
+_REFUSALS_OF_PICTURES = (HTTPStatus.NOT_FOUND, HTTPStatus.INTERNAL_SERVER_ERROR)
 
 
 class OpenAi(HttpBrain):
@@ -30,6 +33,8 @@ class OpenAi(HttpBrain):
         self._root = replace(self._endpoint, url=self._endpoint.url.removesuffix("/v1"))
         self._server = servers.UNKNOWN
         self._listed: list[servers.Listed] | None = None
+        self._hass = hass
+        self._sees: dict[str | None, bool] = {}
         self._contexts: dict[str | None, int] = {}
         self._refused: defaultdict[str | None, set[str]] = defaultdict(set)
 
@@ -65,8 +70,14 @@ class OpenAi(HttpBrain):
             self._contexts[model] = size
         return self._contexts.get(model, self._server.default_context)
 
+    def sees(self, model: str | None) -> bool:
+        """Assume so, until the server says otherwise."""
+        return self._sees.get(model or self._model, True)
+
     async def ask(self, question: Question) -> Reply:
         """Return the next turn."""
+        if question.pictures:
+            question = await self._with_pictures(question)
         answer = await self._complete(question)
         match answer:
             case {"choices": [{"message": dict(message)} as choice, *_]}:
@@ -80,6 +91,19 @@ class OpenAi(HttpBrain):
         """Return the model's name."""
         return model or self._model or "the server's model"
 
+    async def _with_pictures(self, question: Question) -> Question:
+        model = question.model or self._model
+        if (path := self._server.abilities_path) and model not in self._sees:
+            about = await self._root.request("POST", path, {"model": model})
+            self._sees[model] = "vision" in about.get("capabilities", ["vision"])
+        if not self.sees(model):
+            raise EndpointError("The model takes no pictures", "test_failed")
+        messages: list[Any] = list(question.messages)
+        parts = [{"type": "text", "text": messages[question.pictures_at]["content"]}]
+        shown = await self._hass.async_add_executor_job(_encoded, question.pictures)
+        messages[question.pictures_at] = {"role": "user", "content": [*shown, *parts]}
+        return replace(question, messages=messages)
+
     async def _complete(self, question: Question) -> dict[str, Any]:
         """Ask with the settings that steady a model, less those that are refused."""
         refused, doubted = self._refused[question.model], set[str]()
@@ -88,6 +112,13 @@ class OpenAi(HttpBrain):
             try:
                 return self._checked(await self._chat(_CHAT, question, **settings))
             except EndpointError as err:
+                if (
+                    question.pictures
+                    and servers.REFUSES_PICTURES.search(err.said)
+                    and (err.status in (*_REFUSALS, *_REFUSALS_OF_PICTURES))
+                ):
+                    self._sees[question.model or self._model] = False
+                    raise
                 is_refusal = err.status in _REFUSALS and cause_of(err) is Cause.OTHER
                 if not (is_refusal and settings):
                     raise
@@ -178,6 +209,17 @@ class OpenAi(HttpBrain):
             case {"choices": [{"finish_reason": "content_filter"}, *_]}:
                 raise self._endpoint.failed("withheld its reply", "content filter")
         return answer
+
+
+def _encoded(pictures: Sequence[Picture]) -> list[dict[str, Any]]:
+    texts = (b64encode(one.path.read_bytes()).decode() for one in pictures)
+    return [
+        {
+            "type": "image_url",
+            "image_url": {"url": f"data:{CONTENT_TYPE};base64,{text}"},
+        }
+        for text in texts
+    ]
 
 
 def _text(message: dict[str, Any], *, cut_off: bool) -> str | None:

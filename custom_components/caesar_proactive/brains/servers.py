@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+import re
 from typing import Any
 
 type Listed = Mapping[str, Any]
@@ -23,6 +24,8 @@ class Server:
     context_path: str | None = None
     """Where, beside /v1, it tells the context of a loaded model."""
     default_context: int | None = None
+    abilities_path: str | None = None
+    """Where it tells whether a model can see. It may drop pictures without a word."""
     key_path: str | None = None
     """What tests a key, where the list of models is public."""
 
@@ -36,6 +39,7 @@ OLLAMA = Server(
     {"reasoning_effort": "none"},
     context_path="/api/ps",
     default_context=4096,
+    abilities_path="/api/show",
 )
 SERVERS = {
     "Ollama": OLLAMA,
@@ -64,6 +68,11 @@ _SIGNS_OF_REFUSAL = {
     "max_tokens": ("max_tokens",),
     "max_completion_tokens": ("max_completion_tokens",),
 }
+
+
+REFUSES_PICTURES = re.compile(
+    r"(?i)image|vision|multi.?modal|mmproj|content.{0,40}string"
+)
 
 
 def own_headers(token: str | None) -> dict[str, str]:

@@ -17,7 +17,7 @@ import voluptuous as vol
 from homeassistant.helpers import config_validation as cv
 
 from ..util.text import did_you_mean
-from .yaml_files import Fault
+from .yaml_files import Bare, Fault
 
 type Validator = Callable[[Any], Any]
 
@@ -175,6 +175,20 @@ def many(item: Validator, *, empty: bool = False) -> Validator:
         return tuple(found)
 
     return validate
+
+
+def typed(value: Any) -> Any:
+    """Accept anything, typed as it would be in an automation."""
+    if not isinstance(_sound(value), dict | list):
+        return value.typed() if isinstance(value, Bare) else value
+    found = {}
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        try:
+            found[str(key) if isinstance(key, str) else key] = typed(item)
+        except vol.Invalid as err:
+            err.prepend([key])
+            raise
+    return found if isinstance(value, dict) else list(found.values())
 
 
 @cache

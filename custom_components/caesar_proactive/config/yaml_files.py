@@ -58,6 +58,21 @@ class Items(list[Any]):
         self.lines: list[int] = []
 
 
+class Bare(str):
+    """Text that stood without quotes, and so may be a number to Home Assistant."""
+
+    __slots__ = ()
+
+    def typed(self) -> Any:
+        """Return what Home Assistant's own loader makes of it."""
+        loader = yaml.SafeLoader("")
+        tag = loader.resolve(yaml.ScalarNode, self, (True, False))  # type: ignore[no-untyped-call]
+        try:
+            return loader.construct_object(yaml.ScalarNode(tag, str(self)))
+        except ValueError, yaml.YAMLError:
+            return str(self)
+
+
 @dataclass(frozen=True, slots=True)
 class Fault:
     """Stands in for a bad value, so that only the entry that holds it fails."""
@@ -74,9 +89,13 @@ def line_of(document: Any, path: Sequence[str | int]) -> int:
     """Return the line of a value; for a key that is missing, that of its section."""
     line = getattr(document, "line", 1)
     for step in path:
+        if isinstance(document, Section) and step == 0:
+            continue  # One block may stand for a list of one.
         if isinstance(document, Section) and step not in document:
             return document.line
-        if not isinstance(document, Section | Items):
+        if not isinstance(document, Section | Items) or (
+            isinstance(document, Items) and step not in range(len(document))
+        ):
             break
         line, document = document.lines[step], document[step]  # type: ignore[index]
     return line
@@ -243,7 +262,7 @@ class _Builder:
             return Fault(f"has a YAML tag, and only !secret works here. {_QUOTE_HINT}")
         if not event.style and event.value in ("~", "null", "Null", "NULL"):
             return None
-        return event.value
+        return event.value if event.style or event.tag else Bare(event.value)
 
     def _swallows_keys(self, quoted: Any) -> bool:
         """Whether a quote runs on over keys beside its own, to be closed by another."""

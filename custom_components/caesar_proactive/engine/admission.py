@@ -1,11 +1,14 @@
-"""Whether an occurrence is worth a run: `when`, then the cooldown. Times are epochs."""
+"""Whether an occurrence is worth a run: tests, then cooldown. Times are epochs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
-from ..policy.expressions import Evaluator
+from ..policy.expressions import Evaluator, Expression
 from ..policy.facts import ExpressionError, Facts
 from ..sources.base import Occurrence, Skipped, Trigger
 from ..util.text import clamp
+from ..util.words import say
 
 FAILING_SECONDS = 15 * 60
 
@@ -50,29 +53,33 @@ def screen(
     failures: dict[str, float],
     occurrence: Occurrence,
     facts: Facts,
+    conditions: Callable[[Occurrence], bool] = lambda _: True,
 ) -> Passed | Skipped:
     """Judge an occurrence, and count it if a cooldown holds it back.
 
-    An expression that fails lets it pass: a missed leak costs more than a model call.
+    A test that fails lets it pass: a missed leak costs more than a model call.
     `failures` has when one last passed so, since each quarter of an hour only one may.
     """
     key, warning, failing = occurrence.entity_id or "", None, None
     now = occurrence.at.timestamp()
-    if trigger.expressions:
-        evaluator = Evaluator(facts, dict.fromkeys(("event", "body"), occurrence.data))
+    for name, test in (
+        ("when", partial(_when, trigger, facts)),
+        ("condition", conditions),
+    ):
         try:
-            if trigger.when and not evaluator.value(trigger.when):
-                return Skipped("when")
+            if not test(occurrence):
+                return Skipped(name)
         except ExpressionError as err:
-            warning = f"when could not be evaluated: {err}"
-            failing = key if trigger.critical else ""
-            if 0 <= now - failures.get(failing, 0) < FAILING_SECONDS:
-                return Skipped("when_failing", detail=warning)
-        try:
-            if trigger.cooldown_key:
-                key = clamp(str(evaluator.value(trigger.cooldown_key)), 255)
-        except ExpressionError as err:
-            warning = warning or f"cooldown_key could not be evaluated: {err}"
+            warning = warning or say("not_evaluated", key=name, reason=err)
+    if warning:
+        failing = key if trigger.critical else ""
+        if 0 <= now - failures.get(failing, 0) < FAILING_SECONDS:
+            return Skipped("when_failing", detail=warning)
+    try:
+        if trigger.cooldown_key:
+            key = clamp(str(_value(trigger.cooldown_key, facts, occurrence)), 255)
+    except ExpressionError as err:
+        warning = warning or say("not_evaluated", key="cooldown_key", reason=err)
     if not (seconds := remaining(running, key, trigger, now)):
         if failing is not None:
             failures[failing] = now
@@ -81,3 +88,18 @@ def screen(
     first = held.first if held.count else now
     running[key] = Cooldown(held.since, held.count + 1, first, now)
     return Skipped("cooldown", seconds)
+
+
+def _value(expression: Expression, facts: Facts, seen: Occurrence) -> object:
+    return Evaluator(facts, dict.fromkeys(("event", "body"), seen.data)).value(
+        expression
+    )
+
+
+def _when(trigger: Trigger, facts: Facts, seen: Occurrence) -> bool:
+    if not trigger.when or _value(trigger.when, facts, seen):
+        return True
+    reads_keys = (path.startswith(("event.", "body.")) for path in trigger.when.paths)
+    if isinstance(seen.data, str) and any(reads_keys):
+        raise ExpressionError(say("body_not_json"))
+    return False

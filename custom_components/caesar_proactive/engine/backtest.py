@@ -21,6 +21,7 @@ from ..const import DOMAIN
 from ..policy.facts import Facts
 from ..sources.base import Past, Skipped, Trigger
 from ..util.text import is_glob
+from ..util.words import say
 from .admission import Cooldown, Passed, screen, start_cooldown
 
 # Rows read at once. 500 already set off full garbage collections, which stall the loop.
@@ -55,6 +56,7 @@ async def backtest(
         needed.update(hass.states.async_entity_ids("person"))
     recorded = set(filter(recorder.entity_filter, needed))
     attributes = not paths.isdisjoint(("state_attr", "event", "body"))
+    attributes |= trigger.source.reads_attributes
     reader = _Reader(hass, end - timedelta(days=days), end, attributes=attributes)
 
     def work() -> dict[str, Any]:
@@ -176,6 +178,8 @@ def _gaps(reader: _Reader, recorded: set[str], excluded: set[str]) -> Iterator[s
 def _assumptions(trigger: Trigger, watched: set[str]) -> Iterator[str]:
     if trigger.source.watches_entities and not watched:
         yield "The trigger selects no entity now, so there was nothing to replay."
+    if trigger.conditions:
+        yield say("backtest_conditions")
     if watched and trigger.allowed_services:
         yield "Changes that its own runs caused count here; live, they are skipped."
     if trigger.cooldown_seconds and trigger.cooldown_after == "notify":

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 import re
 
+from homeassistant.core import HomeAssistant
+
 from ..config import yaml_files
 from ..config.fields import Mistake
 from ..errors import FileError, Problem
@@ -36,6 +38,7 @@ class Folder:
         """YAML files that lie where nothing reads them."""
         self.trigger_names: list[Placed] = []
         self.policy_names: list[Placed] = []
+        self._name = TRIGGERS
         self._signature: object = None
         self._last_good: Policy | None = None
 
@@ -62,6 +65,20 @@ class Folder:
         self.unread = [
             path.relative_to(self.path).as_posix() for path in self._strays()
         ]
+
+    async def check(self, hass: HomeAssistant) -> None:
+        """Take out the triggers with a block that Home Assistant refuses."""
+        found = self.triggers
+        for key, trigger in list(found.triggers.items()):
+            try:
+                await trigger_schema.check(hass, trigger)
+            except Mistake as err:
+                entry, (first, *path) = found.entries[key], err.path
+                first = named.conditions_key(entry) if first == "conditions" else first
+                line = yaml_files.line_of(entry, [first, *path])
+                problem = Problem(self._name, line, err.msg, f"trigger {key}")
+                self.trigger_problems.append(problem)
+                del found.triggers[key]
 
     def _stat(self) -> dict[Path, tuple[int, int, int]]:
         found = {}
@@ -98,7 +115,7 @@ class Folder:
         except (FileError, Mistake) as err:
             self.file_problem = _problem(name, document, err)
             return
-        self.file_problem = None
+        self.file_problem, self._name = None, name
         self.trigger_problems = [
             replace(_problem(name, document, err), subject=f"trigger {label}")
             for label, err in self.triggers.mistakes

@@ -41,6 +41,7 @@ _STATES = {
     "timer": "idle active paused",
     "vacuum": "cleaning docked idle paused returning error",
 }
+_LISTS = {"climate": "hvac_modes", "event": "event_types"}
 _NUMBERS = ("counter", "input_number", "number", "zone")
 
 
@@ -123,7 +124,7 @@ def _devices(hass: HomeAssistant) -> list[dr.DeviceEntry]:
 
 def _entity(state: State, places: tuple[str, ...]) -> Entity:
     attributes, domain = state.attributes, state.domain
-    listed = attributes.get("hvac_modes" if domain == "climate" else "options")
+    listed = attributes.get(_LISTS.get(domain, "options"))
     states = None
     if domain in _STATES:
         states = tuple(_STATES[domain].split())
@@ -132,7 +133,7 @@ def _entity(state: State, places: tuple[str, ...]) -> Entity:
     elif isinstance(listed, list | tuple):
         states = tuple(map(str, listed))
     # Whatever it is now is possible, though its kind may not provide for it.
-    if states and state.state not in (*states, *UNREAL):
+    if states and domain != "event" and state.state not in (*states, *UNREAL):
         states += (state.state,)
     is_number = domain in _NUMBERS or bool(attributes.get(ATTR_UNIT_OF_MEASUREMENT))
     kind = attributes.get(ATTR_DEVICE_CLASS)

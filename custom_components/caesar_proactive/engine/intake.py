@@ -10,9 +10,11 @@ from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
+from ..audit.pictures import Pictures
 from ..incidents.news import News
 from ..policy.facts import Facts
 from ..sources.base import MANUAL, Occurrence, Skipped, Trigger
+from ..sources.conditions import Conditions
 from ..util.loop import Timer
 from ..util.store import ConfirmedStore
 from .admission import Passed, remaining, screen, start_cooldown
@@ -44,15 +46,18 @@ class Intake:
         jobs: JobStore,
         budget: Budget,
         news: News,
+        pictures: Pictures,
         trigger_id: str,
     ) -> None:
         self.wake: Callable[[], None] = lambda: None
         self.failing: str | None = None
         """Why its `when` keeps failing, if it does."""
+        self.conditions = Conditions(hass)
         self.snoozes = store.table("snooze", trigger_id)
         """Until when each entity is snoozed."""
         self._hass, self._own, self._id = hass, own, trigger_id
         self._jobs, self._budget, self._news = jobs, budget, news
+        self._pictures = pictures
         self._cooling = Cooling(hass, audit, store.table("cooldown", trigger_id))
         self._deliveries = store.table("delivery", trigger_id)
         self._failures: dict[str, float] = {}
@@ -62,7 +67,8 @@ class Intake:
     def use(self, trigger: Trigger | None) -> None:
         """Take a new reading of the trigger, and set the timers anew."""
         before, self._cooling.trigger = self._cooling.trigger, trigger
-        if (trigger and trigger.when) != (before and before.when):
+        tests = [one and (one.when, one.conditions) for one in (trigger, before)]
+        if tests[0] != tests[1]:
             self.failing, self._failures = None, {}
         self._cooling.timer.set()
         self._gathering.set()
@@ -74,6 +80,7 @@ class Intake:
         """Report what cooldowns held back, and let go of the timers."""
         self._cooling.review(dt_util.utcnow(), early=True)
         self.use(None)
+        self.conditions.close()
         for table in (self._cooling.running, self._deliveries, self.snoozes):
             if forget:
                 table.clear()
@@ -140,6 +147,9 @@ class Intake:
         self._own.add(job.trace.context, self._id)
         if (refusal := self._refusal(trigger)) and seen.by_hand:
             return Skipped(refusal.reason)
+        if trigger.cameras and not refusal:
+            path = self._pictures.take(job.trace.decision_id, trigger.cameras)
+            job.occurrence = replace(seen, picture=path)
         if trigger.group_seconds and not (refusal or seen.by_hand):
             job.gathers_until, sent = (
                 _now() + trigger.group_seconds,
@@ -200,7 +210,14 @@ class Intake:
             return Skipped(answered)
         self._cooling.review(seen.at)
         facts = Facts.live(self._hass, self._id)
-        passed = screen(trigger, self._cooling.running, self._failures, seen, facts)
+        passed = screen(
+            trigger,
+            self._cooling.running,
+            self._failures,
+            seen,
+            facts,
+            self.conditions.hold,
+        )
         if isinstance(passed, Skipped) and passed.detail:
             self.failing = passed.detail
         elif isinstance(passed, Skipped) or not passed.warning:

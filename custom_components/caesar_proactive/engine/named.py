@@ -1,10 +1,11 @@
 """List what the files name, each with its place. The files have been validated."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 import re
 from typing import Any
 
 from ..agent.facts import NAMED
+from ..config import blocks
 from ..config.names import Name
 from ..config.yaml_files import Section, line_of
 from ..errors import Problem
@@ -25,6 +26,8 @@ def in_trigger(file: str, entry: Section, trigger: Trigger) -> Iterator[Placed]:
     found: list[tuple[Path, Name]] = list(source.names())
     found += _each("allowed_services", "service", trigger.allowed_services)
     found += _each("recipients", "recipient", trigger.recipients)
+    found += _each("cameras", "entity", trigger.cameras)
+    found += blocks.names_in(trigger.conditions, [conditions_key(entry)])
     for step in trigger.escalate:
         found += [(["escalate"], Name("recipient", one)) for one in step.recipients]
     for key in ("when", "cooldown_key"):
@@ -36,6 +39,11 @@ def in_trigger(file: str, entry: Section, trigger: Trigger) -> Iterator[Placed]:
     for path, name in (*found, *doubts(entry)):
         line = line_of(entry, ["source", *path] if path[0] in nested else path)
         yield name, Problem(file, line, "", f"trigger {trigger.id}")
+
+
+def conditions_key(entry: Mapping[str, Any]) -> str:
+    """Return how a trigger spells its conditions."""
+    return "condition" if "condition" in entry else "conditions"
 
 
 def in_policy(file: str, document: Section, policy: Policy) -> Iterator[Placed]:

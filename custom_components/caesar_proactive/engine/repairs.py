@@ -6,6 +6,7 @@ from datetime import datetime
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
+from ..brains.base import Brain
 from ..brains.fallback import Model
 from ..errors import EndpointError
 from ..policy.evaluate import may_stop_alert
@@ -39,6 +40,17 @@ def async_report_zones(hass: HomeAssistant, folder: Folder) -> None:
     issues.async_sync(
         hass, "runs_on_utc", _one(named and f"This affects {named}. {fix}")
     )
+
+
+@callback
+def async_report_sight(hass: HomeAssistant, folder: Folder, brain: Brain) -> None:
+    """Warn of cameras whose pictures the model cannot take."""
+    blind = [
+        one.name
+        for one in folder.triggers.triggers.values()
+        if one.cameras and one.enabled and not brain.sees(one.model)
+    ]
+    issues.async_sync(hass, "cannot_see", _one(some(blind)))
 
 
 async def async_report_bridge(

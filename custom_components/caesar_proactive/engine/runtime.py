@@ -13,6 +13,7 @@ from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
 from ..incidents.tracker import Incidents
 from ..sources.base import Occurrence, Skipped, Trigger
+from ..util import issues
 from ..util.loop import Timer, async_changed
 from ..util.store import RETRY_SECONDS, ConfirmedStore
 from .intake import BUSY_SECONDS, Intake
@@ -43,6 +44,8 @@ class TriggerRuntime:
         self.hass, self.audit, self.own, self.id = hass, audit, own, trigger_id
         self.trigger: Trigger | None = None
         """As the file has it now. None while it is broken or absent."""
+        self.fault: str | None = None
+        """Why its source cannot listen, if it cannot."""
         self.settings = store.table("setting", trigger_id)
         self.watches = store.table("watch", trigger_id)
         self._memory = store.table("memory", trigger_id)
@@ -93,6 +96,7 @@ class TriggerRuntime:
 
     async def update(self, trigger: Trigger | None, *, paused: bool) -> None:
         """Take a new reading of the trigger, touching only what it changes."""
+        await self.intake.conditions.use(trigger)
         self.trigger, self._paused = trigger, paused
         since = self.settings.get("absent_since") or dt_util.utcnow().timestamp()
         self.settings["absent_since"] = 0 if trigger else since
@@ -171,6 +175,16 @@ class TriggerRuntime:
         """Note when the source fires next."""
         self._memory["next_fire"] = next_run.timestamp()
         async_changed(self.hass, self.id)
+
+    @callback
+    def report(self, fault: str | None) -> None:
+        """Note why the source cannot listen, or that it can."""
+        if fault != self.fault:
+            self.fault, subject = fault, f"trigger {self.id}"
+            issues.async_clear(self.hass, "not_listening", subject)
+            if fault:
+                issues.async_report(self.hass, "not_listening", subject, detail=fault)
+            async_changed(self.hass, None)
 
     @callback
     def skip(

@@ -160,6 +160,8 @@ class Scheduler:
         self._budget.spend(trigger, tokens=result.tokens)
         if result.is_unheard:
             self._news.offer(trigger, job, failed=True)
+        if result.failed and not job.acts:
+            runtime.intake.allow_repeat(job.occurrence)
         if trigger.cooldown_after == "notify" and (result.failed or job.caused):
             runtime.intake.cool(trigger, job)
         await asyncio.shield(self._jobs.end(job, result))
@@ -175,6 +177,8 @@ class Scheduler:
         """End a job without the model's word, so that its alert is due."""
         if runtime.trigger:
             self._news.offer(runtime.trigger, job, failed=True)
+        if not job.caused:
+            runtime.intake.allow_repeat(job.occurrence)
         self._jobs.end(job, job.abandoned(reason))
 
 

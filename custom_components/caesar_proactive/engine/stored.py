@@ -25,7 +25,17 @@ _FORMATS: dict[str, Format[object]] = {
     "setting": _AS_IT_IS,
     # about, next_fire, last_skip
     "memory": _AS_IT_IS,
-    "watch": Format(Watch, "value", "before", "since", "fired_at", "restored"),
+    "watch": Format(
+        Watch,
+        "value",
+        "before",
+        "since",
+        "fired_at",
+        "restored",
+        "stamp",
+        "apart",
+        "apart_since",
+    ),
     "cooldown": Format(Cooldown, "since", "count", "first", "last"),
     "delivery": Format(float),
     "incident": INCIDENT,
@@ -48,12 +58,13 @@ _FORMATS: dict[str, Format[object]] = {
 def _from_version_1(old: Json) -> Json:
     rows = {f"home//{key}": old[key] for key in ("paused", "folders")}
     rows[f"tally//{HUB_ID}"] = old["tally"]
+    unknown = {"restored": False, "stamp": None, "apart": 0, "apart_since": None}
     for owner, record in old["triggers"].items():
         memory, jobs = record["memory"], record["jobs"]
         tables = {
             "setting": {key: record[key] for key in ("switched_on", "snoozed_until")},
             "memory": {key: memory[key] for key in ("about", "next_fire")},
-            "watch": {k: w | {"restored": False} for k, w in memory["watches"].items()},
+            "watch": {k: w | unknown for k, w in memory["watches"].items()},
             "cooldown": record["cooldowns"],
             "delivery": record["deliveries"],
             "incident": {

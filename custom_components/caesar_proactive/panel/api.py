@@ -103,6 +103,7 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
         "warnings": [
             *hub.names.warnings.get(f"trigger {trigger.id}", ()),
             *([f"Its {runtime.intake.failing}."] if runtime.intake.failing else ()),
+            *filter(None, [runtime.fault]),
         ],
         "can_backtest": trigger.source.can_replay,
     }

@@ -42,6 +42,8 @@ class Occurrence:
     """The later matches of its group."""
     picture: str | None = None
     """The path of the first picture that was taken for it."""
+    variables: Mapping[str, Any] | None = None
+    """What an automation's conditions would be given. It is not stored."""
 
     @property
     def entity_id(self) -> str | None:
@@ -90,6 +92,9 @@ class Inlet(Protocol):
     def plan(self, next_run: datetime) -> None:
         """Note when it fires next."""
 
+    def report(self, fault: str | None) -> None:
+        """Say why it cannot listen, or that it can."""
+
     def skip(self, reason: str, *, kind: str = ...) -> Skipped:
         """Turn something away, visibly."""
 
@@ -134,6 +139,10 @@ class Source(ABC):
         """Return the source of these validated keys, unless they mean another."""
         return cls(**values)
 
+    async def check(self, hass: HomeAssistant) -> object:
+        """Raise `Mistake` for what only Home Assistant can tell is wrong."""
+        return None
+
     @abstractmethod
     async def attach(self, inlet: Inlet) -> CALLBACK_TYPE | None:
         """Feed a trigger until the returned function is called.
@@ -170,6 +179,11 @@ class Source(ABC):
     def watched(self, hass: HomeAssistant) -> list[State]:
         """Return the entities that it watches, those that match first."""
         return []
+
+    @property
+    def reads_attributes(self) -> bool:
+        """Whether a replay needs more of a state than its value."""
+        return False
 
     @property
     def reminds(self) -> bool:
@@ -246,6 +260,8 @@ class Trigger:
     recipients: tuple[str, ...] = ()
     escalate: tuple[Escalation, ...] = ()
     group_seconds: int = 0
+    conditions: tuple[Any, ...] = ()
+    cameras: tuple[str, ...] = ()
     instructions: str | None = field(default=None, compare=False)
     quiet_hours: QuietHours | None = field(default=None, compare=False)
 

@@ -1,5 +1,6 @@
 """Fire a trigger on an event of Home Assistant's bus."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields as dataclass_fields
 from datetime import UTC, datetime, tzinfo
 import logging
@@ -14,9 +15,11 @@ from homeassistant.util.hass_dict import HassKey
 
 from ..audit.bus import Trace
 from ..config import fields
+from ..config.names import Name
 from ..const import DOMAIN, EVENT_AUDIT
 from ..util.clock import Window
 from ..util.text import plain
+from ..util.words import say
 from .base import Inlet, Occurrence, Source
 
 _LOGGER = logging.getLogger(__name__)
@@ -44,7 +47,8 @@ class BusEvent(Source):
         **dict.fromkeys(("label", "to", "from"), fields.many(fields.word)),
         **dict.fromkeys(("above", "below"), fields.number),
         **dict.fromkeys(
-            ("for_seconds", "repeat_seconds"), fields.whole(0, 52 * fields.WEEK)
+            ("for_seconds", "from_seconds", "repeat_seconds"),
+            fields.whole(0, 52 * fields.WEEK),
         ),
         "time_window": fields.parsed(Window.parse),
         "timezone": fields.zone,
@@ -54,18 +58,25 @@ class BusEvent(Source):
     event_type: str = str(EVENT_STATE_CHANGED)
     time_window: Window | None = None
     timezone: tzinfo = UTC
+    ignored: tuple[str, ...] = ()
 
     @classmethod
     def build(cls, values: dict[str, Any]) -> Self | None:
         """Leave changes of state to their own source."""
         own = values.keys() & {"event_type", "time_window", "timezone"}
-        source = cls(**{key: values[key] for key in own})
+        ignored = tuple(key for key in values if key not in own)
+        source = cls(**{key: values[key] for key in own}, ignored=ignored)
         return None if source.event_type == EVENT_STATE_CHANGED else source
 
     @property
     def lacks_zone(self) -> bool:
         """Whether it has a window and no zone."""
         return bool(self.time_window) and self.timezone is UTC
+
+    def names(self) -> Iterator[tuple[list[str | int], Name]]:
+        """Doubt each key that filters nothing here."""
+        for key in self.ignored:
+            yield [key], Name("doubt", say("key_ignored", key=key))
 
     def in_window(self, moment: datetime) -> bool:
         """Whether the trigger may fire at this moment."""
@@ -78,6 +89,7 @@ class BusEvent(Source):
             item.name.rstrip("_"): plain(value)
             for item in dataclass_fields(self)
             if (value := getattr(self, item.name)) != item.default
+            and item.name != "ignored"
         } | {"event_type": self.event_type}
 
     async def attach(self, inlet: Inlet) -> CALLBACK_TYPE | None:

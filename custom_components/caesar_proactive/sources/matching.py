@@ -27,7 +27,15 @@ class Match(BusEvent):
     above: float | None = None
     below: float | None = None
     for_seconds: int = 0
+    from_seconds: int = 0
     repeat_seconds: int = 0
+
+    def value(self, state: State) -> str:
+        """Return what `to` and `from` mean: of an event entity, the event's type."""
+        is_event = state.entity_id.startswith("event.") and state.state not in UNREAL
+        if is_event and (self.to or self.from_):
+            return str(state.attributes.get("event_type") or state.state)
+        return state.state
 
     @property
     def has_threshold(self) -> bool:
@@ -90,6 +98,11 @@ class Watch:
     fired_at: float | None = None
     restored: bool = False
     """Whether it is from a backup, so that its next fire may be a repeat."""
+    stamp: str | None = None
+    """An event entity's own state, which tells two events of one type apart."""
+    apart: float = 0
+    """For `from_seconds`, how long it has not matched since a match last lasted."""
+    apart_since: float | None = None
 
 
 class Matcher:
@@ -102,20 +115,26 @@ class Matcher:
     def meet(self, state: State) -> None:
         """Start to watch an entity. Only with `for_seconds` can it match already."""
         spec, real = self._spec, self._spec.is_real(state.state)
-        watch = self._watches[state.entity_id] = Watch(state.state if real else None)
-        waits = spec.for_seconds and spec.wants_value and not spec.from_
-        if waits and real and spec.holds(state.state):
-            watch.since = state.last_changed_timestamp
+        value = spec.value(state)
+        watch = self._watches[state.entity_id] = Watch(value if real else None)
+        watch.stamp = state.state if value != state.state else None
+        if real and spec.from_seconds:
+            self._count(watch, value, state.last_changed_timestamp)
+        elif real and spec.for_seconds and spec.wants_value and not spec.from_:
+            watch.since = state.last_changed_timestamp if spec.holds(value) else None
 
     def observe(self, state: State, now: datetime, *, wait: bool = True) -> bool:
         """Take an entity's state, and return whether it fires now."""
-        spec, new = self._spec, state.state
+        spec, new = self._spec, self._spec.value(state)
         if not (watch := self._watches.get(state.entity_id)):
             self.meet(state)
             return False
-        if new == watch.value or not spec.is_real(new):
+        if state.state in (watch.value, watch.stamp) or not spec.is_real(new):
             return False
         old, watch.value = watch.value, new
+        watch.stamp = state.state if new != state.state else None
+        if spec.from_seconds:
+            self._count(watch, new, now.timestamp())
         # With no values named, each change ends the last match and begins another.
         if not (spec.wants_value or spec.from_) or not spec.holds(new):
             watch.since = watch.fired_at = None
@@ -126,9 +145,23 @@ class Matcher:
                 watch.before, watch.since = old, now.timestamp()
             return False
         watch.before = old
+        if not self._was_apart(watch):
+            return False
         if (fires := spec.in_window(now)) and wait:
             watch.since = watch.fired_at = now.timestamp()
         return fires
+
+    def _count(self, watch: Watch, value: str, now: float) -> None:
+        """Add up the time outside the match: a washer pauses in its programme."""
+        if not self._spec.holds(value):
+            watch.apart_since = watch.apart_since or now
+        elif watch.apart_since:
+            watch.apart, watch.apart_since = watch.apart + now - watch.apart_since, None
+
+    def _was_apart(self, watch: Watch) -> bool:
+        """Whether `from_seconds` is met. The count then starts anew."""
+        apart, watch.apart = watch.apart, 0
+        return apart >= self._spec.from_seconds
 
     def _begins(self, entity_id: str, old: str | None, new: str) -> bool:
         spec = self._spec
@@ -165,6 +198,9 @@ class Matcher:
         if self.due(state.entity_id, now) != now:
             return None
         watch = self._watches[state.entity_id]
+        if watch.fired_at is None and not self._was_apart(watch):
+            watch.since = None
+            return None
         held = round(now.timestamp() - (watch.since or 0))
         again, watch.fired_at = watch.fired_at is not None, now.timestamp()
         seen = self.occurrence(state, now, held_seconds=held)

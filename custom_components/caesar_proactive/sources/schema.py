@@ -6,20 +6,25 @@ from typing import Any
 
 import voluptuous as vol
 
+from homeassistant.core import HomeAssistant
+
 from ..config import fields
 from ..config.fields import Mistake
 from ..policy.expression_check import COMMON
 from ..policy.expressions import Expression
 from ..util.clock import Window
+from . import conditions
 from .base import Alert, Escalation, QuietHours, Source, Trigger
 from .event import BusEvent
+from .native import Native
 from .schedule import Schedule
 from .state import StateChange
 from .webhook import Webhook
 
-SOURCES: tuple[type[Source], ...] = (Schedule, Webhook, BusEvent, StateChange)
+SOURCES: tuple[type[Source], ...] = (Schedule, Webhook, BusEvent, StateChange, Native)
 MAX_TRIGGERS = 2000
 MAX_STEPS = 10
+MAX_CAMERAS = 4
 PLACEHOLDER = re.compile(r"{(name|area|state|time)}")
 
 _HINTS = {
@@ -30,12 +35,11 @@ _HINTS = {
         "hours minutes": 'Use cron, as in cron: "*/15 * * * *".',
         "after before": 'Use time_window, as in time_window: "22:00-06:00".',
         "event_data": 'Filter with when, as in when: event.tag_id == "bin".',
-        "condition conditions value_template": "Use when, as in when: presence.away.",
+        "value_template": "Use when, as in when: presence.away.",
         "not_to not_from": 'Use when, as in when: event.new_state.state != "off".',
-        "attribute": "Only states can be watched; make a template sensor of it.",
         "state": "Use to, as in to: on.",
         "alias description": "Use name, or a comment.",
-        "platform trigger triggers": "Give entity_id, event_type or cron directly.",
+        "platform attribute": "Put it in a list under triggers:, as in an automation.",
         "action actions service": "Say it in prompt, and list it in allowed_services.",
         "device_id area_id target": "Select by entity_id, device_class or label.",
         "webhook_id": "Use bearer_token; the address is made from id.",
@@ -76,6 +80,15 @@ def _escalation(value: Any) -> tuple[Escalation, ...]:
     return tuple(sorted(steps, key=lambda step: step.after_seconds))
 
 
+def _cameras(value: Any) -> tuple[str, ...]:
+    one = fields.pattern(
+        r"(camera|image)\.\w+", "a camera or an image entity", lower=True
+    )
+    if len(found := fields.many(one, empty=True)(value)) > MAX_CAMERAS:
+        raise vol.Invalid(f"can have at most {MAX_CAMERAS} entries.")
+    return tuple(dict.fromkeys(found))
+
+
 _EXPRESSION = fields.parsed(lambda text: Expression.parse(text, _NAMES))
 
 _PROMPT = fields.sized(16 * 1024)
@@ -104,6 +117,9 @@ _KEYS: dict[str, fields.Validator] = {
     "recipients": _RECIPIENTS,
     "escalate": _escalation,
     "group_seconds": fields.whole(0, 1800),
+    "conditions": fields.many(fields.typed, empty=True),
+    "condition": fields.many(fields.typed, empty=True),
+    "cameras": _cameras,
     "alert": lambda value: Alert(**fields.read(value, _ALERT, "message")),
 }
 _SOURCE_KEYS = {
@@ -174,9 +190,17 @@ def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
     try:
         if twice := flat.keys() & nested.keys():
             raise Mistake(f"{min(twice)} is given twice. Keep one.", [min(twice)])
+        if isinstance(flat.get("trigger"), str):
+            raise Mistake(
+                f"trigger belongs to automations. {_HINTS['platform']}", ["trigger"]
+            )
         if key := next(filter(_HINTS.__contains__, flat | nested), None):
             raise Mistake(f"{key} belongs to automations. {_HINTS[key]}", [key])
         values = fields.read(flat | nested, _KEYS | _SOURCE_KEYS, "id", "prompt")
+        if "condition" in values:
+            values["conditions"] = values.pop("condition") + values.get(
+                "conditions", ()
+            )
         own = {key: values.pop(key) for key in _SOURCE_KEYS if key in values}
         source = _source(own, top)
     except Mistake as err:
@@ -187,6 +211,12 @@ def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
     values.setdefault("max_runs_per_day", 1000 if values.get("critical") else 300)
     values |= {"instructions": top.get("instructions"), "quiet_hours": quiet_hours(top)}
     return Trigger(source=source, **values)
+
+
+async def check(hass: HomeAssistant, trigger: Trigger) -> None:
+    """Raise `Mistake` if Home Assistant refuses a block that is written for it."""
+    await trigger.source.check(hass)
+    await conditions.validated(hass, trigger.conditions)
 
 
 def quiet_hours(top: dict[str, Any]) -> QuietHours | None:

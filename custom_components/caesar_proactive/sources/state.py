@@ -32,6 +32,7 @@ from ..const import AI_TASK, DOMAIN
 from ..policy.expressions import Expression
 from ..util.loop import Timer
 from ..util.text import did_you_mean, is_glob, matches
+from ..util.words import say
 from .base import Inlet, Occurrence, Past
 from .matching import Match, Matcher, Replay
 from .router import async_get_router
@@ -66,13 +67,27 @@ class StateChange(Match):
                 "triggers.",
                 ["above"],
             )
+        if values.get("from_seconds") and not values.keys() & {
+            "to",
+            "from",
+            "above",
+            "below",
+        }:
+            raise Mistake(say("from_seconds_alone"), ["from_seconds"])
         return cls(**{"from_" if k == "from" else k: v for k, v in values.items()})
 
     @property
     def memory_key(self) -> str:
         """What it selects and matches. This text is stored, so it must not change."""
         match = (self.to, self.from_, self.above, self.below, bool(self.for_seconds))
-        return repr((self.entity_id, self.device_class, self.label, match))
+        more = "from_seconds" * bool(self.from_seconds)
+        return repr((self.entity_id, self.device_class, self.label, match)) + more
+
+    @property
+    def reads_attributes(self) -> bool:
+        """Whether it may watch an event entity, whose type is an attribute."""
+        named = (one.partition(".")[0] for one in self.entity_id or ("*",))
+        return bool(self.to or self.from_) and matches("event", named)
 
     @property
     def named_ids(self) -> tuple[str, ...]:
@@ -214,7 +229,11 @@ class StateWatcher:
         watch = self._watches.get(new.entity_id)
         # A label or class can bring an entity in, or back, without a change of state.
         if old and (
-            not watch or (watch.value != old.state and self._spec.is_real(old.state))
+            not watch
+            or (
+                old.state not in (watch.value, watch.stamp)
+                and self._spec.is_real(old.state)
+            )
         ):
             self._matcher.meet(old)
         if not self._observe(new, event) and _LOGGER.isEnabledFor(logging.DEBUG):
@@ -242,7 +261,7 @@ class StateWatcher:
         spec, now = self._spec, dt_util.utcnow()
         reasons = {
             "is no real value": not spec.is_real(state.state),
-            "does not match": spec.wants_value and not spec.holds(state.state),
+            "does not match": spec.wants_value and not spec.holds(spec.value(state)),
             "must last for a while": self._matcher.due(state.entity_id, now),
             "is outside time_window": not spec.in_window(now),
         }
@@ -253,8 +272,9 @@ class StateWatcher:
         if not (watch := self._watches.get(entity_id)):
             return None
         if watch.value is None or self._spec.from_ or not self._spec.wants_value:
-            return watch.value, watch.restored
-        return self._spec.holds(watch.value), watch.since, watch.restored
+            return watch.value, watch.stamp, watch.restored
+        times = (watch.since, watch.stamp, watch.apart_since)
+        return self._spec.holds(watch.value), times, watch.restored
 
     @callback
     def _start_timers(self, _hass: HomeAssistant) -> None:
@@ -277,7 +297,7 @@ class StateWatcher:
         if occurrence := self._matcher.ripen(state, now):
             self._inlet.submit(occurrence)
             self._watches[entity_id].restored = False
-            self._watches.save(entity_id)
+        self._watches.save(entity_id)
         self._plan(entity_id, now)
 
     def _forget_removed(self) -> None:

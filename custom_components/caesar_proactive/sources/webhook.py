@@ -1,8 +1,9 @@
 """Fire triggers on authenticated POSTs. Only 202 means accepted."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from email import message_from_string
 from functools import partial
 import hashlib
 import hmac
@@ -12,7 +13,7 @@ import math
 from typing import Any, ClassVar
 from urllib.parse import parse_qs, quote, quote_plus
 
-from aiohttp import hdrs, web
+from aiohttp import BasicAuth, hdrs, web
 
 from homeassistant.components import webhook
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
@@ -34,6 +35,12 @@ _RELOAD_SECONDS = 5
 # A shorter secret would be found inside ordinary words.
 _MIN_REDACTED = 8
 _UNKNOWN = "no armed webhook trigger has this id"
+_WAYS = (
+    "Authorization: Bearer <bearer_token>, or Basic with it as the password",
+    "X-Hub-Signature-256: sha256=<the HMAC of the body with hmac_secret>",
+)
+# GitHub's form and Uptime Kuma's each hold their JSON in one field.
+_JSON_FIELDS = ("payload", "data")
 
 
 @dataclass(frozen=True)
@@ -82,11 +89,15 @@ class Webhook(Source):
             )
         if fault := _auth_fault(*secrets, headers, raw):
             inlet.skip(fault, kind="webhook.unauthorized")
-            return _refuse(HTTPStatus.UNAUTHORIZED, f"the credential is {fault}")
+            works = [way for secret, way in zip(secrets, _WAYS, strict=True) if secret]
+            return web.json_response(
+                {"error": f"the credential is {fault}", "send": ", or ".join(works)},
+                status=HTTPStatus.UNAUTHORIZED,
+            )
         occurrence = Occurrence(
             dt_util.utcnow(),
             {"source_kind": self.kind, "body_bytes": len(raw)},
-            _body(raw, *secrets),
+            _body(raw, headers.get(hdrs.CONTENT_TYPE, ""), *secrets),
             delivery_id=_delivery_id(headers),
         )
         # A sender that hangs up must not undo it halfway.
@@ -172,12 +183,19 @@ def _auth_fault(
     """Return why a delivery is not admitted: missing, malformed or wrong."""
     faults = set()
     if token:
-        faults.add(_fault(headers.get("Authorization"), "bearer ", token))
+        faults.add(_fault(_as_bearer(headers.get("Authorization")), "bearer ", token))
     if secret:
         signature = hmac.new(secret.encode(), raw, "sha256").hexdigest()
         given = headers.get("X-Hub-Signature-256")
         faults.add(_fault(given and given.lower(), "sha256=", signature))
     return min(faults, key=(None, "wrong", "malformed", "missing").index)
+
+
+def _as_bearer(header: str | None) -> str | None:
+    """Take a Basic password for the token: some senders can give nothing else."""
+    with suppress(ValueError):
+        return header and f"Bearer {BasicAuth.decode(header.strip()).password}"
+    return header
 
 
 def _fault(header: str | None, prefix: str, secret: str) -> str | None:
@@ -197,10 +215,10 @@ def _delivery_id(headers: Mapping[str, str]) -> str | None:
     return hashlib.sha256(given.encode(errors="replace")).hexdigest()[:24]
 
 
-def _body(raw: bytes, *secrets: str | None) -> Any:
+def _body(raw: bytes, content_type: str, *secrets: str | None) -> Any:
     """Return a body as JSON if it is that, else as text, less the trigger's secrets."""
     text = raw.decode("utf-8-sig", "replace")
-    body = _json_or_text(text)
+    body = _json_or_text(text, content_type)
     for secret in secrets:
         if secret and len(secret) >= _MIN_REDACTED:
             # A form that stays text holds the secret percent-encoded.
@@ -209,15 +227,26 @@ def _body(raw: bytes, *secrets: str | None) -> Any:
     return body
 
 
-def _json_or_text(text: str) -> Any:
-    # `curl -d` encodes nothing, and decoding its JSON would turn each + into a space.
-    readings = [text.removeprefix("payload=")]
-    if text.startswith("payload="):
-        readings += parse_qs(text).get("payload", [])[:1]
-    for reading in readings:
+def _readings(text: str, content_type: str) -> Iterator[str]:
+    """Yield each part of a body that may be its JSON."""
+    yield text
+    if (name := text.partition("=")[0]) in _JSON_FIELDS:
+        # `curl -d` encodes nothing, and decoding would turn each + into a space.
+        yield text.partition("=")[2]
+        yield from parse_qs(text).get(name, [])[:1]
+    elif content_type.lower().startswith("multipart/form-data"):
+        with suppress(RecursionError):
+            form = message_from_string(f"Content-Type: {content_type}\n\n{text}")
+            for part in form.walk():
+                if part.get_param("name", header="content-disposition") in _JSON_FIELDS:
+                    yield str(part.get_payload())
+
+
+def _json_or_text(text: str, content_type: str) -> Any:
+    for reading in _readings(text, content_type):
         with suppress(ValueError, RecursionError):
-            # HA's parser refuses a NaN or half an emoji, which would blind `when`.
-            body = json.loads(reading, parse_constant=lambda _: None)
+            # HA's parser refuses a NaN, half an emoji or a raw line break.
+            body = json.loads(reading, parse_constant=lambda _: None, strict=False)
             if isinstance(body, dict | list) and not too_deep(body):
                 return plain(body)
     return text

@@ -91,6 +91,8 @@ class RunContext:
     """The entities that fired the trigger."""
     first_slot: str = "0"
     """Names the first notification, so that it can replace an earlier one."""
+    picture: str | None = None
+    """The path of the picture that goes with its first notification."""
     dry_run: bool = False
     may_repeat: bool = False
     """Whether it may have run already, since the backup that was restored."""
@@ -134,6 +136,8 @@ class Tool:
     available: Callable[[ToolContext], bool] = lambda _context: True
     reads: Callable[[ToolContext, Input], Iterable[State | str]] = lambda *_: ()
     """Gives the entities that a call would read, for the rules to judge."""
+    ahead: Callable[[str, Sequence[State]], Iterable[Input]] = lambda *_: ()
+    """Gives the reads that a prompt, with the entities that it names, plainly needs."""
     plan: Callable[[ToolContext, Input], Awaitable[Request]] | None = None
     rehearse: Callable[[ToolContext, RunContext, Input], Awaitable[str]] | None = None
     """Stands in for `run` in a dry run. Without it, only a read is carried out."""

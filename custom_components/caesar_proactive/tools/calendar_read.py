@@ -1,6 +1,8 @@
 """Read the coming events of the home's calendars."""
 
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
+import re
 from typing import Any
 
 import voluptuous as vol
@@ -15,6 +17,7 @@ from .home import Home
 from .reading import ask, listing
 
 _DAY = "%a %Y-%m-%d"
+_SPANS = {r"\b(week|woche)": 7, r"\b(tomorrow|morgen)\b": 2}
 
 
 def _calendars(context: ToolContext, given: Input) -> list[State]:
@@ -89,6 +92,12 @@ async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
     return "\n".join([*failures, text or nothing])
 
 
+def _ahead(prompt: str, named: Sequence[State]) -> Iterator[Input]:
+    if ids := [state.entity_id for state in named if state.domain == "calendar"]:
+        spans = (days for words, days in _SPANS.items() if re.search(words, prompt))
+        yield {"entity_id": ids[:50], "days": next(spans, 1)}
+
+
 CALENDAR_READ = Tool(
     "calendar_read",
     '{"days": 1}: events from today',
@@ -101,4 +110,5 @@ CALENDAR_READ = Tool(
     _run,
     available=lambda context: context.home.has_domain("calendar"),
     reads=_calendars,
+    ahead=_ahead,
 )

@@ -20,6 +20,7 @@ from .service_plan import plan
 _LOGGER = logging.getLogger(__name__)
 
 _MAX_LISTED = 20
+_MAX_FIELDS = 8
 
 
 async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
@@ -54,19 +55,43 @@ async def _call(context: ToolContext, run: RunContext, given: Input) -> ServiceR
 async def _describe(
     context: ToolContext, policy: Policy, trigger: Trigger
 ) -> list[str]:
-    """Return a line for each service that both keys may open; scripts in full."""
-    granted = policy.granted()
-    scripts = await ServiceInfo.of_domain(context.hass, "script")
-    lines = [
-        f"{name} {context.home.without_hidden(_about(info))}"
-        for name, info in sorted(scripts.items())
-        if name in granted
-        and matches(name, trigger.allowed_services)
-        and not info.takes_target
-        and not context.home.is_hidden(name)
+    """Return a line for each service that both keys may open, with its fields."""
+    granted, listed = policy.granted(), trigger.allowed_services
+    hass, lines = context.hass, []
+    for domain in sorted(hass.services.async_services_internal()):
+        if not matches(domain, (one.partition(".")[0] for one in listed)):
+            continue
+        for name, info in sorted((await ServiceInfo.of_domain(hass, domain)).items()):
+            if not matches(name, listed) or context.home.is_hidden(name):
+                continue
+            if domain == "script" and not info.takes_target:
+                lines += [f"{name} {_about(info)}"] * (name in granted)
+            elif matches(name, granted) and (data := _fields(info)):
+                lines.append(f"{name} {clamp(json_dumps({'data': data}), 512)}")
+    return [
+        f"Services that you may call: {', '.join(listed[:_MAX_LISTED])}",
+        *map(context.home.without_hidden, lines[:_MAX_LISTED]),
     ]
-    listed = trigger.allowed_services[:_MAX_LISTED]
-    return [f"Services that you may call: {', '.join(listed)}", *lines[:_MAX_LISTED]]
+
+
+def _fields(info: ServiceInfo) -> dict[str, str]:
+    """Return what each key takes, less those that HA's own form folds away."""
+    found = {}
+    fields = info.description.get("fields", {})
+    for key, field in sorted(
+        fields.items(), key=lambda f: not (f[1] or {}).get("required")
+    ):
+        if field and "selector" in field and not field.get("advanced"):
+            [(kind, about)] = field["selector"].items()
+            about = about or {}
+            if "min" in about and "max" in about:
+                kind = f"{about['min']:g} to {about['max']:g}"
+            elif 0 < len(options := about.get("options", ())) <= _MAX_FIELDS:
+                kind = "/".join(
+                    o["value"] if isinstance(o, dict) else o for o in options
+                )
+            found[key] = kind + " (required)" * bool(field.get("required"))
+    return dict(list(found.items())[:_MAX_FIELDS])
 
 
 def _about(script: ServiceInfo) -> str:

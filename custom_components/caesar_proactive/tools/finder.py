@@ -4,7 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant, State, split_entity_id
-from homeassistant.helpers import area_registry as ar, entity_registry as er
+from homeassistant.helpers import (
+    area_registry as ar,
+    device_registry as dr,
+    entity_registry as er,
+)
 
 from ..const import DOMAIN
 from ..errors import ToolError
@@ -122,6 +126,16 @@ class Finder:
         entry = self._entry(entity_id)
         area_id = entry and er.async_get_effective_area_id(self._hass, entry)
         return ar.async_get(self._hass).async_get_area(area_id) if area_id else None
+
+    def device_name(self, entity_id: str) -> str | None:
+        """Return the name of an entity's device."""
+        entry = self._entry(entity_id)
+        device = (
+            entry
+            and entry.device_id
+            and dr.async_get(self._hass).async_get(entry.device_id)
+        )
+        return (device.name_by_user or device.name) if device else None
 
     def areas_called(self, name: str) -> set[str]:
         """Return the ids of the areas with this id, name or alias."""

@@ -1,12 +1,14 @@
 """The only run of a tool: resolve, judge, audit, execute."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import voluptuous as vol
 
-from homeassistant.core import Event, callback
+from homeassistant.core import Event, State, callback
 from homeassistant.helpers.entity_registry import EventEntityRegistryUpdatedData
 
 from ..audit.bus import Audit, Trace
@@ -25,6 +27,7 @@ from .call_descriptions import describe
 from .table import TOOLS
 
 MAX_RESULT_BYTES = 16 * 1024
+MAX_FETCHED, FETCH_SECONDS = 8, 10
 TOOL_INPUTS = {name: list(map(str, tool.schema.schema)) for name, tool in TOOLS.items()}
 _DENIALS = {
     "echo": "it repeats a call in the data",
@@ -92,6 +95,30 @@ class Gate:
                 more = tool.describe and await tool.describe(context, policy, trigger)
                 tools[tool.name] = "\n".join([tool.usage, *(more or ())])
         return tools
+
+    async def fetch(
+        self, run: RunContext, named: Mapping[str, Sequence[State]]
+    ) -> list[str]:
+        """Read what the prompt plainly needs, which saves a model call for each."""
+        states = list({s.entity_id: s for own in named.values() for s in own}.values())
+        calls = (
+            Call(tool.name, given)
+            for tool in TOOLS.values()
+            for given in tool.ahead(run.trigger.prompt.lower(), states)
+        )
+        reads = [self._fetch(call, run) for call in islice(calls, MAX_FETCHED)]
+        return list(filter(None, await asyncio.gather(*reads))) if reads else []
+
+    async def _fetch(self, call: Call, run: RunContext) -> str | None:
+        try:
+            request, decision = await self.judge(call, run.trigger)
+            if decision.verdict is not Verdict.ALLOW:
+                return None
+            async with asyncio.timeout(FETCH_SECONDS):
+                text = await TOOLS[call.tool].run(self._context, run, request.input)
+        except (ToolError, TimeoutError) as err:
+            text = str(err) or "No answer in time."
+        return f"Result of {call.tool} (data):\n{clamp(text, MAX_RESULT_BYTES)}"
 
     async def judge(
         self, call: Call, trigger: Trigger | None

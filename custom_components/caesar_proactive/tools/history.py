@@ -129,7 +129,13 @@ def _period(span: timedelta) -> Period:
     return "day" if span <= timedelta(days=35) else "month"
 
 
-def _read(hass: HomeAssistant, state: State, start: datetime, end: datetime) -> Past:
+def _read(
+    hass: HomeAssistant,
+    state: State,
+    start: datetime,
+    end: datetime,
+    asked: Period | None,
+) -> Past:
     """Query the database. Runs in the recorder's executor."""
     entity_id, since = state.entity_id, start
     # The recorder's limit keeps the oldest rows, so narrow the span to get the newest.
@@ -145,9 +151,9 @@ def _read(hass: HomeAssistant, state: State, start: datetime, end: datetime) -> 
     for row in [*rows, state]:
         if not changes or row.state != changes[-1].state:
             changes.append(Change(max(row.last_changed, since), row.state))
-    period = _period(end - start)
+    period = asked or _period(end - start)
     figures = {}
-    if changes[0].at > start:
+    if asked or changes[0].at > start:
         figures = statistics.statistics_during_period(
             hass,
             start,
@@ -157,12 +163,46 @@ def _read(hass: HomeAssistant, state: State, start: datetime, end: datetime) -> 
             None,
             {"min", "mean", "max", "change"},
         )
-    return Past(start, end, changes, since > start, period, figures.get(entity_id, []))
+    past = Past(start, end, changes, since > start, period, figures.get(entity_id, []))
+    if asked and not past.statistics:
+        is_meter = str(state.attributes.get("state_class")).startswith("total")
+        is_meter |= state.attributes.get("device_class") in ("energy", "gas", "water")
+        past.statistics.extend(_by_period(past, is_meter=is_meter))
+    return past
+
+
+def _by_period(past: Past, *, is_meter: bool) -> Iterator[StatisticsRow]:
+    """Work the figures out from states, for an entity that has no statistics."""
+    found: defaultdict[datetime, list[float]] = defaultdict(list)
+    last = None
+    for change in past.changes:
+        if (value := number(change.state)) is not None:
+            start = dt_util.as_local(change.at).replace(
+                minute=0, second=0, microsecond=0
+            )
+            start = start.replace(hour=0) if past.period == "day" else start
+            # A meter that falls by much has been reset.
+            step = (
+                value
+                if last and value < last * 0.9
+                else value - (value if last is None else last)
+            )
+            found[start].append(step if is_meter else value)
+            last = value
+    for start, values in found.items():
+        row = StatisticsRow(start=start.timestamp())
+        if is_meter:
+            row["change"] = sum(values)
+        else:
+            row["min"], row["max"] = min(values), max(values)
+        yield row
 
 
 async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
     recorder, end = get_instance(context.hass), dt_util.utcnow()
     start = end - timedelta(hours=given["hours"])
+    if (period := given.get("period")) == "day":
+        start = dt_util.start_of_local_day(dt_util.as_local(start))
     lines = []
     for state in _entities(context, given):
         if recorder.entity_filter and not recorder.entity_filter(state.entity_id):
@@ -170,20 +210,24 @@ async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
             continue
         try:
             past = await recorder.async_add_executor_job(
-                _read, context.hass, state, start, end
+                _read, context.hass, state, start, end, period
             )
         except (SQLAlchemyError, RuntimeError) as err:
             raise ToolError("The recorder's database cannot be read now.") from err
-        lines += describe(context.home, state, past)
+        told = list(describe(context.home, state, past))
+        lines += (
+            told[: 2 + len(past.statistics)] if period and past.statistics else told
+        )
     return "\n".join(lines) or "No entity matches."
 
 
 HISTORY = Tool(
     "history",
-    '{"entity_id", "hours"}: past states',
+    '{"entity_id", "hours", "period": "hour" or "day"}: past states',
     vol.Schema(
         {
             vol.Required("entity_id"): inputs.NAMES,
+            vol.Optional("period"): vol.All(inputs.NAME, vol.In(["hour", "day"])),
             vol.Required("hours", default=24): vol.All(
                 inputs.NUMBER, vol.Range(0, _MAX_HOURS, min_included=False)
             ),

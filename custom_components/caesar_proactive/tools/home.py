@@ -25,9 +25,10 @@ from .finder import Finder
 
 _PRIVATE_KEY = re.compile(
     r"token|password|secret|api_?key|latitude|longitude|coordinates|entity_picture"
-    r"|^(lat|lon|lng|gps|location|altitude)$",
+    r"|^(lat|lon|lng|gps|altitude|webhook_id)$",
     re.IGNORECASE,
 )
+_COORDINATES = re.compile(r"-?\d{1,3}[.,]\d{3,}\W{1,4}\d{1,3}[.,]\d{3,}")
 _TOKEN_IN_URL = re.compile(r"(?i)\b(\w*(?:token|authsig|api_?key)=)[^&\s\"]+")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
 # An id can be part of a longer name, as in states.lock.front.state.
@@ -162,13 +163,27 @@ class Home(Finder):
             return self.quoted(_in_local_time(state))
         return f"{quote(state)} ({meaning})"
 
-    def details(self, attributes: Mapping[str, Any]) -> str:
-        """Return the attributes that may matter, bounded, after a space."""
-        shown = {
-            key: _in_local_time(value)
-            for key, value in self.scrub(plain(attributes, 300)).items()
+    def attributes(
+        self, attributes: Mapping[str, Any], limit: int = 2**14
+    ) -> dict[str, Any]:
+        """Return the attributes that may matter."""
+        return {
+            key: value
+            for key, value in self.data(plain(attributes, limit)).items()
             if not _NOISE.fullmatch(key) and value not in (None, "", [])
         }
+
+    def data(self, value: Any) -> Any:
+        """Return JSON from the home, scrubbed, with its times in the home's zone."""
+        return _in_local_time(self.scrub(value))
+
+    def details(self, attributes: Mapping[str, Any]) -> str:
+        """Return them bounded, after a space. A long one is only named."""
+        shown = self.attributes(attributes, 300)
+        if len(json_dumps(shown)) > _MAX_ATTRIBUTE_BYTES:
+            for key, value in shown.items():
+                if len(json_dumps(value)) > _MAX_ATTRIBUTE_BYTES // 2 + 8:
+                    shown[key] = "(long: read it with state and attribute)"
         return f" {clamp(json_dumps(shown), _MAX_ATTRIBUTE_BYTES)}" if shown else ""
 
     def line(self, state: State, *, details: bool = False) -> str:
@@ -198,12 +213,22 @@ def _without_private(value: Any) -> Any:
         return {
             key: _without_private(item)
             for key, item in value.items()
-            if not _PRIVATE_KEY.search(key)
+            if not (_PRIVATE_KEY.search(key) or _is_position(key, item))
         }
     return value
 
 
+def _is_position(key: str, value: Any) -> bool:
+    """Whether a `location` is coordinates, and not the place of an appointment."""
+    is_name = isinstance(value, str) and not _COORDINATES.search(value)
+    return key.lower() == "location" and not is_name
+
+
 def _in_local_time(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_in_local_time, value))
+    if isinstance(value, dict):
+        return {key: _in_local_time(item) for key, item in value.items()}
     if isinstance(value, str) and _TIMESTAMP.fullmatch(value):
         try:
             return local(datetime.fromisoformat(value))

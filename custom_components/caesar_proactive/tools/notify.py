@@ -32,6 +32,7 @@ async def _run(_context: ToolContext, run: RunContext, given: Input) -> str:
         given["priority"],
         tuple(given.get("tags", ())),
         link=run.trigger.click,
+        picture=None if run.notified else run.picture,
     )
     assert run.tell
     # Noted first: it is on its way even if the run is cut off now.

@@ -1,6 +1,7 @@
 """What the reading tools share: asking an entity, and keeping a list in bounds."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 import logging
 from typing import Any, cast
 
@@ -12,11 +13,15 @@ from homeassistant.exceptions import HomeAssistantError
 
 from ..errors import ToolError
 from .base import RunContext, ToolContext
+from .home import Home
+from .inputs import number
 
 _LOGGER = logging.getLogger(__name__)
 
 # Under the gate's own limit, which would cut in the middle of a line.
 _MAX_BYTES = 15 * 1024
+_MAX_GROUPS = 6
+_AT_REST = ("off", "closed", "locked", "idle", "docked", "numbers")
 
 
 async def ask(
@@ -43,14 +48,33 @@ async def ask(
         raise ToolError(f"{entity_id} failed unexpectedly.") from err
 
 
-def listing(lines: Iterable[str], count: int, advice: str) -> str:
+def unusual_first(states: Sequence[State]) -> list[State]:
+    """Order a list that will be cut: what is not at rest, and what is rare, leads."""
+    counts = Counter(map(_group, states))
+    return sorted(states, key=lambda s: (_group(s) in _AT_REST, counts[_group(s)]))
+
+
+def counted(home: Home, states: Sequence[State]) -> str:
+    """Sum up the entities that a list leaves out."""
+    counts = Counter(map(_group, states)).most_common(_MAX_GROUPS)
+    return ", ".join(f"{count} {home.quoted(group)}" for group, count in counts)
+
+
+def _group(state: State) -> str:
+    return state.state if number(state.state) is None else "numbers"
+
+
+def listing(
+    lines: Iterable[str], count: int, advice: str | Callable[[int], str]
+) -> str:
     """Return as many of `count` lines as fit, and say how many did not."""
     kept: list[str] = []
     size = 0
     for line in lines:
         size += len(line.encode(errors="replace")) + 1
         if size > _MAX_BYTES:
-            kept.append(f"The list was cut: {count - len(kept)} more. {advice}")
+            more = advice if isinstance(advice, str) else advice(len(kept))
+            kept.append(f"The list was cut: {count - len(kept)} more. {more}")
             break
         kept.append(line)
     return "\n".join(kept)

@@ -1,26 +1,33 @@
 """Read the current state of entities, chosen by id or by filters."""
 
+from collections.abc import Iterator, Sequence
 import math
+from operator import itemgetter
+import re
+from typing import Any
 
 import voluptuous as vol
 
 from homeassistant.const import ATTR_DEVICE_CLASS, STATE_OFF
 from homeassistant.core import State
+from homeassistant.helpers.json import json_dumps
 
 from ..errors import ToolError
+from ..policy.facts import same_state
 from . import inputs
 from .base import Input, RunContext, Tool, ToolContext
 from .home import Home
-from .reading import listing
+from .reading import counted, listing, unusual_first
 
 _DETAILED_UP_TO = 10
 _NAMED_UP_TO = 40
+_EXTREMES = 4
 
 
 def _select(home: Home, given: Input) -> list[State]:
     """Return the entities that pass every filter that is given."""
-    if not given:
-        raise ToolError("Give entity_id, area, domain, device_class or query.")
+    if not given.keys() - {"attribute"}:
+        raise ToolError("Give entity_id, area, domain, device_class, state or query.")
     named = given.get("entity_id", ["*"])
     # Our own counters would otherwise turn up in every search for a number.
     states = [
@@ -32,6 +39,8 @@ def _select(home: Home, given: Input) -> list[State]:
         states = [state for state in states if state.domain in domains]
     if kinds := given.get("device_class"):
         states = [s for s in states if s.attributes.get(ATTR_DEVICE_CLASS) in kinds]
+    if wanted := given.get("state"):
+        states = [s for s in states if any(same_state(s.state, one) for one in wanted)]
     if "area" in given:
         areas = home.areas_called(given["area"])
         states = [s for s in states if (a := home.area(s.entity_id)) and a.id in areas]
@@ -65,25 +74,69 @@ async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
     home = context.home
     states = _select(home, given)
     count = len(states)
+    if states and "attribute" in given:
+        whole = [
+            line for one in states for line in _attribute(home, one, given["attribute"])
+        ]
+        return listing(whole, len(whole), "Name fewer entities.")
     if count <= _DETAILED_UP_TO:
         lines = (home.line(state, details=True) for state in states)
         return "\n".join(lines) or "No entity matches."
     if count <= _NAMED_UP_TO:
         lines = (home.line(state) for state in states)
     else:
+        states = states if given.keys() & {"above", "below"} else unusual_first(states)
         lines = (f"{state.entity_id}: {home.shown_state(state)}" for state in states)
-    return f"{count} entities:\n{listing(lines, count, 'Add a filter.')}"
+    shown = listing(
+        lines, count, lambda n: f"They are: {counted(home, states[n:])}. Add a filter."
+    )
+    return f"{count} entities:\n{shown}"
+
+
+def _attribute(home: Home, state: State, name: str) -> Iterator[str]:
+    """Yield one attribute whole, an entry a line."""
+    shown = home.attributes(state.attributes)
+    key = next((key for key in shown if key.lower() == name), None)
+    if key is None:
+        known = ", ".join(map(home.quoted, shown))
+        yield f"{state.entity_id} has only the attributes: {known}"
+        return
+    yield f"{home.line(state)}. Its {home.quoted(key)}:"
+    entries = shown[key] if isinstance(shown[key], list) else [shown[key]]
+    # A small model cannot find the least of a hundred prices.
+    figures = [(n, entry) for entry in entries if (n := _figure(entry)) is not None]
+    if len(figures) > 2 * _EXTREMES:
+        ordered = [json_dumps(entry) for _, entry in sorted(figures, key=itemgetter(0))]
+        yield f"Lowest first: {', '.join(ordered[:_EXTREMES])}."
+        yield f"Highest: {ordered[-1]}. All of them:"
+    yield from map(json_dumps, entries)
+
+
+def _figure(entry: Any) -> float | None:
+    values = entry.values() if isinstance(entry, dict) else [entry]
+    return next((one for one in values if type(one) in (int, float)), None)
+
+
+def _ahead(prompt: str, named: Sequence[State]) -> Iterator[Input]:
+    words = {*re.findall(r"\w+", prompt)}
+    for state in named[:_DETAILED_UP_TO]:
+        for key, value in state.attributes.items():
+            if isinstance(value, list | tuple | dict) and str(key).lower() in words:
+                yield {"entity_id": state.entity_id, "attribute": key}
 
 
 STATE = Tool(
     "state",
-    '{"entity_id"} or {"area", "domain", "device_class", "query", "above", "below"}',
+    '{"entity_id", "attribute"} or '
+    '{"area", "domain", "device_class", "state", "query", "above", "below"}',
     vol.Schema(
         {
             vol.Optional("entity_id"): inputs.NAMES,
             vol.Optional("area"): inputs.text(255),
             vol.Optional("domain"): inputs.NAMES,
             vol.Optional("device_class"): inputs.NAMES,
+            vol.Optional("state"): inputs.NAMES,
+            vol.Optional("attribute"): inputs.NAME,
             vol.Optional("query"): inputs.text(255),
             vol.Optional("above"): inputs.NUMBER,
             vol.Optional("below"): inputs.NUMBER,
@@ -91,4 +144,5 @@ STATE = Tool(
     ),
     _run,
     reads=lambda context, given: _select(context.home, given),
+    ahead=_ahead,
 )

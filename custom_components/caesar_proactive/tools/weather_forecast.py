@@ -1,5 +1,6 @@
 """Read a weather entity's forecast."""
 
+from datetime import time, timedelta
 from typing import Any
 
 import voluptuous as vol
@@ -48,7 +49,13 @@ def _when(home: Home, entry: dict[str, Any], kind: str) -> str:
         return home.quoted(entry.get("datetime"))
     if kind == "hourly":
         return local(moment)
-    day = f"{dt_util.as_local(moment):%a %Y-%m-%d}"
+    # Some providers write a bare date as its midnight in UTC.
+    is_date = (
+        kind == "daily"
+        and moment.utcoffset() == timedelta()
+        and moment.time() == time()
+    )
+    day = f"{moment if is_date else dt_util.as_local(moment):%a %Y-%m-%d}"
     if kind == "daily":
         return day
     return f"{day} {'day' if entry.get('is_daytime') else 'night'}"
@@ -96,4 +103,7 @@ WEATHER_FORECAST = Tool(
     _run,
     available=lambda context: context.home.has_domain("weather"),
     reads=lambda context, given: [_entity(context, given).entity_id],
+    ahead=lambda _prompt, named: [
+        {"entity_id": state.entity_id} for state in named if state.domain == "weather"
+    ][:2],
 )

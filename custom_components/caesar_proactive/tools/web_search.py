@@ -41,13 +41,21 @@ async def _search(context: ToolContext, query: str) -> dict[str, Any]:
 async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
     answer = await _search(context, given["query"])
     results = [one for one in answer["results"] if isinstance(one, dict)]
+    direct = [
+        one if isinstance(one, dict) else {"answer": one}
+        for key in ("answers", "infoboxes")
+        if isinstance(answer.get(key), list)
+        for one in answer[key][:2]
+    ]
     # When every engine fails, SearXNG still answers 200.
-    if not results and answer.get("unresponsive_engines"):
+    if not (results or direct) and answer.get("unresponsive_engines"):
         raise ToolError("SearXNG found nothing, and some of its engines failed.")
+    quoted = context.home.quoted
     lines = [
-        " ".join(
-            context.home.quoted(one.get(k) or "") for k in ("title", "url", "content")
-        )
+        " ".join(quoted(one[k]) for k in ("answer", "infobox", "content") if one.get(k))
+        for one in direct
+    ] + [
+        " ".join(quoted(one.get(k) or "") for k in ("title", "url", "content"))
         for one in results[:_MAX_RESULTS]
     ]
     if len(results) > _MAX_RESULTS:

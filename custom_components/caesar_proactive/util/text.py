@@ -1,7 +1,7 @@
 """Bounds on text and JSON from outside, and matching of names."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date
+from datetime import date, timedelta
 from fnmatch import fnmatchcase
 from itertools import islice
 import re
@@ -38,6 +38,8 @@ def plain(value: Any, limit: int = 2**20, depth: int = MAX_DEPTH) -> Any:
             return value
         case int() if int(value) in _INT64:
             return int(value)
+        case timedelta():
+            return f"-{-value}" if value < timedelta() else str(value)
         case date():
             return value.isoformat()
         case _ if not depth:

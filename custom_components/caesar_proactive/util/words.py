@@ -25,6 +25,11 @@ def set_home_language(language: str) -> None:
     _home["language"] = language
 
 
+def home_language() -> str:
+    """Return Home Assistant's own language, whether or not we have words in it."""
+    return _home["language"]
+
+
 @contextmanager
 def in_language(language: str | None) -> Iterator[None]:
     """Answer one reader in their own language."""

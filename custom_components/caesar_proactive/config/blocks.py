@@ -1,0 +1,83 @@
+"""Blocks in the language of automations: what they name, and what HA says of them."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+import re
+from typing import Any
+
+import voluptuous as vol
+
+from homeassistant.core import valid_entity_id
+from homeassistant.exceptions import HomeAssistantError
+
+from ..util.text import clamp
+from ..util.words import say
+from . import fields
+from .fields import Mistake
+from .names import Kind, Name
+
+type Path = list[str | int]
+
+BLOCKS = fields.many(fields.typed)
+_IDS: dict[str, Kind] = {
+    **dict.fromkeys(("entity_id", "zone", "at", "above", "below"), "entity"),
+    **dict.fromkeys(("after", "before"), "entity"),
+    "area_id": "area_id",
+    "floor_id": "floor_id",
+    "label_id": "label_id",
+}
+_ID = re.compile(r"[a-z]\w*\.\w+")
+_IN_TEMPLATE = re.compile(
+    r"""\b(?:states|is_state|state_attr|is_state_attr|has_value)\(\s*["'](\w+\.\w+)["']"""
+)
+
+
+async def validated(
+    blocks: Sequence[Any], key: str, validate: Callable[[Any], Awaitable[list[Any]]]
+) -> list[Any]:
+    """Return blocks as Home Assistant will use them, or raise `Mistake`."""
+    found = []
+    for index, block in enumerate(blocks):
+        try:
+            found += await validate(block)
+        except (vol.Invalid, HomeAssistantError, TypeError) as err:
+            inner = [step for step in getattr(err, "path", ()) if isinstance(step, str)]
+            reason = clamp(str(err).partition(" @ data")[0].rstrip("."), 200)
+            text = say("block_refused", key=".".join([key, *inner]), reason=reason)
+            raise Mistake(text, [key, index, *inner]) from None
+    return found
+
+
+def names_in(value: Any, path: Path) -> Iterator[tuple[Path, Name]]:
+    """Yield what some blocks name of the home. HA accepts any id, there or not."""
+    if isinstance(value, list | tuple):
+        for index, item in enumerate(value):
+            yield from names_in(item, [*path, index])
+    elif isinstance(value, dict) and value.get("enabled") is not False:
+        for key, item in value.items():
+            yield from names_in(item, [*path, key])
+        yield from _states(value, path)
+    elif isinstance(value, str):
+        kind = _IDS.get(next(step for step in reversed(path) if isinstance(step, str)))
+        if "{" in value:
+            yield from ((path, Name("entity", i)) for i in _IN_TEMPLATE.findall(value))
+        elif kind == "entity":
+            yield from ((path, Name(kind, one)) for one in _entity_ids(value))
+        elif kind:
+            yield path, Name(kind, value)
+
+
+def _entity_ids(value: Any) -> tuple[str, ...]:
+    texts = value if isinstance(value, list) else str(value).split(",")
+    ids = (str(one).strip().lower() for one in texts)
+    return tuple(one for one in ids if _ID.fullmatch(one))
+
+
+def _states(block: dict[str, Any], path: Path) -> Iterator[tuple[Path, Name]]:
+    kinds = (block.get(key) for key in ("trigger", "platform", "condition"))
+    among = _entity_ids(block.get("entity_id"))
+    if "state" in kinds and among and "attribute" not in block:
+        for key in ("to", "from", "state"):
+            given = block.get(key)
+            for one in given if isinstance(given, list) else [given]:
+                if isinstance(one, str) and not valid_entity_id(one):
+                    yield [*path, key], Name("exact_state", one, among)

@@ -1,0 +1,80 @@
+"""Home Assistant's own conditions, which any kind of trigger may have."""
+
+from collections.abc import Sequence
+import contextvars
+from typing import Any
+
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import condition, config_validation as cv
+
+from ..config import blocks
+from ..config.fields import Mistake
+from ..policy.facts import ExpressionError
+from ..util.text import clamp
+from .base import Occurrence, Trigger
+
+
+async def validated(hass: HomeAssistant, conditions: Sequence[Any]) -> list[Any]:
+    """Return them as Home Assistant has validated them, or raise `Mistake`."""
+
+    async def validate(block: Any) -> list[Any]:
+        found = cv.CONDITIONS_SCHEMA(block)
+        return await condition.async_validate_conditions_config(hass, found)
+
+    return await blocks.validated(conditions, "conditions", validate)
+
+
+class Conditions:
+    """One trigger's conditions, ready to be asked."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        self._hass = hass
+        self._blocks: Sequence[Any] = ()
+        self._checker: condition.ConditionChecker | None = None
+        self._fault = ""
+
+    async def use(self, trigger: Trigger | None) -> None:
+        """Take a new reading. The old conditions hold until the new are ready."""
+        if (wanted := trigger.conditions if trigger else ()) == self._blocks:
+            return
+        checker = None
+        try:
+            if wanted:
+                found = await validated(self._hass, wanted)
+                # Unlike the helper for a list, this one does not call an error false.
+                checker = await condition.async_from_config(
+                    self._hass, {"condition": "and", "conditions": found}
+                )
+        except (Mistake, HomeAssistantError) as err:
+            self._fault = str(err)
+        self.close()
+        self._blocks, self._checker = wanted, checker
+
+    def close(self) -> None:
+        """Let go of whatever they listen to."""
+        if self._checker:
+            self._checker.async_unload()
+        self._blocks, self._checker = (), None
+
+    def hold(self, seen: Occurrence) -> bool:
+        """Whether all of them hold; raise `ExpressionError` if that is not known."""
+        if not self._blocks:
+            return True
+        if not self._checker:
+            raise ExpressionError(self._fault)
+        fired = {
+            "entity_id": seen.entity_id,
+            "to_state": self._hass.states.get(seen.entity_id or ""),
+            "event": {"data": seen.data},
+            "json": seen.data,
+        }
+        try:
+            # Apart, or they would write into the trace of whatever automation fired us.
+            found = contextvars.Context().run(
+                self._checker.async_check,
+                variables=seen.variables or {"trigger": fired},
+            )
+        except HomeAssistantError as err:
+            raise ExpressionError(clamp(" ".join(str(err).split()), 200)) from err
+        return found is not False
