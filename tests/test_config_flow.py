@@ -114,7 +114,7 @@ async def test_a_failed_brain_test_is_named_and_can_be_corrected(hass, brain, nt
     ):
         step = await answer(hass, step, brain_url=url, brain_token="wrong")
         assert step["errors"] == {"base": error}
-        assert step["description_placeholders"]["reason"].startswith("The brain")
+        assert step["description_placeholders"]["reason"].startswith("The model")
         assert shown(step)["brain_url"] == url
 
     step = await answer(hass, step, brain_url=brain.url, brain_token=" right\n")
@@ -211,7 +211,7 @@ async def test_reauth_tests_both_tokens(hass, home, brain, private_ntfy):
     [flow] = hass.config_entries.flow.async_progress()
 
     step = await answer(hass, flow, **tokens)
-    assert step["description_placeholders"]["reason"] == "The brain returned HTTP 401"
+    assert step["description_placeholders"]["reason"] == "The model returned HTTP 401"
     step = await answer(hass, step, **tokens | {"brain_token": "new"})
     assert step["description_placeholders"]["reason"] == "ntfy returned HTTP 401"
     assert home.entry.data["brain_token"] == "old"

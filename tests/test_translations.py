@@ -13,6 +13,7 @@ from custom_components.caesar_proactive.config import forms
 
 PACKAGE = Path(config_flow.__file__).parent
 TEXT = (PACKAGE / "translations/en.json").read_text()
+GERMAN = (PACKAGE / "translations/de.json").read_text()
 EN = json.loads(TEXT)
 NODES = [n for p in PACKAGE.rglob("*.py") for n in ast.walk(ast.parse(p.read_text()))]
 
@@ -107,4 +108,28 @@ async def test_every_action_has_text_and_an_icon(hass, home):
 
 
 def test_the_text_holds_nothing_that_hassfest_refuses():
-    assert not re.findall(r"\w://|<[a-z/]|'{\w+}'", TEXT)
+    assert not re.findall(r"\w://|<[a-z/]|'{\w+}'", TEXT + GERMAN)
+
+
+def flat(texts, path=""):
+    if isinstance(texts, str):
+        return {path: texts}
+    return {k: v for key in texts for k, v in flat(texts[key], f"{path}/{key}").items()}
+
+
+def test_german_has_the_same_keys_and_placeholders():
+    english, german = flat(EN), flat(json.loads(GERMAN))
+    assert english.keys() == german.keys()
+    for key, text in english.items():
+        assert placeholders(text) == placeholders(german[key]), key
+        assert text != german[key] or len(re.findall(r"(?<!{)\b[a-z]{3,}", text)) < 2, (
+            key
+        )
+
+
+def test_every_sentence_that_the_code_says_exists_and_is_given_its_values():
+    for call in calls("say"):
+        if isinstance(key := call.args[0], ast.Constant):
+            given = {keyword.arg for keyword in call.keywords}
+            text = EN["common"][key.value].replace("{{", "")
+            assert None in given or placeholders(text) <= given, key.value

@@ -30,7 +30,7 @@ from .delivery.ntfy import Ntfy
 from .delivery.phone import phones
 from .delivery.recipients import Recipients
 from .errors import EndpointError
-from .util.words import say
+from .util.words import say, set_home_language
 
 # Each takes an entry's data and options to the next minor version.
 MIGRATIONS: list[Callable[[Answers, Answers], tuple[Answers, Answers]]] = []
@@ -157,10 +157,12 @@ class CaesarConfigFlow(_BrainSteps, ConfigFlow, domain=const.DOMAIN):
         return CaesarOptionsFlow()
 
     async def async_step_user(self, _: Answers | None = None) -> ConfigFlowResult:
-        """Offer the brains."""
-        return self.async_show_menu(
-            step_id="user", menu_options=list(forms.BRAIN_FORMS)
-        )
+        """Offer the kinds of model, the easiest first."""
+        set_home_language(self.hass.config.language)
+        kinds = ["openai", "caesar"]
+        is_ready = self.hass.states.async_entity_ids_count(const.AI_TASK)
+        kinds.insert(0 if is_ready else 1, "ai_task")
+        return self.async_show_menu(step_id="user", menu_options=kinds)
 
     async def async_step_reconfigure(self, _: Answers | None) -> ConfigFlowResult:
         """Go through the set-up again, starting from the present answers."""

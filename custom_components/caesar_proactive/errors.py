@@ -1,6 +1,5 @@
 """Failures that cross a layer. Their text is shown to users, so it holds no secret."""
 
-from dataclasses import dataclass
 from http import HTTPStatus
 
 from homeassistant.exceptions import ServiceValidationError
@@ -72,17 +71,3 @@ class FileError(Exception):
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)
         self.line = line
-
-
-@dataclass(frozen=True, slots=True)
-class Problem:
-    """A mistake in a user's file: where it is and what to do."""
-
-    file: str
-    line: int
-    message: str
-    subject: str | None = None
-
-    def __str__(self) -> str:
-        place = (self.file, self.line and f"line {self.line}", self.subject)
-        return f"{', '.join(part for part in place if part)}: {self.message}"

@@ -29,7 +29,7 @@ async def test_it_answers_when_the_first_fails(home, brain, second, options, fai
     assert [sent["message"] for sent in await home.phone()] == ["From the second"]
     [done] = home.payloads("trigger.completed")
     assert done["answered_by"] == second.requests[0]["model"] == "scripted"
-    assert done["fallback_reason"].startswith("The brain")
+    assert done["fallback_reason"].startswith("The model")
     assert state(home, "binary_sensor.caesar_proactive_brain_problem") == "on"
 
 

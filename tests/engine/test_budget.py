@@ -83,6 +83,6 @@ async def test_an_outage_of_the_brain_is_logged_once(home, caplog):
         home.brain.say(reply)
         await home.post()
     start, end = [r.message for r in caplog.records if r.name.endswith(".outage")]
-    assert start.startswith("The brain is unavailable: ")
+    assert start.startswith("The model is unavailable: ")
     assert "HTTP 400" in start
-    assert end == "The brain is available again"
+    assert end == "The model is available again"

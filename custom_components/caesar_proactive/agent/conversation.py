@@ -12,7 +12,7 @@ from ..incidents.approvals import Approvals
 from ..tools.base import Result, RunContext, Status
 from ..tools.call_descriptions import MALFORMED
 from ..tools.gate import TOOL_INPUTS, Gate
-from ..util.words import home_language
+from ..util.words import home_language, say
 from . import prompt
 from .fitting import Data, Turn, fit
 from .guards import Guards
@@ -20,7 +20,6 @@ from .guards import Guards
 MAX_MODEL_CALLS = 8
 MAX_TOOL_CALLS = 20
 MAX_INVALID = 4
-_CURE = "A larger model, or a plainer prompt, may do better."
 
 
 class Conversation:
@@ -77,7 +76,7 @@ class Conversation:
             else:
                 self._turns.append(Turn("assistant", [Data(self.last.text or "…")]))
                 self._tell(turn)
-        raise RunError(f"The run reached its limit of {MAX_MODEL_CALLS} model calls")
+        raise RunError(say("run_model_calls", limit=MAX_MODEL_CALLS))
 
     def _tell(self, turn: Turn) -> None:
         self._turns.append(turn)
@@ -94,9 +93,7 @@ class Conversation:
             self.understood = True
             return await self._carry_out()
         if self._unsent:
-            raise ModelError(
-                f"The brain made a call that could not be used, and gave up. {_CURE}"
-            )
+            raise ModelError(say("model_gave_up", cure=say("cure_sloppy")))
         if last.declined or any(
             result.call.tool in (NOTIFY, ACT) and result.status is not Status.INVALID
             for result in self.run.results
@@ -104,15 +101,10 @@ class Conversation:
             self.understood = True
             return None
         if reply.cut_off:
-            raise ModelError(
-                "The brain reached its token limit before it decided. "
-                "Turn its thinking off, or choose another model."
-            )
+            raise ModelError(say("model_cut_off"))
         if self._nudged:
-            fault = (
-                " answered twice with no call" if last.text else "'s reply was empty"
-            )
-            raise ModelError(f"The brain{fault}. {_CURE}")
+            fault = "model_undecided" if last.text else "model_empty"
+            raise ModelError(say(fault, cure=say("cure_sloppy")))
         self._nudged = True
         return Turn("user", [prompt.NUDGE, prompt.reminder(self.run.trigger.prompt)])
 
@@ -125,7 +117,7 @@ class Conversation:
         self._unusable = 0 if usable else self._unusable + 1
         if self._unusable == MAX_INVALID:
             raise ModelError(
-                f"The brain made {MAX_INVALID} unusable calls in a row. {_CURE}"
+                say("model_unusable", limit=MAX_INVALID, cure=say("cure_sloppy"))
             )
         trigger = self.run.trigger
         sent = all(r.call.tool == NOTIFY and r.status is Status.DONE for r in results)
@@ -143,7 +135,7 @@ class Conversation:
     async def _call(self, call: Call | Malformed) -> Result:
         run, guards = self.run, self._guards
         if len(run.results) == MAX_TOOL_CALLS:
-            raise RunError(f"The run reached its limit of {MAX_TOOL_CALLS} tool calls")
+            raise RunError(say("run_tool_calls", limit=MAX_TOOL_CALLS))
         if isinstance(call, Call) and (word := guards.borrowed(call)):
             self._borrowed = True
             call = Malformed(

@@ -10,6 +10,7 @@ from ..brains.base import Message, Role
 from ..brains.failures import ModelError
 from ..brains.tokens import estimate, estimate_turns
 from ..util.text import clamp
+from ..util.words import say
 
 MAX_DATA_BYTES = 128 * 1024
 _NOTE = "(Shortened to fit: parts are left out.)\n"
@@ -84,10 +85,7 @@ def fit(
     else:
         examples = ()
     if room < sum(min(size, _LEAST_TOKENS) for size in sizes):
-        raise ModelError(
-            "The prompt does not fit into the model's context. Shorten the prompt or "
-            "the instructions, or raise the context and the option context_tokens."
-        )
+        raise ModelError(say("prompt_too_long"))
     return [turn.message(_share(sizes, room)) for turn in (system, *examples, *turns)]
 
 

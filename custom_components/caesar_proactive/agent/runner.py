@@ -24,6 +24,7 @@ from ..tools.base import RunContext, Status
 from ..tools.gate import Gate
 from ..tools.home import Home
 from ..util import issues
+from ..util.words import say
 from .conversation import Conversation
 from .facts import named, opening
 from .fitting import Turn
@@ -49,7 +50,7 @@ class Runner:
         approvals: Approvals,
         receipts: Receipts,
     ) -> None:
-        self.outage = issues.Outage("The brain")
+        self.outage = issues.Outage(say("the_model"))
         self._hass, self._entry, self._models = hass, entry, models
         self._home, self._history = home, history
         self._gate, self._approvals, self._receipts = gate, approvals, receipts
@@ -103,15 +104,15 @@ class Runner:
             async with asyncio.timeout(limit := trigger.max_runtime_seconds):
                 await talk.hold(*await self._opening(talk.run, seen))
         except TimeoutError:
-            return "timeout", f"The run passed its limit of {limit} s"
+            return "timeout", say("run_timeout", limit=limit)
         except RunError as err:
             if first := talk.asker.first_failure:
-                return "error", f"{first} Then, with the fallback model: {err}"
+                return "error", say("then_fallback", first=first, second=err)
             self._renew_token(err)
             return "error", str(err)
         except Exception:
             _LOGGER.exception("Run %s failed", talk.run.trace.decision_id)
-            return "error", "An unexpected error; see the log"
+            return "error", say("run_unexpected")
         refusals = (sent.refusal for sent in talk.run.notified.values())
         refusal = next(filter(None, refusals), None)
         return refusal and "error", refusal

@@ -6,6 +6,7 @@ from ..brains import failures
 from ..brains.base import Brain, Question
 from ..brains.reply import NOTIFY, read
 from ..errors import EndpointError
+from ..util.words import say
 from . import prompt
 
 _SECONDS = 120
@@ -21,11 +22,11 @@ async def async_try(brain: Brain) -> None:
         async with asyncio.timeout(_SECONDS):
             reading = read((await brain.ask(question)).text)
     except TimeoutError:
-        fault = f"The model gave no answer in {_SECONDS} s."
+        fault = say("trial_slow", seconds=_SECONDS)
     except EndpointError as err:
         fault = str(failures.explained(err, hides_reasons=brain.hides_reasons))
     else:
         if reading.declined or reading.calls:
             return
-        fault = "The model answered, but not in JSON as it was asked. Try another."
+        fault = say("trial_no_json")
     raise EndpointError(fault, "test_failed")

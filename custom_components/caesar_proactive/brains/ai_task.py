@@ -9,6 +9,7 @@ from homeassistant.core import HomeAssistant
 
 from ..const import CONF_AI_TASK_ENTITY_ID, DOMAIN, TITLE
 from ..errors import EndpointError
+from ..util.words import say
 from .base import Brain, Question, Reply
 
 # Spelt out, since importing ai_task would load the voice stack into every home.
@@ -82,21 +83,21 @@ class AiTask(Brain):
                 dict.fromkeys(map(str, filter(None, (err, err.__cause__))))
             )
             raise EndpointError(
-                f"{self._entity_id} failed ({type(err).__name__})",
+                say("task_failed", entity_id=self._entity_id),
                 "cannot_connect",
                 said=said,
             ) from None
         if not isinstance(result.data, str):
             raise EndpointError(
-                f"{self._entity_id} answered with no text", "unusable_entity"
+                say("task_no_text", entity_id=self._entity_id), "unusable_entity"
             )
         return result.data
 
     def _fault(self) -> str | None:
         if (state := self._hass.states.get(self._entity_id)) is None:
-            return "does not exist"
+            return say("task_missing")
         if state.state == STATE_UNAVAILABLE:
-            return "is unavailable"
+            return say("task_unavailable")
         if not state.attributes.get(ATTR_SUPPORTED_FEATURES, 0) & _GENERATE_DATA:
-            return "cannot generate text"
+            return say("task_cannot_write")
         return None

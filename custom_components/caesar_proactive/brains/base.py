@@ -12,6 +12,7 @@ from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from ..audit.pictures import Picture
 from ..const import CONF_BRAIN_TOKEN, CONF_BRAIN_URL
 from ..util.http import Endpoint
+from ..util.words import say
 
 type Role = Literal["system", "user", "assistant"]
 
@@ -89,7 +90,7 @@ class HttpBrain(Brain):
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
         self._model: str | None = config.get(CONF_MODEL)
         self._endpoint = Endpoint(
-            "The brain",
+            say("the_model"),
             async_get_clientsession(hass, config.get(CONF_VERIFY_SSL, True)),
             config[CONF_BRAIN_URL],
             config.get(CONF_BRAIN_TOKEN),

@@ -3,6 +3,7 @@
 from http import HTTPStatus
 
 from ..errors import EndpointError
+from ..util.words import say
 from .base import HttpBrain, Question, Reply, usage_in
 
 
@@ -14,7 +15,7 @@ class Caesar(HttpBrain):
     async def check(self) -> None:
         """Ask for its health."""
         if (await self._endpoint.request("GET", "/healthz")).get("status") != "ok":
-            raise self._endpoint.unexpected("is not CAESAR's")
+            raise self._endpoint.unexpected(say("fault_not_caesar"))
 
     async def ask(self, question: Question) -> Reply:
         """Return the next turn. CAESAR has a token limit of its own."""
@@ -22,7 +23,7 @@ class Caesar(HttpBrain):
             case {"message": {"content": str() | None as text}}:
                 usage = usage_in(answer, "input_tokens", "output_tokens")
                 return Reply(text or "", usage)
-        raise self._endpoint.unexpected("holds no message")
+        raise self._endpoint.unexpected(say("fault_no_message"))
 
     def name(self, model: str | None) -> str:
         """Name the model too, unless CAESAR chooses it."""

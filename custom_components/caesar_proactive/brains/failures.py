@@ -7,21 +7,22 @@ from typing import Any
 
 from ..errors import EndpointError, RunError
 from ..util.text import clamp
+from ..util.words import say
 from .dialects import decode
 
 
 class Cause(Enum):
-    """A kind of failure, and its cure."""
+    """A kind of failure, and the key of its cure."""
 
-    KEY = "Check the token, and enter a new one if it has changed."
-    QUOTA = "The account's quota or credit is used up. Add to it, or wait for it."
-    MODERATION = "The provider would not take this content. A local model would."
-    LENGTH = "Lower the option context_tokens, or give the model a larger context."
-    MEMORY = "Choose a smaller model or context, or free memory on its machine."
-    MODEL = "Check the model's name, in the set-up and in the trigger."
-    BUSY = "It is busy. Allow fewer runs at the same time, or set a fallback model."
-    AWAY = "Check that it is running, and that Home Assistant can reach it."
-    OTHER = "Its own log may say more."
+    KEY = "cure_key"
+    QUOTA = "cure_quota"
+    MODERATION = "cure_moderation"
+    LENGTH = "cure_length"
+    MEMORY = "cure_memory"
+    MODEL = "cure_model"
+    BUSY = "cure_busy"
+    AWAY = "cure_away"
+    OTHER = "cure_other"
 
 
 _SIGNS = {
@@ -91,11 +92,11 @@ def context_named(err: EndpointError) -> int | None:
 def explained(err: EndpointError, *, hides_reasons: bool = False) -> ModelError:
     """Return the error that a person is shown."""
     cause = cause_of(err)
-    cure = cause.value
+    cure = say(cause.value)
     if hides_reasons and err.status == HTTPStatus.INTERNAL_SERVER_ERROR:
-        cure = "Its log has the reason: its provider may be down, or refuse its key."
+        cure = say("cure_hidden")
     elif err.key == "model_required":
-        cure = Cause.MODEL.value
+        cure = say(Cause.MODEL.value)
     words = _reason(decode(err.said) or err.said)
     words = clamp(" ".join(_SECRET.sub("[removed]", words[:2000]).split()), 300)
     said = f": {words.rstrip('.')}" if words else ""

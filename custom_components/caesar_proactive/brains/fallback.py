@@ -9,6 +9,7 @@ from homeassistant.core import Context
 
 from ..audit.pictures import Picture
 from ..errors import EndpointError
+from ..util.words import say
 from . import failures, tokens
 from .base import MAX_REPLY_TOKENS, Brain, Message, Question, Reply
 from .failures import Cause, ModelError
@@ -83,10 +84,7 @@ class Asker:
             async with asyncio.timeout(share):
                 return await self._persist(compose, schema, self._now() + share)
         except TimeoutError:
-            raise ModelError(
-                f"The brain gave no answer in {share:.0f} s. "
-                "Choose a faster model, or raise the trigger's max_runtime_seconds."
-            ) from None
+            raise ModelError(say("model_slow", seconds=f"{share:.0f}")) from None
 
     async def _persist(
         self, compose: Compose, schema: Mapping[str, Any], deadline: float
@@ -145,9 +143,7 @@ class Asker:
                 context if context and context < sent else sent * 2 // 3
             )
         del model.learnt[name]
-        raise ModelError(
-            f"The brain cannot take the request, even shortened. {Cause.LENGTH.value}"
-        )
+        raise ModelError(say("model_request_too_long", cure=say(Cause.LENGTH.value)))
 
     async def _count(self, question: Question, turns: list[str]) -> Reply:
         try:
@@ -164,5 +160,5 @@ class Asker:
         self.input_tokens += read
         self.output_tokens += written
         if len(reply.text.encode(errors="replace")) > MAX_REPLY_BYTES:
-            raise ModelError("The brain's reply is over the limit of 256 KiB")
+            raise ModelError(say("model_reply_too_long"))
         return reply

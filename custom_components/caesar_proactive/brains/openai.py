@@ -14,6 +14,7 @@ from homeassistant.core import HomeAssistant
 from ..audit.pictures import CONTENT_TYPE, Picture
 from ..errors import EndpointError
 from ..util.text import did_you_mean
+from ..util.words import say
 from . import servers
 from .base import HttpBrain, Question, Reply, usage_in
 from .dialects import decode
@@ -53,7 +54,7 @@ class OpenAi(HttpBrain):
         alias = self._server.takes_any_name and len(self.models) == 1 and not hint
         if self._listed and not (servers.find(self._listed, name) or alias):
             raise EndpointError(
-                f"The server does not list the model {name}.{hint}", "unknown_model"
+                say("model_not_listed", name=name, hint=hint), "unknown_model"
             )
 
     async def context_tokens(self, model: str | None) -> int | None:
@@ -85,11 +86,11 @@ class OpenAi(HttpBrain):
                 usage = usage_in(answer, "prompt_tokens", "completion_tokens")
                 if (text := _text(message, cut_off=cut_off)) is not None:
                     return Reply(text, usage, cut_off)
-        raise self._endpoint.unexpected("holds no message")
+        raise self._endpoint.unexpected(say("fault_no_message"))
 
     def name(self, model: str | None) -> str:
         """Return the model's name."""
-        return model or self._model or "the server's model"
+        return model or self._model or say("model_of_server")
 
     async def _with_pictures(self, question: Question) -> Question:
         model = question.model or self._model
@@ -97,7 +98,7 @@ class OpenAi(HttpBrain):
             about = await self._root.request("POST", path, {"model": model})
             self._sees[model] = "vision" in about.get("capabilities", ["vision"])
         if not self.sees(model):
-            raise EndpointError("The model takes no pictures", "test_failed")
+            raise EndpointError(say("model_blind"), "test_failed")
         messages: list[Any] = list(question.messages)
         parts = [{"type": "text", "text": messages[question.pictures_at]["content"]}]
         shown = await self._hass.async_add_executor_job(_encoded, question.pictures)
@@ -146,7 +147,7 @@ class OpenAi(HttpBrain):
         if not (model := model or self._model):
             self._listed = None
             raise EndpointError(
-                "The brain does not offer exactly one model, and none is named",
+                say("model_not_named"),
                 "model_required",
             )
         return model
@@ -170,7 +171,7 @@ class OpenAi(HttpBrain):
             headers = servers.own_headers(endpoint.token)
             answer = await endpoint.request("GET", "/models", headers=headers)
         if not isinstance(answer.get("data", False), list | None):
-            raise endpoint.unexpected("is not a list of models")
+            raise endpoint.unexpected(say("fault_no_models"))
         listed = servers.entries(answer)
         server = servers.recognise(listed)
         if server is servers.UNKNOWN:
@@ -204,10 +205,10 @@ class OpenAi(HttpBrain):
                 status = code if isinstance(code, int) and 400 <= code < 600 else 502
                 said = json.dumps({"error": error})
                 raise self._endpoint.failed(
-                    f"reported the error {status}", said, status
+                    say("fault_reported", status=status), said, status
                 )
             case {"choices": [{"finish_reason": "content_filter"}, *_]}:
-                raise self._endpoint.failed("withheld its reply", "content filter")
+                raise self._endpoint.failed(say("fault_withheld"), "content filter")
         return answer
 
 

@@ -17,6 +17,7 @@ import voluptuous as vol
 from homeassistant.helpers import config_validation as cv
 
 from ..util.text import did_you_mean
+from ..util.words import knows, say
 from .yaml_files import Bare, Fault
 
 type Validator = Callable[[Any], Any]
@@ -37,14 +38,16 @@ def read(
 ) -> dict[str, Any]:
     """Validate a mapping, or raise its first `Mistake`."""
     if not isinstance(section, dict):
-        raise vol.Invalid(f"must hold keys with values, such as {next(iter(known))}:.")
+        raise vol.Invalid(say("must_hold_keys", known=next(iter(known))))
     values = {}
     for key, value in section.items():
         if key not in known:
             # A key with no value may be the rest of a secret that holds a comma.
-            name = f"key {key}" if value and _QUOTABLE_KEY.fullmatch(key) else "key"
-            fix = did_you_mean(key, known) or f" Use one of: {', '.join(known)}."
-            raise Mistake(f"Unknown {name}.{fix}", [key])
+            name = f" {key}" if value and _QUOTABLE_KEY.fullmatch(key) else ""
+            fix = did_you_mean(key, known) or " " + say(
+                "use_one_of", known=", ".join(known)
+            )
+            raise Mistake(say("unknown_key", name=name, fix=fix), [key])
         try:
             if value is not None:
                 values[key] = known[key](_sound(value))
@@ -53,7 +56,7 @@ def read(
             raise Mistake(message, [key, *err.path]) from None
     for key in required:
         if key not in values:
-            raise Mistake(f"{key} is missing. Add it.", [key])
+            raise Mistake(say("key_missing", key=key), [key])
     return values
 
 
@@ -68,9 +71,9 @@ def text(value: Any) -> str:
     if isinstance(value, int | float):
         return str(value).lower()
     if not isinstance(_sound(value), str):
-        raise vol.Invalid("must be one piece of text. Put it in quotes.")
+        raise vol.Invalid(say("must_be_text"))
     if not value.strip():
-        raise vol.Invalid("is empty. Give it a value or remove the line.")
+        raise vol.Invalid(say("is_empty"))
     return "\n".join(line.rstrip() for line in value.strip().split("\n"))
 
 
@@ -79,20 +82,22 @@ def sized(limit: int) -> Validator:
 
     def validate(value: Any) -> str:
         if len((found := text(value)).encode()) > limit:
-            raise vol.Invalid(f"is over the limit of {limit:,} bytes. Shorten it.")
+            raise vol.Invalid(say("too_long", limit=f"{limit:,}"))
         return found
 
     return validate
 
 
 def pattern(regex: str, expected: str, *, lower: bool = False) -> Validator:
-    """Accept text of one shape."""
+    """Accept text of one shape. `expected` is the key of the words for it."""
     shape = re.compile(regex)
 
     def validate(value: Any) -> str:
         found = text(value).lower() if lower else text(value)
         if not shape.fullmatch(found):
-            raise vol.Invalid(f"must be {expected}.")
+            raise vol.Invalid(
+                say("must_be", expected=say(expected) if knows(expected) else expected)
+            )
         return found
 
     return validate
@@ -100,7 +105,7 @@ def pattern(regex: str, expected: str, *, lower: bool = False) -> Validator:
 
 def choice(*options: str) -> Validator:
     """Accept one of a few words, in any letter case."""
-    return pattern("|".join(options), " or ".join(options), lower=True)
+    return pattern("|".join(options), " / ".join(options), lower=True)
 
 
 def parsed(parse: Callable[[str], Any]) -> Validator:
@@ -120,7 +125,7 @@ def boolean(value: Any) -> bool:
     try:
         return cv.boolean(text(value))
     except vol.Invalid:
-        raise vol.Invalid("must be true or false.") from None
+        raise vol.Invalid(say("must_be_boolean")) from None
 
 
 def number(value: Any) -> float:
@@ -130,7 +135,7 @@ def number(value: Any) -> float:
             return found
     except ValueError:
         pass
-    raise vol.Invalid("must be a number such as -12.5, with no unit or comma.")
+    raise vol.Invalid(say("must_be_number"))
 
 
 def whole(low: int, high: int) -> Validator:
@@ -140,7 +145,7 @@ def whole(low: int, high: int) -> Validator:
         # "1.000" is a thousand to many people, so it is refused rather than read as 1.
         digits = re.fullmatch(r"([0-9]{1,9})(\.00?)?", text(value))
         if not digits or not low <= int(digits[1]) <= high:
-            raise vol.Invalid(f"must be a whole number from {low} to {high}.")
+            raise vol.Invalid(say("must_be_whole", low=low, high=high))
         return int(digits[1])
 
     return validate
@@ -151,7 +156,7 @@ def entries(value: Any) -> list[Any]:
     if value == "":
         return []
     if not isinstance(value, list):
-        raise vol.Invalid("must be a list. Start each entry with a dash.")
+        raise vol.Invalid(say("must_be_list"))
     return value
 
 
@@ -162,7 +167,7 @@ def many(item: Validator, *, empty: bool = False) -> Validator:
         if value in ("", []):
             if empty:
                 return ()
-            raise vol.Invalid("is empty. Give it a value or remove the line.")
+            raise vol.Invalid(say("is_empty"))
         if not isinstance(value, list):
             return (item(_sound(value)),)
         found = []
@@ -207,7 +212,7 @@ def zone(value: Any) -> ZoneInfo:
     names = _zone_names()
     if (name := text(value).lower().replace(" ", "_")) not in names:
         hint = _nearest_zone(name[:64])
-        raise vol.Invalid(f"must be an IANA zone such as Europe/Berlin.{hint}")
+        raise vol.Invalid(say("must_be_zone", hint=hint))
     return ZoneInfo(names[name])
 
 
@@ -216,19 +221,19 @@ def word(value: Any) -> str:
     found = unicodedata.normalize("NFC", text(value)).casefold()
     # To YAML they are part of the word, which would then never match.
     if _CURLY_QUOTED.fullmatch(found):
-        raise vol.Invalid('is in curly quotes. Use straight ones: "on".')
+        raise vol.Invalid(say("curly_quotes"))
     return found
 
 
-version = pattern(r"1(\.0)?", "1, the only version that this release reads")
+version = pattern(r"1(\.0)?", "shape_version")
 service_glob = pattern(
     r"\*|[a-z0-9_*?]+\.[a-z0-9_*?]+",
-    "a service such as light.turn_on, a glob such as light.*, or a [list] of them",
+    "shape_service",
     lower=True,
 )
 _recipient = pattern(
     r"(?i)home|(person|notify)\.\w+|ntfy(/[-_A-Za-z0-9]{1,64})?",
-    "home, person.<name>, notify.<name>, ntfy, ntfy/<topic>, or a [list] of them",
+    "shape_recipient",
 )
 
 
@@ -240,6 +245,6 @@ def recipient(value: Any) -> str:
 
 entity_glob = pattern(
     r"\*|[a-z0-9_*?]+\.[a-z0-9_*?]+",
-    "an entity id such as light.hall, a glob such as light.*, or a [list] of them",
+    "shape_entity",
     lower=True,
 )

@@ -79,11 +79,8 @@ class Known:
         fold = _folded if name.kind == "label" else str
         if fold(name.value) in map(fold, known):
             return None
-        kind, hint = (
-            name.kind.replace("_", " with the "),
-            did_you_mean(name.value, known),
-        )
-        return f"There is no {kind} {_shown(name.value)}.{hint}"
+        kind, hint = say(f"kind_{name.kind}"), did_you_mean(name.value, known)
+        return say("no_such", kind=kind, value=_shown(name.value), hint=hint)
 
     @cached_property
     def _domains(self) -> Mapping[str, list[str]]:
@@ -103,13 +100,10 @@ class Known:
     def _entity(self, name: Name) -> str | None:
         value = name.value
         if name.kind == "exact_entity" and is_glob(value):
-            return (
-                f"{value} is compared letter by letter, so its wildcard matches "
-                "nothing. Name each entity, or use the test search."
-            )
+            return say("wildcard_in_literal", value=value)
         for old, new in self.renamed.items():
             if name.kind != "mention" and matches(old, [value]):
-                return f"{old} is now called {new}. Write that name."
+                return say("renamed", old=old, new=new)
         if self._find(value):
             return None
         hint = _nearest(value, self._beside(value))
@@ -127,11 +121,7 @@ class Known:
         if fnmatch.filter(known, value) if is_pattern else value in known:
             return None
         if value in self.entities:
-            return (
-                f"{value} is an entity, where an action is needed. To restrict it, "
-                f"write actions: [{value.partition('.')[0]}.*] and "
-                f"when: '\"{value}\" in action.entities'."
-            )
+            return say("entity_for_action", value=value, domain=value.partition(".")[0])
         return _nothing(value) + _nearest(value, known)
 
     def _selected(self, name: Name) -> Iterator[Entity]:
@@ -147,10 +137,10 @@ class Known:
         if name.kind == "selection":
             exist = {*name.classes} <= {*known} and any(map(self._find, name.among))
             if exist and not any(self._selected(name)):
-                return "No entity has both this entity_id and this device_class."
+                return say("no_such_selection")
         elif name.value not in known:
             hint = did_you_mean(_CLASS_WORDS.get(name.value, name.value), known)
-            return f"No entity has the device class {_shown(name.value)}.{hint}"
+            return say("no_such_class", value=_shown(name.value), hint=hint)
         return None
 
     def _state(self, name: Name) -> str | None:
@@ -168,8 +158,8 @@ class Known:
             return None
         meant = {_STATE_WORDS.get(value.lower(), ""), "not_home" * (value == "away")}
         hint = did_you_mean(min(meant & possible, default=value), possible)
-        can = ", ".join(sorted(possible)[:12]) or "a number"
-        return f"The state is never {_shown(value)}; it can be {can}.{hint}"
+        can = ", ".join(sorted(possible)[:12]) or say("a_number")
+        return say("no_such_state", value=_shown(value), can=can, hint=hint)
 
 
 def _recipient(value: str, known: Collection[str]) -> str | None:
@@ -189,7 +179,9 @@ def _folded(label: str) -> str:
 
 
 def _nothing(value: str) -> str:
-    return f"Nothing {'matches' if is_glob(value) else 'is called'} {value}."
+    return say(
+        "nothing_matches" if is_glob(value) else "nothing_is_called", value=value
+    )
 
 
 def _nearest(value: str, known: Iterable[str]) -> str:

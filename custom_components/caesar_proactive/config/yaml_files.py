@@ -14,8 +14,9 @@ from typing import Any
 
 import yaml
 
-from ..errors import FileError, Problem
+from ..errors import FileError
 from ..util.text import MAX_DEPTH
+from ..util.words import say, subject_words
 
 MAX_BYTES = 1024 * 1024
 MAX_NODES = 100_000
@@ -25,7 +26,6 @@ SECRETS = "secrets.yaml"
 _FIRST_KEYS = ("id", "name", "service", "tool")
 _KEY_LINE = re.compile(r"([ -]*)\w+:(?: |$)")
 _HASH = re.compile(r" +#[^\s#]")
-_QUOTE_HINT = "Put the value in quotes if it starts with { * & ! % @ or holds a colon."
 
 type _Tags = Mapping[str, Callable[[str], str | Fault]]
 
@@ -43,9 +43,9 @@ class Section(dict[str, Any]):
     def put(self, key: str, value: Any, line: int) -> None:
         """Add a key; a second one with the same name becomes a fault."""
         if key in _FIRST_KEYS and key == next(iter(self), None):
-            value = Fault("starts another entry here. Put a dash before it.")
+            value = Fault(say("yaml_needs_dash"))
         elif key in self:
-            value = Fault(f"is given twice, first on line {self.lines[key]}. Keep one.")
+            value = Fault(say("yaml_twice", line=self.lines[key]))
         self[key] = value
         self.lines[key] = line
 
@@ -80,6 +80,21 @@ class Fault:
     message: str
 
 
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A mistake in a user's file: where it is and what to do."""
+
+    file: str
+    line: int
+    message: str
+    subject: str | None = None
+
+    def __str__(self) -> str:
+        line = self.line and say("line", line=self.line)
+        place = (self.file, line, self.subject and subject_words(self.subject))
+        return f"{', '.join(part for part in place if part)}: {self.message}"
+
+
 def load(path: Path, config_dir: Path) -> Any:
     """Return a file as `Section`, list, str, `Fault` and None. Blocks."""
     return _load(path, {"!secret": _Secrets(path, config_dir).get})
@@ -106,19 +121,19 @@ def _load(path: Path, tags: _Tags) -> Any:
         with path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
     except OSError as err:
-        raise FileError(0, f"The file cannot be read: {err.strerror}.") from err
+        raise FileError(0, say("file_unreadable", reason=err.strerror)) from err
     if len(raw) > MAX_BYTES:
-        raise FileError(0, "The file is over the limit of 1 MiB.")
+        raise FileError(0, say("file_too_large"))
     try:
         # Text pasted from a web page has no-break spaces, which nobody can see.
         raw = raw.decode().replace("\xa0", " ").encode()
         return _Builder(raw, tags).document()
     except UnicodeDecodeError as err:
         line = raw.count(b"\n", 0, err.start) + 1
-        raise FileError(line, "This is not UTF-8 text. Save it as UTF-8.") from None
+        raise FileError(line, say("file_not_utf8")) from None
     except yaml.reader.ReaderError as err:
         line = raw.count(b"\n", 0, err.position) + 1
-        raise FileError(line, "Remove the control character on this line.") from None
+        raise FileError(line, say("yaml_control")) from None
     except yaml.MarkedYAMLError as err:
         raise _syntax_error(err, raw) from None
 
@@ -131,22 +146,20 @@ def _syntax_error(err: Any, raw: bytes) -> FileError:
     line = (err.context_mark if late else err.problem_mark).line
     text = b"".join(raw.splitlines()[line : line + 1])
     if text.lstrip().startswith(b"```"):
-        hint = "Remove the ``` lines: they are Markdown."
+        hint = say("yaml_markdown")
     elif "quoted scalar" in context:
-        hint = "Close the quote. Text with a backslash needs 'single quotes'."
+        hint = say("yaml_close_quote")
     elif b"\t" in text:
-        hint = "Indent with spaces, not tabs."
+        hint = say("yaml_tabs")
     elif late:
-        hint = "Put a colon and a space after the key."
+        hint = say("yaml_colon")
     elif "expected '-'" in err.problem and _KEY_LINE.match(text.decode()):
-        hint = (
-            "Start each entry with a dash, and indent its other keys under the first."
-        )
+        hint = say("yaml_dashes")
     elif "a flow" in context:
-        hint = f"Check the commas and brackets from line {err.context_mark.line + 1}."
+        hint = say("yaml_brackets", line=err.context_mark.line + 1)
     else:
-        hint = f"Check the indentation. {_QUOTE_HINT}"
-    return FileError(line + 1, f"Not valid YAML ({err.problem}). {hint}")
+        hint = say("yaml_indentation", hint=say("yaml_quote_hint"))
+    return FileError(line + 1, say("yaml_invalid", problem=err.problem, hint=hint))
 
 
 class _Secrets:
@@ -168,11 +181,8 @@ class _Secrets:
                 continue
             if isinstance(value := found[name], str):
                 return value
-            return Fault(
-                f"names a secret that is unclear on line {found.lines[name]} of "
-                f"{SECRETS}. Give it once, in quotes."
-            )
-        return Fault(f"names a secret that {SECRETS} does not give. Add it there.")
+            return Fault(say("secret_unclear", line=found.lines[name], secrets=SECRETS))
+        return Fault(say("secret_missing", secrets=SECRETS))
 
     def _file(self, path: Path) -> Any:
         if path not in self._read:
@@ -180,13 +190,13 @@ class _Secrets:
                 self._read[path] = _load(path, {"!env_var": _env_var})
             except FileError as err:
                 place = Problem(SECRETS, err.line, str(err))
-                self._read[path] = Fault(f"needs a secret, but see {place}")
+                self._read[path] = Fault(say("secret_broken", place=place))
         return self._read[path]
 
 
 def _env_var(text: str) -> str | Fault:
     name, _, default = text.partition(" ")
-    return os.environ.get(name, default.strip()) or Fault("is not set.")
+    return os.environ.get(name, default.strip()) or Fault(say("is_not_set"))
 
 
 class _Builder:
@@ -204,7 +214,7 @@ class _Builder:
                 continue
             value = self._value(event, 0)
             if found and value:
-                raise FileError(_line(event), "Remove the --- above this line.")
+                raise FileError(_line(event), say("yaml_second_document"))
             found = found or value
         return found or None
 
@@ -212,12 +222,14 @@ class _Builder:
         nodes, text = self._nodes, self._text
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise FileError(_line(event), f"Unknown YAML alias. {_QUOTE_HINT}")
+                raise FileError(
+                    _line(event), say("yaml_alias", hint=say("yaml_quote_hint"))
+                )
             value, nodes, text = self._anchors[event.anchor]
             self._count(event, nodes, text)
             return value
         if depth > MAX_DEPTH:
-            raise FileError(_line(event), f"Nested deeper than {MAX_DEPTH} levels.")
+            raise FileError(_line(event), say("yaml_too_deep", limit=MAX_DEPTH))
         if isinstance(event, yaml.ScalarEvent):
             value = self._scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -240,13 +252,11 @@ class _Builder:
         self._nodes += nodes
         self._text += text
         if self._text > MAX_EXPANDED_TEXT:
-            raise FileError(
-                _line(event), "Over the limit of 16 MiB of text, with aliases expanded."
-            )
+            raise FileError(_line(event), say("yaml_too_much_text"))
         if self._nodes > MAX_NODES:
             raise FileError(
                 _line(event),
-                f"Over the limit of {MAX_NODES:,} values, with aliases expanded.",
+                say("yaml_too_many", limit=f"{MAX_NODES:,}"),
             )
 
     def _children(self) -> Iterator[Any]:
@@ -255,11 +265,11 @@ class _Builder:
 
     def _scalar(self, event: Any) -> Any:
         if event.style in ("'", '"') and self._swallows_keys(event):
-            raise FileError(_line(event), "Not valid YAML. Close the quote.")
+            raise FileError(_line(event), say("yaml_open_quote"))
         if event.tag in self._tags:
             return self._tags[event.tag](event.value)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            return Fault(f"has a YAML tag, and only !secret works here. {_QUOTE_HINT}")
+            return Fault(say("yaml_tag", hint=say("yaml_quote_hint")))
         if not event.style and event.value in ("~", "null", "Null", "NULL"):
             return None
         return event.value if event.style or event.tag else Bare(event.value)
@@ -285,7 +295,7 @@ class _Builder:
             key = self._value(event, depth)
             value = self._value(given := next(self._events), depth)
             if not isinstance(key, str):
-                raise FileError(_line(event), "Put text that starts with { in quotes.")
+                raise FileError(_line(event), say("yaml_brace"))
             if key == "<<":
                 merged += value if isinstance(value, list) else [value]
             else:
@@ -294,7 +304,7 @@ class _Builder:
                     section.before_hash.add(key)
         for other in merged:
             if not isinstance(other, Section):
-                raise FileError(section.line, "<< can only merge keys with values.")
+                raise FileError(section.line, say("yaml_merge"))
             for key, value in other.items():
                 if key not in section:
                     section.put(key, value, other.lines[key])

@@ -165,42 +165,41 @@ class _Reader:
 
 def _gaps(reader: _Reader, recorded: set[str], excluded: set[str]) -> Iterator[str]:
     if excluded:
-        yield f"The recorder is set not to record {_names(excluded)}."
+        yield say("backtest_excluded", names=_names(excluded))
     if empty := recorded - reader.first_seen.keys():
-        yield f"The recorder has no history of {_names(empty)} for these days."
+        yield say("backtest_empty", names=_names(empty))
     if late := {key: at for key, at in reader.first_seen.items() if at > reader.start}:
         yield (
-            f"The history of {_names(late)} begins later than asked: "
-            f"it is complete from {_minute(max(late.values()))}."
+            say("backtest_late", names=_names(late), time=_minute(max(late.values())))
         )
 
 
 def _assumptions(trigger: Trigger, watched: set[str]) -> Iterator[str]:
     if trigger.source.watches_entities and not watched:
-        yield "The trigger selects no entity now, so there was nothing to replay."
+        yield say("backtest_nothing")
     if trigger.conditions:
         yield say("backtest_conditions")
     if watched and trigger.allowed_services:
-        yield "Changes that its own runs caused count here; live, they are skipped."
+        yield say("backtest_own")
     if trigger.cooldown_seconds and trigger.cooldown_after == "notify":
-        yield "Every run is assumed to notify, and so to start the cooldown."
+        yield say("backtest_notifies")
     if any(
         "state_attr" in one.paths or "attributes" in one.text
         for one in trigger.expressions
     ):
-        yield (
-            "Attributes are read as they were at the last change of state: "
-            "updates of attributes alone are not replayed."
-        )
+        yield (say("backtest_attributes"))
 
 
 def _troubles(outcome: Outcome) -> Iterator[str]:
     for warning, count in outcome.warnings.items():
-        yield f"For {count:,} of the matches, {warning}. As live, they passed."
+        yield say("backtest_warned", count=f"{count:,}", warning=warning)
     if outcome.stopped_at:
         yield (
-            f"The replay stopped at {_minute(outcome.stopped_at)}, "
-            f"after {MAX_MATCHES:,} matches. Ask for fewer days."
+            say(
+                "backtest_stopped",
+                time=_minute(outcome.stopped_at),
+                limit=f"{MAX_MATCHES:,}",
+            )
         )
 
 
@@ -209,7 +208,7 @@ def _names(entity_ids: Collection[str]) -> str:
         ", ".join(sorted(entity_ids)[:_MAX_NAMED]),
         len(entity_ids) - _MAX_NAMED,
     )
-    return f"{named} and {more:,} more" if more > 0 else named
+    return say("and_more", names=named, count=f"{more:,}") if more > 0 else named
 
 
 def _minute(moment: datetime) -> str:

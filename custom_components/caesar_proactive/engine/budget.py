@@ -12,6 +12,7 @@ from ..const import CONF_DAILY_RUN_LIMIT, CONF_DAILY_TOKEN_LIMIT, HUB_ID
 from ..sources.base import Skipped, Trigger
 from ..util import issues
 from ..util.store import Table
+from ..util.words import say, subject_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,10 +83,12 @@ class Budget:
 
     def _spent(self, triggers: Iterable[Trigger]) -> dict[str, str]:
         spent = {
-            name: f"The option {name} is {limit:,}. Critical triggers still run."
+            name: say("limit_of_home", name=subject_words(name), limit=f"{limit:,}")
             for name, limit in self._reached().items()
         }
         for trigger in triggers:
             if self.today(trigger.id).runs >= (limit := trigger.max_runs_per_day):
-                spent[f"trigger {trigger.id}"] = f"Its max_runs_per_day is {limit:,}."
+                spent[f"trigger {trigger.id}"] = say(
+                    "limit_of_trigger", limit=f"{limit:,}"
+                )
         return spent

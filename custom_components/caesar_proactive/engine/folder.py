@@ -9,12 +9,14 @@ from homeassistant.core import HomeAssistant
 
 from ..config import yaml_files
 from ..config.fields import Mistake
-from ..errors import FileError, Problem
+from ..config.yaml_files import Problem
+from ..errors import FileError
 from ..policy import schema as policy_schema
 from ..policy.model import Policy
 from ..sources import schema as trigger_schema
 from ..sources.schema import TriggerFile
 from ..tools.gate import TOOL_INPUTS
+from ..util.words import say
 from . import named
 from .named import Placed
 
@@ -103,11 +105,13 @@ class Folder:
         if (self.path / LEGACY_TRIGGERS).exists():
             if (self.path / TRIGGERS).exists():
                 self.renames.append(
-                    f"{LEGACY_TRIGGERS} is ignored. Move its triggers into {TRIGGERS}."
+                    say("legacy_ignored", old=LEGACY_TRIGGERS, new=TRIGGERS)
                 )
             else:
                 name = LEGACY_TRIGGERS
-                self.renames.append(f"Rename {LEGACY_TRIGGERS} to {TRIGGERS}.")
+                self.renames.append(
+                    say("legacy_file", old=LEGACY_TRIGGERS, new=TRIGGERS)
+                )
         document = None
         try:
             document = yaml_files.load(self.path / name, self._config_dir)
@@ -130,7 +134,7 @@ class Folder:
             for path, doubt in named.doubts(document)
         ]
         if "schedules" in document:
-            self.renames.append(f"In {name}, rename the key schedules: to triggers:.")
+            self.renames.append(say("legacy_key", name=name))
 
     def _read_policy(self) -> None:
         paths = self._policy_parts()
@@ -146,9 +150,7 @@ class Folder:
                     self.policy_names += named.in_policy(name, document, own)
                 elif not _start_of(path):
                     # An editor may have emptied it on the way to saving it.
-                    raise FileError(
-                        0, "The file is empty. Delete it, or add a comment."
-                    )
+                    raise FileError(0, say("file_empty"))
             except (FileError, Mistake) as err:
                 self.policy_problems.append(_problem(name, document, err))
         if not self.policy_problems:

@@ -14,8 +14,8 @@ from homeassistant.helpers import (
 )
 
 from ..config.names import Entity, Known, Name
+from ..config.yaml_files import Problem
 from ..delivery.recipients import Recipients
-from ..errors import Problem
 from ..policy.facts import UNREAL
 from ..tools.gate import TOOL_INPUTS
 from ..util import issues
@@ -153,6 +153,10 @@ def _faults(known: Known, names: Sequence[Placed]) -> dict[str, list[str]]:
 def _joined(warnings: Mapping[str, list[str]]) -> dict[str, str]:
     return {
         subject: "\n\n".join(own[:_MAX_SHOWN])
-        + (f"\n\nAnd {len(own) - _MAX_SHOWN} more." if own[_MAX_SHOWN:] else "")
+        + (
+            "\n\n" + say("more_problems", count=len(own) - _MAX_SHOWN)
+            if own[_MAX_SHOWN:]
+            else ""
+        )
         for subject, own in warnings.items()
     }

@@ -7,10 +7,10 @@ from typing import Any
 from ..agent.facts import NAMED
 from ..config import blocks
 from ..config.names import Name
-from ..config.yaml_files import Section, line_of
-from ..errors import Problem
+from ..config.yaml_files import Problem, Section, line_of
 from ..policy.model import Policy
 from ..sources.base import Trigger
+from ..util.words import say
 
 type Path = list[str | int]
 type Placed = tuple[Name, Problem]
@@ -75,11 +75,10 @@ def doubts(section: Section) -> Iterator[tuple[Path, Name]]:
         if isinstance(value, Section):
             yield from (([key, *path], name) for path, name in doubts(value))
         elif key in _PROSE and key in section.before_hash:
-            text = f"{key} ends at the #, which starts a comment. If the rest belongs "
-            yield [key], Name("doubt", f"{text}to it, use quotes; if not, write '# '.")
+            yield [key], Name("doubt", say("ends_at_hash", key=key))
         elif key in ("above", "below") and _THOUSANDS.fullmatch(str(value)):
-            either = f"{value.replace('.', '')} for thousands, or else {value}0"
-            text = f"{key} is read as {float(value):g}. Write {either}."
+            ways = {"large": value.replace(".", ""), "small": f"{value}0"}
+            text = say("read_as", key=key, value=f"{float(value):g}", **ways)
             yield [key], Name("doubt", text)
 
 

@@ -11,7 +11,7 @@ from ..brains.fallback import Model
 from ..errors import EndpointError
 from ..policy.evaluate import may_stop_alert
 from ..util import issues
-from ..util.words import some
+from ..util.words import say, some
 from .folder import Folder
 
 
@@ -35,11 +35,8 @@ def async_report_zones(hass: HomeAssistant, folder: Folder) -> None:
     """Warn of times that mean UTC, in a home that is not on it."""
     armed = [one for one in folder.triggers.triggers.values() if one.enabled]
     on_utc = [] if _home_is_on_utc() else [t.id for t in armed if t.source.lacks_zone]
-    named = ", ".join(on_utc[:10]) + (" and more" if on_utc[10:] else "")
-    fix = f"Add timezone: {hass.config.time_zone} at the top of the file."
-    issues.async_sync(
-        hass, "runs_on_utc", _one(named and f"This affects {named}. {fix}")
-    )
+    text = say("on_utc", names=some(on_utc), zone=hass.config.time_zone)
+    issues.async_sync(hass, "runs_on_utc", _one(text * bool(on_utc)))
 
 
 @callback

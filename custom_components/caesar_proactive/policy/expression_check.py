@@ -11,6 +11,7 @@ from homeassistant.core import valid_entity_id
 
 from ..config.names import Kind, Name
 from ..util.text import did_you_mean
+from ..util.words import say
 from .facts import WEEKDAYS, window
 
 type Vocabulary = Mapping[str, Any]
@@ -84,12 +85,16 @@ def _literals(node: nodes.Node) -> list[Any]:
 def _require(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         shown = f" {name}" if _QUOTABLE.fullmatch(name) else ""
-        fix = did_you_mean(name, known) or f" Use one of: {', '.join(known)}."
-        raise ValueError(f"has an unknown {kind}{shown}.{fix}")
+        fix = did_you_mean(name, known) or " " + say(
+            "use_one_of", known=", ".join(known)
+        )
+        raise ValueError(
+            say("has_unknown", kind=say(f"kind_{kind}"), name=shown, fix=fix)
+        )
 
 
 def _no_text(path: str) -> Name:
-    return Name("doubt", f"{path} is text. Add | float to compare it with a number.")
+    return Name("doubt", say("compares_text", path=path))
 
 
 class _Checker:
@@ -102,9 +107,11 @@ class _Checker:
         if path := _path(node):
             meaning = self._look_up(path)
             if isinstance(meaning, int):
-                raise ValueError(f"must call {'.'.join(path)}(...) with its arguments.")
+                raise ValueError(say("must_call", path=".".join(path)))
             if isinstance(meaning, Mapping):
-                raise ValueError(f"needs a key after {path[-1]}: {', '.join(meaning)}.")
+                raise ValueError(
+                    say("needs_key", path=path[-1], keys=", ".join(meaning))
+                )
             return
         match node:
             case nodes.Call():
@@ -120,7 +127,7 @@ class _Checker:
                     self._compare(operand.expr, _TURNED.get(operand.op, "eq"), left)
                     left = operand.expr
             case nodes.Pow():
-                raise ValueError("cannot use **.")
+                raise ValueError(say("no_power"))
         exclude = ("node",) if isinstance(node, nodes.Call) else ()
         for child in node.iter_child_nodes(exclude=exclude):
             self.visit(child)
@@ -132,7 +139,7 @@ class _Checker:
             if meaning is ...:
                 continue
             if not meaning or isinstance(meaning, int):
-                raise ValueError(f"has a key after {path[depth - 2]}, which has none.")
+                raise ValueError(say("needless_key", path=path[depth - 2]))
             _require("name", part, meaning)
             meaning = meaning[part] if isinstance(meaning, Mapping) else ...
         return meaning
@@ -141,22 +148,20 @@ class _Checker:
         path = _path(node.node)
         count = self._look_up(path)
         if not isinstance(count, int):
-            raise ValueError(
-                "can only call states, is_state, state_attr and time.between."
-            )
+            raise ValueError(say("only_functions"))
         if len(node.args) != count or node.kwargs:
-            raise ValueError(f"must give {'.'.join(path)} {count} plain argument(s).")
+            raise ValueError(say("argument_count", path=".".join(path), count=count))
         given = [_literals(argument) for argument in node.args]
         if path[0] == "time":
             try:
                 if all(given):
                     window(given[0][0], given[1][0])
             except ValueError:
-                raise ValueError('needs two different times such as "22:00".') from None
+                raise ValueError(say("needs_times")) from None
             return
         for entity_id in given[0]:
             if not valid_entity_id(entity_id := str(entity_id).lower()):
-                raise ValueError(f'must give {path[0]} an id such as "lock.front".')
+                raise ValueError(say("needs_entity_id", path=path[0]))
             self.names.append(Name("entity", entity_id))
             for value in given[1] if path[0] == "is_state" else ():
                 self.names.append(Name("state", str(value), (entity_id,)))
@@ -167,9 +172,7 @@ class _Checker:
             try:
                 regex.compile(_literals(node.args[0])[0])
             except regex.error, IndexError, TypeError:
-                raise ValueError(
-                    f"must give {node.name} a valid regex in quotes."
-                ) from None
+                raise ValueError(say("needs_regex", name=node.name)) from None
         elif node.name in _EQUALS and node.args:
             self._compare(node.node, node.name, node.args[0])
             self._compare(node.args[0], _TURNED.get(node.name, "eq"), node.node)
@@ -191,9 +194,7 @@ class _Checker:
             ) if ".".join(_path(inner)) in _LISTS:
                 path, how = "action.entities", "holds"
         if path in _LISTS and how != "holds" and is_text:
-            doubt = (
-                f'{path} is a list, so it never equals one id. Write "..." in {path}.'
-            )
+            doubt = say("compares_list", path=path)
             self.names.append(Name("doubt", doubt))
         elif path not in _LISTS and (how == "holds" or (how in _TURNED and is_text)):
             return  # It looks for a part of a text.
@@ -219,4 +220,4 @@ class _Checker:
                 _require("value", str(value), words)
         is_state = isinstance(one, nodes.Call) and _path(one.node) == ["states"]
         if is_state and not all(isinstance(value, str) for value in values):
-            raise ValueError("compares a state, which is text. Add | float, or quotes.")
+            raise ValueError(say("compares_state"))

@@ -23,6 +23,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 import regex
 
 from ..config.names import Name
+from ..util.words import say
 from .expression_check import FILTERS, TESTS, Vocabulary, check
 from .facts import ExpressionError, Facts
 
@@ -51,7 +52,7 @@ def _number(convert: Callable[[float], float]) -> Callable[..., Any]:
                 if math.isfinite(found := float(value)):
                     return convert(found)
         if default is None and not isinstance(value, Missing):
-            raise ExpressionError("a value that it reads is not a number")
+            raise ExpressionError(say("value_no_number"))
         return value if default is None else default
 
     return number
@@ -71,7 +72,7 @@ def _regex(find: Callable[..., Any]) -> Callable[..., bool]:
         try:
             found = find(pattern, str(value), flags, timeout=seconds, concurrent=False)
         except TimeoutError:
-            raise ExpressionError("its pattern takes too long on this text") from None
+            raise ExpressionError(say("pattern_slow")) from None
         finally:
             context.vars[_TIME_LEFT] = seconds - (monotonic() - started)
         return bool(found) and not isinstance(value, Missing)
@@ -94,7 +95,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         # Repeating or padding a sender's text could fill the memory.
         if any(isinstance(side, str | list | tuple) for side in (left, right)):
-            raise ExpressionError("it calculates with text; add | float")
+            raise ExpressionError(say("calculates_text"))
         return super().call_binop(context, operator, left, right)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
@@ -136,18 +137,14 @@ class Expression:
             parser = Parser(sandbox, text, state="variable")
             tree = parser.parse_expression()
             if not parser.stream.eos:
-                raise ValueError(
-                    "has more after its end. Compare with ==, join with and."
-                )
+                raise ValueError(say("more_after_end"))
             names, paths = check(tree, vocabulary)
             result = nodes.Assign(nodes.Name("result", "store"), tree, lineno=1)
             program = nodes.Template([result], lineno=1)
             program.set_environment(sandbox)
             return cls(text, names, paths, sandbox.from_string(program))
         except TemplateSyntaxError, RecursionError, SyntaxError:
-            raise ValueError(
-                "is not an expression. Check its quotes and brackets."
-            ) from None
+            raise ValueError(say("no_expression")) from None
 
 
 class Evaluator:
@@ -170,9 +167,7 @@ class Evaluator:
         except ExpressionError:
             raise
         except UndefinedError:
-            raise ExpressionError("a key that it reads is missing") from None
+            raise ExpressionError(say("value_key_missing")) from None
         except Exception as err:
-            raise ExpressionError(
-                "it mixes text and numbers; add | float to a state"
-            ) from err
+            raise ExpressionError(say("mixes_text")) from err
         return context.vars["result"]

@@ -11,6 +11,7 @@ from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
 from ..util.clock import Window
+from ..util.words import say
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 UNREAL = (STATE_UNAVAILABLE, STATE_UNKNOWN)
@@ -62,7 +63,7 @@ class Facts:
     def _real(self, entity_id: str) -> State:
         state = self.get(entity_id.lower())
         if state is None or state.state in UNREAL:
-            raise ExpressionError("an entity that it reads is missing or unavailable")
+            raise ExpressionError(say("value_unavailable"))
         return state
 
     def _is_state(self, entity_id: str, wanted: Any) -> bool:
@@ -73,7 +74,7 @@ class Facts:
     def _state_attr(self, entity_id: str, name: str) -> Any:
         attributes = self._real(entity_id).attributes
         if name not in attributes:
-            raise ExpressionError("an attribute that it reads is missing")
+            raise ExpressionError(say("value_attribute_missing"))
         return attributes[name]
 
 
@@ -94,5 +95,5 @@ class _Presence:
     def __getitem__(self, key: str) -> bool:
         places = {person.state for person in self._people()}
         if STATE_HOME not in places and (not places or places.intersection(UNREAL)):
-            raise ExpressionError("it is not known where every person is")
+            raise ExpressionError(say("presence_unknown"))
         return {"home": STATE_HOME in places, "away": STATE_HOME not in places}[key]

@@ -12,6 +12,7 @@ import voluptuous as vol
 from ..config import fields
 from ..config.fields import Mistake
 from ..util.text import did_you_mean, matches
+from ..util.words import say
 from .expression_check import COMMON
 from .expressions import Expression
 from .model import Grant, Pins, Policy, Rule, Verdict
@@ -31,7 +32,7 @@ _TARGET = dict.fromkeys(TARGET_KEYS, _VALUES) | {
 def parse(document: Any, tools: ToolInputs, earlier: Iterable[Rule] = ()) -> Policy:
     """Return one file's policy, beside these rules of others, or raise `Mistake`."""
     if not isinstance(document, dict):
-        raise Mistake("The file must have keys such as allowed_tools:.")
+        raise Mistake(say("policy_needs_keys"))
     names = {rule.name for rule in earlier}
     found = fields.read(
         document,
@@ -50,8 +51,10 @@ def parse(document: Any, tools: ToolInputs, earlier: Iterable[Rule] = ()) -> Pol
 def _tool(tools: ToolInputs, value: Any) -> str:
     name = fields.text(value).lower()
     if not any(matches(tool, [name]) for tool in tools):
-        fix = did_you_mean(name, tools) or f" The tools are: {', '.join(tools)}."
-        raise vol.Invalid(f"names an unknown tool.{fix}")
+        fix = did_you_mean(name, tools) or " " + say(
+            "tools_are", tools=", ".join(tools)
+        )
+        raise vol.Invalid(say("unknown_tool", fix=fix))
     return name
 
 
@@ -62,14 +65,14 @@ def _pins(known: Mapping[str, fields.Validator] | None, value: Any) -> Pins:
     pins = fields.read(value, known)
     # A pin that was left blank must not come to mean that anything goes.
     if not pins or len(pins) < len(value):
-        raise vol.Invalid("has a key with no value. Give it one or remove it.")
+        raise vol.Invalid(say("has_blank_key"))
     return pins
 
 
 def _no_blanks(entry: Any) -> None:
     for key, value in entry.items() if isinstance(entry, dict) else ():
         if value is None:
-            raise Mistake("This key has no value. Give it one.", [key])
+            raise Mistake(say("blank_key"), [key])
 
 
 def _tool_grant(tools: ToolInputs, entry: Any) -> Grant:
@@ -107,7 +110,7 @@ def _date(text: str) -> date:
     for form in ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
         with suppress(ValueError):
             return date.strptime(" ".join(re.findall(r"\w+", text)), form)
-    raise ValueError("must be a date such as 2027-02-01 or 1 Feb 2027.")
+    raise ValueError(say("must_be_date"))
 
 
 def _rule(tools: ToolInputs, names: set[str], entry: Any) -> Rule:
@@ -115,7 +118,7 @@ def _rule(tools: ToolInputs, names: set[str], entry: Any) -> Rule:
     action = {"name": (), "input": inputs, "entities": (), "scope": ()}
     vocabulary = {**COMMON, "action": action}
     known = {
-        "name": fields.pattern(r"[^\n]{1,64}", "one line of at most 64 characters"),
+        "name": fields.pattern(r"[^\n]{1,64}", "shape_rule_name"),
         "actions": fields.many(partial(_action, tools)),
         "verdict": lambda value: Verdict(fields.choice(*Verdict)(value)),
         "when": fields.parsed(lambda text: Expression.parse(text, vocabulary)),
@@ -126,6 +129,6 @@ def _rule(tools: ToolInputs, names: set[str], entry: Any) -> Rule:
     _no_blanks(entry)
     rule = Rule(**fields.read(entry, known, "name", "actions", "verdict"))
     if rule.name in names:
-        raise Mistake("name is another rule's. Choose a new one.", ["name"])
+        raise Mistake(say("rule_name_used"), ["name"])
     names.add(rule.name)
     return rule

@@ -29,7 +29,7 @@ _LISTENING: HassKey[set[str]] = HassKey(f"{DOMAIN}_listening")
 def _event_type(value: Any) -> str:
     name: str = fields.sized(64)(value)
     if name in ("*", EVENT_AUDIT, EVENT_STATE_REPORTED):
-        raise vol.Invalid("would fire without end. Name another event.")
+        raise vol.Invalid(say("fires_without_end"))
     return name
 
 
@@ -41,9 +41,7 @@ class BusEvent(Source):
     keys: ClassVar = {
         "event_type": _event_type,
         "entity_id": fields.many(fields.entity_glob),
-        "device_class": fields.many(
-            fields.pattern(r"\w+", "a word such as door", lower=True)
-        ),
+        "device_class": fields.many(fields.pattern(r"\w+", "shape_class", lower=True)),
         **dict.fromkeys(("label", "to", "from"), fields.many(fields.word)),
         **dict.fromkeys(("above", "below"), fields.number),
         **dict.fromkeys(

@@ -13,6 +13,7 @@ from ..config.fields import Mistake
 from ..policy.expression_check import COMMON
 from ..policy.expressions import Expression
 from ..util.clock import Window
+from ..util.words import say
 from . import conditions
 from .base import Alert, Escalation, QuietHours, Source, Trigger
 from .event import BusEvent
@@ -30,21 +31,21 @@ PLACEHOLDER = re.compile(r"{(name|area|state|time)}")
 _HINTS = {
     key: hint
     for keys, hint in {
-        "for": "Use for_seconds, as in for_seconds: 600.",
-        "at weekday": 'Use cron, as in cron: "30 7 * * 1-5" for 07:30 on weekdays.',
-        "hours minutes": 'Use cron, as in cron: "*/15 * * * *".',
-        "after before": 'Use time_window, as in time_window: "22:00-06:00".',
-        "event_data": 'Filter with when, as in when: event.tag_id == "bin".',
-        "value_template": "Use when, as in when: presence.away.",
-        "not_to not_from": 'Use when, as in when: event.new_state.state != "off".',
-        "state": "Use to, as in to: on.",
-        "alias description": "Use name, or a comment.",
-        "platform attribute": "Put it in a list under triggers:, as in an automation.",
-        "action actions service": "Say it in prompt, and list it in allowed_services.",
-        "device_id area_id target": "Select by entity_id, device_class or label.",
-        "webhook_id": "Use bearer_token; the address is made from id.",
-        "mode max": "Remove it: a trigger's runs always wait their turn.",
-        "initial_state": "Use enabled.",
+        "for": "hint_for",
+        "at weekday": "hint_at",
+        "hours minutes": "hint_minutes",
+        "after before": "hint_after",
+        "event_data": "hint_event_data",
+        "value_template": "hint_template",
+        "not_to not_from": "hint_not_to",
+        "state": "hint_state",
+        "alias description": "hint_alias",
+        "platform attribute": "hint_platform",
+        "action actions service": "hint_action",
+        "device_id area_id target": "hint_target",
+        "webhook_id": "hint_webhook_id",
+        "mode max": "hint_mode",
+        "initial_state": "hint_initial_state",
     }.items()
     for key in keys.split()
 }
@@ -56,7 +57,7 @@ def _alert_text(limit: int) -> fields.Validator:
     def validate(value: Any) -> str:
         text: str = fields.sized(limit)(value)
         if re.search(r"{{|{%|{\s*[\w.]+\s*}", PLACEHOLDER.sub("_", text)):
-            raise vol.Invalid("can hold only {name}, {area}, {state} and {time}.")
+            raise vol.Invalid(say("only_placeholders"))
         return text
 
     return validate
@@ -76,16 +77,14 @@ _STEP = {"after_seconds": fields.whole(1, 86_399), "recipients": _RECIPIENTS}
 def _escalation(value: Any) -> tuple[Escalation, ...]:
     read = fields.many(lambda one: fields.read(one, _STEP, "after_seconds"), empty=True)
     if len(steps := [Escalation(**one) for one in read(value)]) > MAX_STEPS:
-        raise vol.Invalid(f"can have at most {MAX_STEPS} steps.")
+        raise vol.Invalid(say("too_many_steps", limit=MAX_STEPS))
     return tuple(sorted(steps, key=lambda step: step.after_seconds))
 
 
 def _cameras(value: Any) -> tuple[str, ...]:
-    one = fields.pattern(
-        r"(camera|image)\.\w+", "a camera or an image entity", lower=True
-    )
+    one = fields.pattern(r"(camera|image)\.\w+", "shape_camera", lower=True)
     if len(found := fields.many(one, empty=True)(value)) > MAX_CAMERAS:
-        raise vol.Invalid(f"can have at most {MAX_CAMERAS} entries.")
+        raise vol.Invalid(say("too_many_entries", limit=MAX_CAMERAS))
     return tuple(dict.fromkeys(found))
 
 
@@ -94,18 +93,16 @@ _EXPRESSION = fields.parsed(lambda text: Expression.parse(text, _NAMES))
 _PROMPT = fields.sized(16 * 1024)
 _ID = fields.pattern(
     r"(?!proactive$)(?=.{1,64}$)[a-z0-9]+(_[a-z0-9]+)*",
-    "up to 64 letters, digits and single underscores, and not proactive",
+    "shape_id",
     lower=True,
 )
 _KEYS: dict[str, fields.Validator] = {
     "id": _ID,
     "prompt": _PROMPT,
     "enabled": fields.boolean,
-    "name": fields.pattern(r"[^\n]{1,100}", "one line of at most 100 characters"),
+    "name": fields.pattern(r"[^\n]{1,100}", "shape_name"),
     "model": fields.sized(200),
-    "click": fields.pattern(
-        r"(?i)[a-z][a-z0-9+.-]*:\S{1,1000}", "a whole URL such as https://home.example"
-    ),
+    "click": fields.pattern(r"(?i)[a-z][a-z0-9+.-]*:\S{1,1000}", "shape_url"),
     "max_runtime_seconds": fields.whole(1, 3600),
     "cooldown_seconds": fields.whole(0, fields.WEEK),
     "cooldown_after": fields.choice("fire", "notify"),
@@ -155,7 +152,7 @@ def parse(document: Any) -> TriggerFile:
     """Return a file's triggers; raise `Mistake` if none of it can be used."""
     top = fields.read(document, _FILE) if isinstance(document, dict) else {}
     if not (isinstance(document, dict) and document.keys() & {"triggers", "schedules"}):
-        raise Mistake("The file must have a triggers: key. For none, use [].")
+        raise Mistake(say("no_triggers_key"))
     entries = [
         ([key, index], entry)
         for key in _LISTS
@@ -163,17 +160,17 @@ def parse(document: Any) -> TriggerFile:
     ]
     if len(entries) > MAX_TRIGGERS:
         path = entries[MAX_TRIGGERS][0]
-        raise Mistake(f"Over the limit of {MAX_TRIGGERS:,} triggers.", path)
+        raise Mistake(say("too_many_triggers", limit=f"{MAX_TRIGGERS:,}"), path)
     found = TriggerFile(top={k: v for k, v in top.items() if k not in _LISTS})
     for position, (path, entry) in enumerate(entries, 1):
         try:
             found.ids.add(label := _ID(entry["id"]))
         except vol.Invalid, KeyError, TypeError:
-            label = f"number {position}"
+            label = say("entry_number", position=position)
         try:
             trigger = parse_trigger(entry, top)
             if trigger.id in found.triggers:
-                raise Mistake("id is already used above. Choose another.", ["id"])
+                raise Mistake(say("id_used"), ["id"])
             found.triggers[trigger.id], found.entries[trigger.id] = trigger, entry
         except Mistake as err:
             found.mistakes.append((label, Mistake(err.msg, [*path, *err.path])))
@@ -183,19 +180,20 @@ def parse(document: Any) -> TriggerFile:
 def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
     """Return one trigger, whose source's keys are flat or under `source`."""
     if not isinstance(entry, dict):
-        raise Mistake("A trigger needs keys such as id: and prompt:.")
+        raise Mistake(say("trigger_needs_keys"))
     if not isinstance(nested := entry.get("source", {}), dict):
-        raise Mistake("source must be given once, with keys.", ["source"])
+        raise Mistake(say("source_once"), ["source"])
     flat = {key: value for key, value in entry.items() if key != "source"}
     try:
         if twice := flat.keys() & nested.keys():
-            raise Mistake(f"{min(twice)} is given twice. Keep one.", [min(twice)])
+            raise Mistake(say("given_twice", key=min(twice)), [min(twice)])
         if isinstance(flat.get("trigger"), str):
             raise Mistake(
-                f"trigger belongs to automations. {_HINTS['platform']}", ["trigger"]
+                say("automation_key", key="trigger", hint=say("hint_platform")),
+                ["trigger"],
             )
         if key := next(filter(_HINTS.__contains__, flat | nested), None):
-            raise Mistake(f"{key} belongs to automations. {_HINTS[key]}", [key])
+            raise Mistake(say("automation_key", key=key, hint=say(_HINTS[key])), [key])
         values = fields.read(flat | nested, _KEYS | _SOURCE_KEYS, "id", "prompt")
         if "condition" in values:
             values["conditions"] = values.pop("condition") + values.get(
@@ -237,12 +235,11 @@ def _source(values: dict[str, Any], top: dict[str, Any]) -> Source:
             continue
         if key := next((key for key in values if key not in kind.keys), None):
             raise Mistake(
-                f"{key} does not apply to a {kind.kind} trigger. "
-                "Remove it, or make two triggers.",
+                say("key_of_other_kind", key=key, kind=kind.kind),
                 [key],
             )
         zoned = {"timezone": zone} if zone and "timezone" in kind.keys else {}
         if source := kind.build(values | zoned):
             return source
     fix = ", ".join(dict.fromkeys(key for kind in kinds for key in kind.needs))
-    raise Mistake(f"Nothing starts it. Add one of: {fix}.")
+    raise Mistake(say("nothing_starts", fix=fix))

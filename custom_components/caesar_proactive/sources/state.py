@@ -63,8 +63,7 @@ class StateChange(Match):
         """Refuse a range that is empty."""
         if values.get("above", -math.inf) >= values.get("below", math.inf):
             raise Mistake(
-                "No value is both above and below. For outside a range, make two "
-                "triggers.",
+                say("empty_range"),
                 ["above"],
             )
         if values.get("from_seconds") and not values.keys() & {
@@ -111,7 +110,7 @@ class StateChange(Match):
             yield ["device_class"], Name("selection", "", *selected)
         if self.has_threshold:
             key = "below" if self.above is None else "above"
-            yield [key], Name("number", "a number", *selected)
+            yield [key], Name("number", say("a_number"), *selected)
 
     def bind(self, expression: Expression) -> Iterator[Name]:
         """Check the keys of `event`, and its states against the watched entities."""
@@ -123,8 +122,12 @@ class StateChange(Match):
         for path in sorted(expression.paths):
             parent, _, key = path.replace("body", "event", 1).rpartition(".")
             if key not in (keys := _EVENT_KEYS.get(parent, (key,))):
-                hint = did_you_mean(key, keys) or f" It has: {', '.join(keys)}."
-                yield Name("doubt", f"{parent} has no key {key[:24]}.{hint}")
+                hint = did_you_mean(key, keys) or " " + say(
+                    "it_has_keys", keys=", ".join(keys)
+                )
+                yield Name(
+                    "doubt", say("no_such_key", parent=parent, key=key[:24], hint=hint)
+                )
 
     def watched(self, hass: HomeAssistant) -> list[State]:
         """Return the entities that it selects now."""

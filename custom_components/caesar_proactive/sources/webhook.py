@@ -49,9 +49,7 @@ class Webhook(Source):
 
     kind = "webhook"
     keys: ClassVar = {
-        "bearer_token": fields.pattern(
-            r"[!-~]{32,}", "at least 32 characters, with no spaces or accents"
-        ),
+        "bearer_token": fields.pattern(r"[!-~]{32,}", "shape_token"),
         "hmac_secret": fields.sized(1024),
     }
     needs = ("bearer_token", "hmac_secret")

@@ -12,6 +12,7 @@ from ..delivery.outbox import Delivery
 from ..errors import RunError
 from ..policy.model import Kind
 from ..sources.base import Trigger
+from ..util.words import say
 from . import inputs
 from .base import Input, RunContext, Tool, ToolContext
 
@@ -25,7 +26,7 @@ async def _run(_context: ToolContext, run: RunContext, given: Input) -> str:
     if words in run.notified:
         return "This was sent already."
     if len(run.notified) == MAX_PER_RUN:
-        raise RunError(f"The run reached its limit of {MAX_PER_RUN} notifications")
+        raise RunError(say("run_notifications", limit=MAX_PER_RUN))
     notification = Notification(
         run.trace.tag(len(run.notified) or run.first_slot),
         *words,

@@ -11,6 +11,8 @@ from typing import Self
 
 from croniter import CroniterBadDateError, CroniterError, croniter
 
+from .words import say
+
 _MINUTE = timedelta(minutes=1)
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _WEEKDAYS = "sun|mon|tue|wed|thu|fri|sat"
@@ -48,30 +50,23 @@ class Cron:
     def parse(cls, text: str) -> Self:
         """Return a schedule that fires at least once, or raise `ValueError`."""
         if (text := text.lower()).startswith("@") and text not in _NICKNAMES:
-            raise ValueError(f"knows these names only: {', '.join(_NICKNAMES)}.")
+            raise ValueError(say("cron_names", names=", ".join(_NICKNAMES)))
         fields = _NICKNAMES.get(text, text).replace("?", "*").split()
         if len(fields) != 5:
-            raise ValueError(
-                'must be five fields, minute hour day month weekday, as in "0 7 * * *".'
-            )
+            raise ValueError(say("cron_five"))
         fields[3] = _spelt(fields[3], calendar.Month)
         # The last Friday of a month is 5L elsewhere, and L5 to croniter.
         fields[4] = re.sub(r"\b(\d)l\b", r"l\1", _spelt(fields[4], calendar.Day))
         for (name, span), field in zip(_SPANS.items(), fields, strict=True):
             if not _FIELD.fullmatch(field):
-                raise ValueError(
-                    f"has a {name} that cannot be read. Use {span}, with * , - and /."
-                )
+                raise ValueError(say("cron_field", name=name, span=span))
         cron = cls(" ".join(fields))
         try:
             first = next(cron._wall_times(datetime(2000, 1, 1)), None)  # noqa: DTZ001
         except CroniterError:
-            raise ValueError(
-                "has a field out of range: minute 0-59, hour 0-23, day 1-31, "
-                "month 1-12, weekday 0-7."
-            ) from None
+            raise ValueError(say("cron_range")) from None
         if first is None:
-            raise ValueError("can never fire: that month has no such day.")
+            raise ValueError(say("cron_never"))
         return cron
 
     def next_after(self, after: datetime, zone: tzinfo) -> datetime:
@@ -160,11 +155,11 @@ class Window:
         """Read `HH:MM-HH:MM`, or raise `ValueError`."""
         found = re.fullmatch(rf"{_CLOCK}\s*[-\u2013]\s*{_CLOCK}", text)
         if not found:
-            raise ValueError('must look like "22:00-06:00", on the 24-hour clock.')
+            raise ValueError(say("window_shape"))
         hour, minute, end_hour, end_minute = map(int, found.groups())
         window = cls(time(hour % 24, minute), time(end_hour % 24, end_minute))
         if window.start == window.end:
-            raise ValueError("starts when it ends. For the whole day, leave it out.")
+            raise ValueError(say("window_empty"))
         return window
 
     def holds(self, local: datetime) -> bool:

@@ -5,12 +5,20 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from aiohttp import ClientError, ClientSession, ClientSSLError, ClientTimeout
+from aiohttp import (
+    ClientConnectorDNSError,
+    ClientConnectorError,
+    ClientError,
+    ClientSession,
+    ClientSSLError,
+    ClientTimeout,
+)
 
 from homeassistant.util import dt as dt_util
 from homeassistant.util.json import json_loads
 
 from ..errors import EndpointError
+from .words import say
 
 # Room for a 256 KiB reply in which every character is escaped.
 MAX_RESPONSE_BYTES = 2 * 1024 * 1024
@@ -26,6 +34,15 @@ async def read_up_to(stream: Any, limit: int) -> bytes | None:
         if len(body) > limit:
             return None
     return bytes(body)
+
+
+def _why(err: Exception) -> str:
+    """Return the key of the words for a failure to connect."""
+    if isinstance(err, TimeoutError):
+        return "away_timeout"
+    if isinstance(err, ClientConnectorDNSError):
+        return "away_no_host"
+    return "away_refused" if isinstance(err, ClientConnectorError) else "away_hung_up"
 
 
 def _seconds(retry_after: str) -> float | None:
@@ -72,28 +89,28 @@ class Endpoint:
                 if response.status >= 300:
                     said = await read_up_to(response.content, _MAX_ERROR_BYTES) or b""
                     raise self.failed(
-                        f"returned HTTP {response.status}",
+                        say("fault_http", status=response.status),
                         said.decode(errors="replace"),
                         response.status,
                         _seconds(response.headers.get("Retry-After", "")),
                     )
                 raw = await read_up_to(response.content, MAX_RESPONSE_BYTES)
         except ClientSSLError as err:
-            raise EndpointError(f"{self.name} failed the TLS check", "ssl") from err
+            raise EndpointError(say("fault_tls", name=self.name), "ssl") from err
         except (ClientError, TimeoutError) as err:
             # The library's own text can hold the URL, and with it the secret topic.
             raise EndpointError(
-                f"{self.name} could not be reached ({type(err).__name__})",
+                say("fault_unreachable", name=self.name, why=say(_why(err))),
                 "cannot_connect",
             ) from err
         if raw is None:
-            raise self.unexpected("is over the limit of 2 MiB")
+            raise self.unexpected(say("fault_too_large"))
         try:
             answer = json_loads(raw)
         except ValueError as err:
-            raise self.unexpected("is not JSON") from err
+            raise self.unexpected(say("fault_not_json")) from err
         if not isinstance(answer, dict):
-            raise self.unexpected("is not a JSON object")
+            raise self.unexpected(say("fault_not_object"))
         return answer
 
     def failed(
@@ -114,4 +131,6 @@ class Endpoint:
 
     def unexpected(self, fault: str) -> EndpointError:
         """Return the error for an answer that another kind of server might give."""
-        return EndpointError(f"{self.name} sent an answer that {fault}", "wrong_server")
+        return EndpointError(
+            say("fault_answer", name=self.name, fault=fault), "wrong_server"
+        )

@@ -9,6 +9,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import issue_registry as ir
 
 from ..const import DOMAIN
+from .words import subject_words
 
 _LOGGER = logging.getLogger(f"{__package__}.outage")
 
@@ -58,7 +59,10 @@ def async_report(
         # Titles are plain text; the detail is rendered as Markdown.
         translation_placeholders={
             key: as_text(value) if key == "detail" else value
-            for key, value in {"subject": subject, **placeholders}.items()
+            for key, value in {
+                "subject": subject_words(subject),
+                **placeholders,
+            }.items()
         },
     )
 

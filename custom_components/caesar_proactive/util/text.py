@@ -11,6 +11,8 @@ from rapidfuzz import fuzz, process
 
 from homeassistant.helpers.json import json_dumps
 
+from .words import say
+
 MAX_DEPTH = 64
 _BARE = re.compile(r"[\w.%°/-]{1,40}")
 _INT64 = range(-(2**63), 2**63)
@@ -80,4 +82,4 @@ def did_you_mean(word: str, known: Iterable[str], count: int = 1) -> str:
         word[:255], list(known), scorer=fuzz.ratio, processor=str.lower, limit=count
     )
     near = [name for name, score, _ in found if score >= 60]
-    return f" Did you mean {' or '.join(near)}?" if near else ""
+    return " " + say("did_you_mean", near=" or ".join(near)) if near else ""

@@ -63,3 +63,15 @@ def some(names: Sequence[str], count: int = 0) -> str:
     named = ", ".join(names[:_MAX_NAMED])
     more = (count or len(names)) - len(names[:_MAX_NAMED])
     return say("and_more", names=named, count=more) if more > 0 else named
+
+
+def subject_words(subject: str) -> str:
+    """Return what a Repair is about, such as `trigger leak`, for people to read."""
+    if subject.startswith("trigger "):
+        return say("subject_trigger", name=subject.removeprefix("trigger "))
+    return say(key) if knows(key := f"subject_{subject}") else subject
+
+
+def catalog() -> dict[str, str]:
+    """Return every sentence of the present language."""
+    return dict(_CATALOGS[language()])
