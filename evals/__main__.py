@@ -19,6 +19,7 @@ from testbed.process import TestbedError
 
 from . import cases
 from .cases import Case, Run
+from .drafts.score import score
 from .stage import Stage
 
 
@@ -33,6 +34,9 @@ def main() -> None:
             options.brain, options.model = f"{model.url}/v1", model.name
         ntfy = stack.enter_context(Ntfy(folder / "ntfy"))
         hass = stack.enter_context(Hass(folder / "config"))
+        if options.drafts:
+            asyncio.run(_draft(options, hass, ntfy))
+            return
         results = asyncio.run(_play(options, hass, ntfy))
     if options.record:
         replies = {case.name: run.replies for case, run in results}
@@ -57,6 +61,9 @@ def _parse_options() -> argparse.Namespace:
         help=f"the model to ask --brain for; without --brain, {' or '.join(MODELS)}",
     )
     parser.add_argument("--half", choices=cases.HALVES, default="test")
+    parser.add_argument(
+        "--drafts", action="store_true", help="score drafted triggers, not decisions"
+    )
     parser.add_argument("--only", nargs="+", metavar="ID", help="play these scenarios")
     parser.add_argument("--record", type=Path, metavar="FILE", help="keep the replies")
     options = parser.parse_args()
@@ -65,6 +72,12 @@ def _parse_options() -> argparse.Namespace:
     if set(options.only or ()) - {case.id for case in cases.load(options.half)}:
         parser.error(f"--only names what is not in the half {options.half}")
     return options
+
+
+async def _draft(options: argparse.Namespace, hass: Hass, ntfy: Ntfy) -> None:
+    async with hass.connect() as client:
+        await client.add_brain(options.brain, options.model, ntfy.url, "eval")
+        await score(client, options.half)
 
 
 async def _play(

@@ -5,6 +5,8 @@ from typing import Final
 DOMAIN: Final = "caesar_proactive"
 TITLE: Final = "CAESAR Proactive"
 EVENT_AUDIT: Final = f"{DOMAIN}_audit"
+# The logbook shows every event of a type or none, so its lines are a type of their own.
+EVENT_LOGBOOK: Final = f"{DOMAIN}_logbook"
 PANEL_PATH: Final = "caesar-proactive"
 # Spelt out, since importing ai_task would load the voice stack into every home.
 AI_TASK: Final = "ai_task"

@@ -7,7 +7,7 @@ from homeassistant.core import HomeAssistant
 
 from . import const
 from .hub import CaesarConfigEntry
-from .panel.api import trigger_card
+from .panel.views import trigger_card
 
 _PRIVATE = {
     const.CONF_BRAIN_TOKEN,

@@ -71,3 +71,11 @@ class FileError(Exception):
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)
         self.line = line
+
+
+class EditError(Exception):
+    """The editor cannot do this, and has changed nothing."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key

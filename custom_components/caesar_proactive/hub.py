@@ -31,6 +31,8 @@ from .const import (
 from .delivery.outbox import Outbox
 from .delivery.recipients import Recipients
 from .delivery.reports import Reports
+from .editor.desk import Editor
+from .editor.drafting import Drafter
 from .engine import repairs
 from .engine.budget import Budget
 from .engine.folder import Folder
@@ -119,6 +121,17 @@ class Hub:
         )
         slots = config[CONF_MAX_CONCURRENT_RUNS]
         self.scheduler = Scheduler(hass, entry, slots, jobs, budget, news, self.runner)
+        drafter = Drafter(hass, home, self._models, budget)
+        self.editor = Editor(
+            hass,
+            self.folder,
+            home,
+            gate,
+            self.names,
+            recipients,
+            drafter,
+            self.async_reload,
+        )
 
     def _runtime(self, trigger_id: str) -> TriggerRuntime:
         shared = (self._hass, self._store, self.audit, self._own, self.jobs)
@@ -197,9 +210,10 @@ class Hub:
                 return
             self.gate.use(folder.policy)
             loaded = folder.triggers.triggers
+            names = {trigger.id: trigger.name for trigger in loaded.values()}
+            self.audit.names |= names
             await self.triggers.sync(loaded, is_sound=folder.is_sound)
             known = () if folder.is_sound else self.triggers.runtimes
-            names = {trigger.id: trigger.name for trigger in loaded.values()}
             routes.serve(names, {*known, *folder.triggers.ids} - loaded.keys())
             routes.audit = self.audit
             repairs.async_report_files(self._hass, folder)

@@ -18,16 +18,19 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.service import async_register_admin_service
 from homeassistant.util import dt as dt_util
 
+from .audit.sentences import why
 from .brains.reply import Call
 from .const import DOMAIN
-from .engine.admission import Passed, screen
+from .editor.desk import DRAFT
+from .editor.files import NEW, new_secret
+from .engine.admission import Passed
 from .engine.backtest import backtest
 from .engine.jobs import Job
+from .engine.rehearsal import sample
 from .engine.runtime import TriggerRuntime
-from .errors import ToolError, invalid
+from .errors import EditError, ToolError, invalid
 from .hub import Hub, async_get_hub
 from .incidents.buttons import name_of, user_of
-from .policy.facts import Facts
 from .sources.base import MANUAL, Occurrence, Skipped, Trigger
 from .tools.explain import explain
 from .util.journal import Json
@@ -45,7 +48,7 @@ def by_hand(body: Any, context: Context | None) -> Occurrence:
 def async_fire(runtime: TriggerRuntime, seen: Occurrence) -> Job:
     """Queue a run, armed or not. It ignores `when` and the cooldown, not the limits."""
     if isinstance(job := runtime.submit(seen), Skipped):
-        raise invalid("run_refused", reason=job.reason)
+        raise invalid("run_refused", reason=why(job.reason))
     return job
 
 
@@ -83,28 +86,44 @@ async def _explain(hub: Hub, call: ServiceCall) -> Json:
 
 async def _fire(hub: Hub, call: ServiceCall) -> Json:
     trigger, seen = _trigger(hub, call), by_hand(call.data.get("body"), call.context)
-    runtime = hub.triggers.runtimes[trigger.id]
-    passed = screen(trigger, {}, {}, seen, Facts.live(call.hass, trigger.id))
-    is_known = trigger.when and not (isinstance(passed, Passed) and passed.warning)
+    runtime, more = hub.triggers.runtimes[trigger.id], dict[str, Any]()
+    if call.data["dry_run"]:
+        seen = await sample(call.hass, hub.history, trigger, call.data)
+    passed = runtime.intake.test(trigger, seen)
+    skipped = passed.reason if isinstance(passed, Skipped) else None
+    is_known = (
+        trigger.when
+        and skipped != "time_window"
+        and not (isinstance(passed, Passed) and passed.warning)
+    )
     if not call.data["dry_run"]:
         job = async_fire(runtime, seen)
         if not call.return_response:
             return {}
         ending = await hub.jobs.wait(job)
     elif limit := hub.budget.refusal(trigger, dry_run=True):
-        raise invalid("run_refused", reason=limit.reason)
+        raise invalid("run_refused", reason=why(limit.reason))
     else:
         ending = await hub.scheduler.rehearse(runtime, seen)
+        told = hub.recipients.resolve(hub.news.recipients(trigger))
+        more = {
+            # Without an event of its own kind, that cannot be told.
+            "skipped": None if seen.by_hand else skipped,
+            "alert": hub.news.rehearse(trigger, seen, failed=ending.is_unheard),
+            "recipients": list(map(hub.recipients.name, told)),
+        }
     if not ending:
         raise HomeAssistantError(translation_domain=DOMAIN, translation_key="restarted")
-    return {
+    record = hub.history.get(ending.trace.decision_id)
+    return more | {
         "decision_id": ending.trace.decision_id,
         "outcome": ending.outcome,
         "status": ending.status,
         "reason": ending.reason,
         "output": ending.payload().get("output", ""),
         "calls": ending.calls(),
-        "when": isinstance(passed, Passed) if is_known else None,
+        "steps": record.present if record else [],
+        "when": skipped != "when" if is_known else None,
     }
 
 
@@ -115,6 +134,16 @@ async def _backtest(hub: Hub, call: ServiceCall) -> Json:
     if "recorder" not in call.hass.config.components:
         raise invalid("no_recorder")
     return await backtest(call.hass, trigger, call.data["days"])
+
+
+async def _draft(hub: Hub, call: ServiceCall) -> Json:
+    try:
+        draft = await hub.editor.draft(dict(call.data))
+    except EditError as err:
+        raise invalid("no_draft", reason=str(err)) from err
+    if draft["trigger"].get("bearer_token") == NEW:
+        draft["trigger"]["bearer_token"] = new_secret()
+    return draft
 
 
 async def _snooze(hub: Hub, call: ServiceCall) -> Json:
@@ -157,7 +186,10 @@ _ENTITY = _TRIGGER | {vol.Optional("entity_id"): cv.entity_ids}
 _APPROVAL = {vol.Required("approval_id"): _TEXT}
 _CALL = {vol.Required("tool"): _TEXT, vol.Optional("input", default=dict): dict}
 _RUN = {
-    "body": vol.Any(dict, list, str),
+    "body": vol.Any(dict, list, str, int, float),
+    "state": _TEXT,
+    "entity_id": cv.entity_id,
+    "decision_id": _TEXT,
     vol.Optional("dry_run", default=False): cv.boolean,
 }
 _DAYS = vol.All(vol.Coerce(float), vol.Range(1, 90))
@@ -168,7 +200,8 @@ _ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Json]], Any]] =
     "explain": (_explain, _TRIGGER),
     "fire": (_fire, _TRIGGER | _RUN),
     "backtest": (_backtest, _TRIGGER | {vol.Optional("days", default=7): _DAYS}),
-    "snooze": (_snooze, _ENTITY | {vol.Required("duration"): _DURATION}),
+    "draft": (_draft, DRAFT),
+    "snooze": (_snooze, _ENTITY | {vol.Optional("duration", default=0): _DURATION}),
     "acknowledge": (_acknowledge, _ENTITY),
     "approve": (_answer, _APPROVAL),
     "reject": (_answer, _APPROVAL),

@@ -29,6 +29,16 @@ fire:
       default: false
       selector:
         boolean:
+    state:
+      example: "on"
+      selector:
+        text:
+    entity_id:
+      selector:
+        entity:
+    decision_id:
+      selector:
+        text:
 explain:
   fields:
     trigger_id: *trigger_id
@@ -39,11 +49,24 @@ backtest:
       default: 7
       selector:
         number: {min: 1, max: 90, mode: box}
+draft:
+  fields:
+    text:
+      required: true
+      example: Tell me if the freezer is warmer than -12 for half an hour
+      selector:
+        text: {multiline: true}
+    body:
+      example: '{"status": "down"}'
+      selector:
+        object:
+    trigger_id:
+      selector:
+        text:
 snooze:
   fields:
     trigger_id: *trigger_id
     duration:
-      required: true
       selector:
         duration: {enable_day: true}
     entity_id: &entity_id

@@ -1,6 +1,6 @@
 """Answer the comparisons that a task asks for, since small models get them wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 import operator
@@ -74,13 +74,51 @@ def _leaves(value: Any) -> Iterator[tuple[str, Any]]:
         yield from _leaves(item) if isinstance(item, dict) else [(key, item)]
 
 
+@dataclass(frozen=True, slots=True)
+class Limit:
+    """A comparison in a text, such as "warmer than -12 °C"."""
+
+    start: int
+    words: str
+    written: str
+    unit: str | None
+
+    @property
+    def value(self) -> float:
+        """The number."""
+        return float(self.written.replace(",", "."))
+
+    @property
+    def test(self) -> Callable[[float, float], bool]:
+        """What must hold between a quantity and the number."""
+        return next(t for t, own in _WORDS.items() if re.fullmatch(own, self.words))
+
+
+def limits(text: str) -> Iterator[Limit]:
+    """Yield each comparison with a number."""
+    for found in _LIMIT.finditer(text):
+        words, written, after = found.groups()
+        unit = _SPELT.get(after.lower()) or (after if _converter(after) else None)
+        yield Limit(found.start(), words.lower(), written, unit)
+
+
+def converted(value: float, unit: str | None, wanted: str | None) -> float | None:
+    """Return a value in another unit, unless that measures something else."""
+    if not (unit and wanted) or unit == wanted:
+        return value
+    converter = _converter(wanted)
+    if converter and unit in converter.VALID_UNITS:
+        return round(converter.convert(value, unit, wanted), 6)
+    return None
+
+
 def answers(task: str, quantities: Sequence[Quantity]) -> list[str]:
     """Return a line such as `Is sensor.x (-18 °C) warmer than -12? No.` for each."""
     lines = (
         line
-        for limit in islice(_LIMIT.finditer(task), _MAX_LINES)
-        for quantity in _subjects(task[: limit.start()].lower(), quantities)
-        if (line := _answer(quantity, *limit.groups()))
+        for limit in islice(limits(task), _MAX_LINES)
+        for quantity in _subjects(task[: limit.start].lower(), quantities)
+        if (line := _answer(quantity, limit))
     )
     return list(dict.fromkeys(islice(lines, _MAX_LINES)))
 
@@ -92,19 +130,13 @@ def _subjects(before: str, quantities: Sequence[Quantity]) -> Sequence[Quantity]
     return named[-1:] or quantities
 
 
-def _answer(quantity: Quantity, words: str, limit: str, after: str) -> str | None:
-    value, unit = quantity.value, quantity.unit
-    wanted = _SPELT.get(after.lower()) or (after if _converter(after) else None)
-    if wanted and unit and wanted != unit:
-        if not (converter := _converter(wanted)) or unit not in converter.VALID_UNITS:
-            return None
-        value, unit = converter.convert(value, unit, wanted), wanted
-    test = next(
-        t for t, own in _WORDS.items() if re.fullmatch(own, words, re.IGNORECASE)
-    )
-    holds = test(round(value, 6), float(limit.replace(",", ".")))
+def _answer(quantity: Quantity, limit: Limit) -> str | None:
+    if (value := converted(quantity.value, quantity.unit, limit.unit)) is None:
+        return None
+    unit = quantity.unit and (limit.unit or quantity.unit)
     shown = " ".join([f"{value:.6g}", *([quote(unit)] if unit else [])])
-    asked = f"{words.lower()} {limit}{f' {wanted}' if wanted and unit else ''}"
+    asked = f"{limit.words} {limit.written}{f' {unit}' if limit.unit and unit else ''}"
+    holds = limit.test(value, limit.value)
     return f"Is {quote(quantity.name)} ({shown}) {asked}? {'Yes' if holds else 'No'}."
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from homeassistant.helpers.json import json_bytes
 from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Trace
@@ -18,6 +19,7 @@ from .conversation import Conversation
 
 _KINDS = {name: f"trigger.{name}" for name in ("error", "timeout", "skipped")}
 _IN_RECORD = ("output", "outcome", "status")
+_MAX_KEPT_EVENT = 4096
 _MAX_STORED_STRING = 160 * 1024
 
 
@@ -125,4 +127,7 @@ class RunResult:
             "messages": self.talk.messages if self.talk else [],
             "calls": self.calls(),
         }
+        # A small event is kept, so that a dry run can play it again.
+        if len(json_bytes(self.occurrence.data)) <= _MAX_KEPT_EVENT:
+            details["data"] = self.occurrence.data
         return figures | dict(plain(details, _MAX_STORED_STRING))

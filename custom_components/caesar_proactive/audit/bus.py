@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import Any
+from secrets import token_hex
+from typing import Any, Self
 
 from homeassistant.const import Platform
 from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
@@ -11,10 +12,11 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.event import async_call_later
 from homeassistant.helpers.json import json_bytes
 
-from ..const import DOMAIN, EVENT_AUDIT, HUB_ID, SWITCH_KEY
+from ..const import DOMAIN, EVENT_AUDIT, EVENT_LOGBOOK, HUB_ID, SWITCH_KEY, TITLE
 from ..util.loop import async_changed
 from ..util.store import Format
-from ..util.text import plain
+from ..util.text import clamp, plain
+from .sentences import sentence
 
 MAX_STRING_BYTES = 16 * 1024
 # The recorder stores event data over 32,768 bytes as {}.
@@ -29,6 +31,16 @@ class Trace:
     trigger_id: str = ""
     decision_id: str = ""
     context: Context = field(default_factory=Context)
+    link: Context | None = None
+    """Stands between a user's change and the run, whose acts are not the user's."""
+
+    @classmethod
+    def of_run(cls, trigger_id: str, cause: Context | None) -> Self:
+        """Give a run its decision id, and a context that names its cause."""
+        link = Context(parent_id=cause.id) if cause and cause.user_id else None
+        parent = link or cause
+        context = Context(parent_id=parent.id if parent else None)
+        return cls(trigger_id, f"proactive-{trigger_id}-{token_hex(8)}", context, link)
 
     def tag(self, slot: int | str) -> str:
         """Return the name of one of this run's notifications; 0 is its first."""
@@ -51,6 +63,8 @@ class Audit:
     """Writes `caesar_proactive_audit` events."""
 
     def __init__(self, hass: HomeAssistant, entry_id: str) -> None:
+        self.names: dict[str, str] = {}
+        """What each trigger is called, or last was."""
         self._hass = hass
         self._entry_id = entry_id
         self._repeats: dict[_RepeatKey, int] = {}
@@ -67,14 +81,22 @@ class Audit:
     @callback
     def write(self, kind: str, trace: Trace, /, **payload: Any) -> None:
         """Write one event."""
-        trigger_id = trace.trigger_id or None
+        trigger_id, switch = trace.trigger_id or None, self.switch_of(trace.trigger_id)
+        # First, since the logbook takes a context's first event for its cause.
+        if message := sentence(self._hass, kind, payload):
+            name = self.names.get(trace.trigger_id) or trigger_id or TITLE
+            self._hass.bus.async_fire(
+                EVENT_LOGBOOK,
+                {"name": name, "message": clamp(message, 1000), "entity_id": switch},
+                context=(kind == "trigger.fired" and trace.link) or trace.context,
+            )
         self._hass.bus.async_fire(
             EVENT_AUDIT,
             {
                 "type": kind,
                 "trigger_id": trigger_id,
                 "decision_id": trace.decision_id or None,
-                "entity_id": self.switch_of(trace.trigger_id),
+                "entity_id": switch,
                 "payload": fit({"trigger_id": trigger_id, **payload}),
             },
             context=trace.context,

@@ -3,7 +3,6 @@
 from contextlib import suppress
 import os
 from pathlib import Path
-import secrets
 from typing import Any
 
 from homeassistant.core import HomeAssistant
@@ -11,35 +10,20 @@ from homeassistant.core import HomeAssistant
 from ..util import issues
 
 _TRIGGERS = """\
-# Each trigger wakes the brain with a prompt. Set enabled: true to arm one.
+# Triggers that you write by hand. Those made in the panel are in triggers.d.
 # Changes apply within five seconds; mistakes show in Settings > Repairs.
 version: 1
 timezone: {timezone}
 triggers:
-  - id: morning_brief
-    enabled: false
-    cron: "0 7 * * *"
-    prompt: Send me a short brief of the day, from weather.* and calendar.*.
-
-  - id: late_office_motion
-    enabled: false
-    entity_id: binary_sensor.office_motion
-    to: "on"
-    time_window: "22:00-06:00"
-    cooldown_seconds: 600
-    prompt: There is motion in the office. Tell me if no person.* is home.
-
-  # POST /api/webhook/caesar_proactive_external_event
-  # with the header  Authorization: Bearer <bearer_token>
-  - id: external_event
-    enabled: false
-    bearer_token: "{token}"
-    cooldown_seconds: 30
-    prompt: Tell me in one sentence what the event says.
+#  - id: late_office_motion
+#    entity_id: binary_sensor.office_motion
+#    to: "on"
+#    time_window: "22:00-06:00"
+#    prompt: There is motion in the office. Tell me if no person.* is home.
 """
 
 _POLICY = """\
-# What the brain may do. It can read the home; all else is denied unless allowed here.
+# What the model may do. It can read the home; all else is denied unless allowed here.
 version: 1
 allowed_tools: [notify, calculator]
 
@@ -85,8 +69,7 @@ def _write(folder: Path, timezone: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     files = {"policy.yaml": _POLICY}
     if not (folder / "schedules.yaml").exists():
-        token = secrets.token_urlsafe(36)
-        files["triggers.yaml"] = _TRIGGERS.format(timezone=timezone, token=token)
+        files["triggers.yaml"] = _TRIGGERS.format(timezone=timezone)
     for name, text in files.items():
         with (
             suppress(FileExistsError),

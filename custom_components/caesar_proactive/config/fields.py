@@ -185,7 +185,9 @@ def many(item: Validator, *, empty: bool = False) -> Validator:
 def typed(value: Any) -> Any:
     """Accept anything, typed as it would be in an automation."""
     if not isinstance(_sound(value), dict | list):
-        return value.typed() if isinstance(value, Bare) else value
+        if isinstance(value, Bare):
+            return value.typed()
+        return str(value) if isinstance(value, str) else value
     found = {}
     for key, item in value.items() if isinstance(value, dict) else enumerate(value):
         try:

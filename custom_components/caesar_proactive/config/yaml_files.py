@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import os
 from pathlib import Path
 import re
-from typing import Any
+from typing import Any, Self
 
 import yaml
 
@@ -73,6 +73,20 @@ class Bare(str):
             return str(self)
 
 
+class Secret(str):
+    """Text from secrets.yaml, which the editor shows by its name."""
+
+    __slots__ = ("name",)
+
+    name: str
+
+    def __new__(cls, text: str, name: str) -> Self:
+        """Keep both."""
+        secret = super().__new__(cls, text)
+        secret.name = name
+        return secret
+
+
 @dataclass(frozen=True, slots=True)
 class Fault:
     """Stands in for a bad value, so that only the entry that holds it fails."""
@@ -100,6 +114,13 @@ def load(path: Path, config_dir: Path) -> Any:
     return _load(path, {"!secret": _Secrets(path, config_dir).get})
 
 
+def loads(text: str, path: Path, config_dir: Path) -> Any:
+    """Return what `load` would, if the file held this text. Blocks."""
+    return _parse(
+        text.encode(errors="replace"), {"!secret": _Secrets(path, config_dir).get}
+    )
+
+
 def line_of(document: Any, path: Sequence[str | int]) -> int:
     """Return the line of a value; for a key that is missing, that of its section."""
     line = getattr(document, "line", 1)
@@ -122,6 +143,10 @@ def _load(path: Path, tags: _Tags) -> Any:
             raw = file.read(MAX_BYTES + 1)
     except OSError as err:
         raise FileError(0, say("file_unreadable", reason=err.strerror)) from err
+    return _parse(raw, tags)
+
+
+def _parse(raw: bytes, tags: _Tags) -> Any:
     if len(raw) > MAX_BYTES:
         raise FileError(0, say("file_too_large"))
     try:
@@ -180,7 +205,7 @@ class _Secrets:
             if not isinstance(found, Section) or name not in found:
                 continue
             if isinstance(value := found[name], str):
-                return value
+                return Secret(value, name)
             return Fault(say("secret_unclear", line=found.lines[name], secrets=SECRETS))
         return Fault(say("secret_missing", secrets=SECRETS))
 

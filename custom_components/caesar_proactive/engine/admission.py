@@ -60,6 +60,8 @@ def screen(
     A test that fails lets it pass: a missed leak costs more than a model call.
     `failures` has when one last passed so, since each quarter of an hour only one may.
     """
+    if occurrence.is_outside:
+        return Skipped("time_window")
     key, warning, failing = occurrence.entity_id or "", None, None
     now = occurrence.at.timestamp()
     for name, test in (

@@ -37,7 +37,9 @@ class Outcome:
 
     fires: list[datetime] = field(default_factory=list)
     suppressed: int = 0
-    skipped: int = 0
+    skips: Counter[str] = field(default_factory=Counter)
+    unknown: list[datetime] = field(default_factory=list)
+    """Matches that cannot be judged, since history that they need is gone."""
     warnings: Counter[str] = field(default_factory=Counter)
     stopped_at: datetime | None = None
     """Where the replay gave up, after `MAX_MATCHES`."""
@@ -50,21 +52,25 @@ async def backtest(
     recorder, end = get_instance(hass), dt_util.utcnow()
     paths = {path for one in trigger.expressions for path in one.paths}
     watched = _watched(hass, trigger)
-    read = (name for one in trigger.expressions for name in one.names)
-    needed = watched | {name.value for name in read if name.kind == "entity"}
+    names = (name for one in trigger.expressions for name in one.names)
+    read = {name.value for name in names if name.kind == "entity"}
     if "presence" in paths:
-        needed.update(hass.states.async_entity_ids("person"))
+        read.update(hass.states.async_entity_ids("person"))
+    needed = watched | read
+    read = set(filter(hass.states.get, read))
     recorded = set(filter(recorder.entity_filter, needed))
     attributes = not paths.isdisjoint(("state_attr", "event", "body"))
     attributes |= trigger.source.reads_attributes
     reader = _Reader(hass, end - timedelta(days=days), end, attributes=attributes)
 
     def work() -> dict[str, Any]:
-        outcome = _replay(trigger, watched, reader.past(recorded))
+        outcome = replay(trigger, watched, read, reader.past(recorded))
         return {
             "fires": [dt_util.as_local(at).isoformat() for at in outcome.fires],
             "suppressed": outcome.suppressed,
-            "skipped": outcome.skipped,
+            "skipped": outcome.skips.total(),
+            "skips": dict(outcome.skips),
+            "unknown": [dt_util.as_local(at).isoformat() for at in outcome.unknown],
             "notes": [
                 *_gaps(reader, recorded, needed - recorded),
                 *_assumptions(trigger, watched),
@@ -90,7 +96,9 @@ def _watched(hass: HomeAssistant, trigger: Trigger) -> set[str]:
     return found.union(filter(hass.states.async_available, named))
 
 
-def _replay(trigger: Trigger, watched: Collection[str], past: Past) -> Outcome:
+def replay(
+    trigger: Trigger, watched: Collection[str], read: set[str], past: Past
+) -> Outcome:
     """Return what a trigger that was armed at the start would have done."""
     outcome, cooldowns = Outcome(), dict[str, Cooldown]()
     failures: dict[str, float] = {}
@@ -105,18 +113,27 @@ def _replay(trigger: Trigger, watched: Collection[str], past: Past) -> Outcome:
             outcome.stopped_at = now
             break
         facts = Facts(now, trigger.id, past.get, people)
+        is_blind = trigger.when and not read <= past.keys()
+        if is_blind or occurrence.is_unsure:
+            alone = screen(trigger, {}, {}, occurrence, facts)
+            # With one person unknown, "nobody is home" is not known either.
+            if isinstance(alone, Passed) or any(
+                one.startswith("person.") for one in read - past.keys()
+            ):
+                outcome.unknown.append(now)
+                continue
         match screen(trigger, cooldowns, failures, occurrence, facts):
             case Skipped("cooldown"):
                 outcome.suppressed += 1
-            case Skipped():
-                outcome.skipped += 1
+            case Skipped(reason):
+                outcome.skips[reason] += 1
             case Passed(key, warning):
                 day = dt_util.as_local(now).date()
                 if allowed := runs[day] < trigger.max_runs_per_day:
                     runs[day] += 1
                     outcome.fires.append(now)
                 else:
-                    outcome.skipped += 1
+                    outcome.skips["max_runs_per_day"] += 1
                 # An alert goes out past the limit too, and starts the cooldown.
                 if allowed or trigger.alert:
                     start_cooldown(cooldowns, key, trigger, now.timestamp())
@@ -147,6 +164,18 @@ class _Reader:
 
     def _changes(self, entity_id: str, page: int) -> Iterator[State]:
         after = self.start
+        # What has not changed since is known, even if the recorder has purged it.
+        if (state := self._hass.states.get(entity_id)) and state.last_changed <= after:
+            self.first_seen[entity_id] = after
+            yield State(
+                entity_id,
+                state.state,
+                state.attributes,
+                state.last_changed,
+                after,
+                after,
+            )
+            return
         while rows := history.state_changes_during_period(
             self._hass,
             after,

@@ -19,8 +19,9 @@ from ..tools.gate import TOOL_INPUTS
 from ..util.words import say
 from . import named
 from .named import Placed
+from .trigger_files import LEGACY, MAIN, PARTS, Reading, TriggerFiles, problem
 
-TRIGGERS, LEGACY_TRIGGERS, POLICY = "triggers.yaml", "schedules.yaml", "policy.yaml"
+POLICY, POLICY_PARTS = "policy.yaml", "policy.d"
 _DEPTH = 3
 
 
@@ -30,30 +31,35 @@ class Folder:
     def __init__(self, config_dir: str, name: str) -> None:
         self._config_dir = Path(config_dir)
         self.path = self._config_dir / name
-        self.triggers = TriggerFile()
+        self.reading = Reading()
         self.policy = Policy()
-        self.file_problem: Problem | None = None
-        self.trigger_problems: list[Problem] = []
         self.policy_problems: list[Problem] = []
-        self.renames: list[str] = []
         self.unread: list[str] = []
         """YAML files that lie where nothing reads them."""
-        self.trigger_names: list[Placed] = []
         self.policy_names: list[Placed] = []
-        self._name = TRIGGERS
+        self._files = TriggerFiles(self.path, self._config_dir)
         self._signature: object = None
         self._last_good: Policy | None = None
 
     @property
+    def triggers(self) -> TriggerFile:
+        """Those of all the files."""
+        return self.reading.triggers
+
+    @property
     def problems(self) -> list[Problem]:
         """Every mistake in the files."""
-        broken = [self.file_problem] if self.file_problem else self.trigger_problems
-        return broken + self.policy_problems
+        reading = self.reading
+        return [
+            *filter(None, [reading.broken]),
+            *reading.problems,
+            *self.policy_problems,
+        ]
 
     @property
     def is_sound(self) -> bool:
         """Whether every trigger loaded, so that one that is absent is meant to be."""
-        return not (self.file_problem or self.trigger_problems)
+        return not (self.reading.broken or self.reading.problems)
 
     def changed(self) -> bool:
         """Whether a file differs from when it was last read."""
@@ -62,7 +68,7 @@ class Folder:
     def read(self) -> None:
         """Read every file, keeping the last good contents of one that is broken."""
         self._signature = self._stat()
-        self._read_triggers()
+        self.reading = self._files.read(self._parts(PARTS))
         self._read_policy()
         self.unread = [
             path.relative_to(self.path).as_posix() for path in self._strays()
@@ -78,21 +84,27 @@ class Folder:
                 entry, (first, *path) = found.entries[key], err.path
                 first = named.conditions_key(entry) if first == "conditions" else first
                 line = yaml_files.line_of(entry, [first, *path])
-                problem = Problem(self._name, line, err.msg, f"trigger {key}")
-                self.trigger_problems.append(problem)
+                place = Problem(
+                    self.reading.files[key], line, err.msg, f"trigger {key}"
+                )
+                self.reading.problems.append(place)
                 del found.triggers[key]
+
+    def is_editors(self, trigger_id: str) -> bool:
+        """Whether the editor may write a trigger's file."""
+        return trigger_id in self.reading.editors
 
     def _stat(self) -> dict[Path, tuple[int, int, int]]:
         found = {}
-        parts = self.path / "policy.d"
+        parts = self.path / POLICY_PARTS
         for path in (
             *(
                 folder / yaml_files.SECRETS
-                for folder in (parts, *parts.parents)
+                for folder in (self.path / PARTS, parts, *parts.parents)
                 if folder.is_relative_to(self._config_dir)
             ),
-            *(self.path / name for name in (TRIGGERS, LEGACY_TRIGGERS, POLICY)),
-            *self._policy_parts(),
+            *(self.path / name for name in (MAIN, LEGACY, POLICY)),
+            *self._parts(PARTS, POLICY_PARTS),
             *self._strays(),
         ):
             with suppress(OSError):
@@ -100,44 +112,8 @@ class Folder:
                 found[path] = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
         return found
 
-    def _read_triggers(self) -> None:
-        name, self.renames = TRIGGERS, []
-        if (self.path / LEGACY_TRIGGERS).exists():
-            if (self.path / TRIGGERS).exists():
-                self.renames.append(
-                    say("legacy_ignored", old=LEGACY_TRIGGERS, new=TRIGGERS)
-                )
-            else:
-                name = LEGACY_TRIGGERS
-                self.renames.append(
-                    say("legacy_file", old=LEGACY_TRIGGERS, new=TRIGGERS)
-                )
-        document = None
-        try:
-            document = yaml_files.load(self.path / name, self._config_dir)
-            self.triggers = trigger_schema.parse(document)
-        except (FileError, Mistake) as err:
-            self.file_problem = _problem(name, document, err)
-            return
-        self.file_problem, self._name = None, name
-        self.trigger_problems = [
-            replace(_problem(name, document, err), subject=f"trigger {label}")
-            for label, err in self.triggers.mistakes
-        ]
-        self.trigger_names = [
-            placed
-            for key, trigger in self.triggers.triggers.items()
-            if trigger.enabled
-            for placed in named.in_trigger(name, self.triggers.entries[key], trigger)
-        ] + [
-            (doubt, Problem(name, yaml_files.line_of(document, path), "", name))
-            for path, doubt in named.doubts(document)
-        ]
-        if "schedules" in document:
-            self.renames.append(say("legacy_key", name=name))
-
     def _read_policy(self) -> None:
-        paths = self._policy_parts()
+        paths = self._parts(POLICY_PARTS)
         if (self.path / POLICY).exists() or not paths:
             paths.insert(0, self.path / POLICY)
         policy, self.policy_problems, self.policy_names = Policy(), [], []
@@ -152,7 +128,7 @@ class Folder:
                     # An editor may have emptied it on the way to saving it.
                     raise FileError(0, say("file_empty"))
             except (FileError, Mistake) as err:
-                self.policy_problems.append(_problem(name, document, err))
+                self.policy_problems.append(problem(name, document, err))
         if not self.policy_problems:
             self.policy = self._last_good = policy
         elif self._last_good:
@@ -163,8 +139,11 @@ class Folder:
             self.policy = Policy(hidden_entities=hidden, broken=True)
 
     def _strays(self) -> list[Path]:
-        read = (TRIGGERS, LEGACY_TRIGGERS, POLICY)
-        known = {*self._policy_parts(), *(self.path / name for name in read)}
+        read = (MAIN, LEGACY, POLICY)
+        known = {
+            *self._parts(PARTS, POLICY_PARTS),
+            *(self.path / name for name in read),
+        }
         return sorted(
             path
             for depth in range(_DEPTH)
@@ -174,19 +153,14 @@ class Folder:
             and path not in known
         )
 
-    def _policy_parts(self) -> list[Path]:
+    def _parts(self, *folders: str) -> list[Path]:
         # A rule in a file named .yml or .YAML is no less meant; dot files are editors'.
         return sorted(
             path
-            for path in self.path.glob("policy.d/[!.]*")
+            for folder in folders
+            for path in self.path.glob(f"{folder}/[!.]*")
             if path.suffix.lower() in (".yaml", ".yml")
         )
-
-
-def _problem(name: str, document: object, err: FileError | Mistake) -> Problem:
-    if isinstance(err, FileError):
-        return Problem(name, err.line, str(err))
-    return Problem(name, yaml_files.line_of(document, err.path), err.msg)
 
 
 def _start_of(path: Path) -> bytes | None:

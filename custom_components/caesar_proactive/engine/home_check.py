@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from contextvars import copy_context
 from dataclasses import replace
+from functools import partial
 
 from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
 from homeassistant.core import CoreState, HomeAssistant, State
@@ -67,20 +69,40 @@ class HomeCheck:
         defaults = [
             (Name("recipient", one), option) for one in self._recipients.default
         ]
-        services = hass.services.async_services_internal()
-        self._checked, found = await hass.async_add_executor_job(
-            self._search,
-            ([*folder.trigger_names, *defaults], folder.policy_names),
-            hass.states.async_all(),
-            {f"{domain}.{name}" for domain in services for name in services[domain]},
-            self._others() | {"trigger": folder.triggers.ids},
-            dict(self._renamed),
+        names = ([*folder.reading.names, *defaults], folder.policy_names)
+        self._checked, found = await self._look(
+            names, folder.triggers.ids, self._checked
         )
         if found:
             self.warnings, in_policy = found
             issues.async_sync(hass, "missing_entity", _joined(self.warnings))
             issues.async_sync(hass, "unknown_in_policy", _joined(in_policy))
             async_changed(hass, None)
+
+    async def faults(
+        self, names: Sequence[Name], trigger_ids: Collection[str]
+    ) -> list[str]:
+        """Return what is wrong with some names that are in no file yet."""
+        placed = [(name, Problem("", 0, "")) for name in names]
+        _, (found, _) = await self._look(([*placed], []), trigger_ids, None)
+        return [text.removeprefix(": ") for own in found.values() for text in own]
+
+    async def _look(
+        self,
+        names: Sequence[Sequence[Placed]],
+        trigger_ids: Collection[str],
+        last: object,
+    ) -> tuple[object, list[dict[str, list[str]]]]:
+        services = self._hass.services.async_services_internal()
+        search = partial(
+            _search,
+            names,
+            self._hass.states.async_all(),
+            {f"{domain}.{name}" for domain in services for name in services[domain]},
+            self._others() | {"trigger": trigger_ids},
+            dict(self._renamed),
+        )
+        return await self._hass.async_add_executor_job(copy_context().run, search, last)
 
     def _others(self) -> dict[str, Collection[str]]:
         hass = self._hass
@@ -94,23 +116,24 @@ class HomeCheck:
             "device_id": [device.id for device in _devices(hass)],
         }
 
-    def _search(
-        self,
-        names: Sequence[Sequence[Placed]],
-        states: list[State],
-        services: set[str],
-        others: Mapping[str, Collection[str]],
-        renamed: Mapping[str, str],
-    ) -> tuple[object, list[dict[str, list[str]]]]:
-        zones = (state.name for state in states if state.domain == "zone")
-        places = ("home", "not_home", *zones)
-        entities = {state.entity_id: _entity(state, places) for state in states}
-        known = Known(entities, frozenset({*services, *TOOL_INPUTS}), others, renamed)
-        if (checked := (names, known)) == self._checked:
-            return checked, []
-        # Only the policy's restrictions follow a rename.
-        homes = (replace(known, renamed={}), known)
-        return checked, [_faults(*pair) for pair in zip(homes, names, strict=True)]
+
+def _search(
+    names: Sequence[Sequence[Placed]],
+    states: list[State],
+    services: set[str],
+    others: Mapping[str, Collection[str]],
+    renamed: Mapping[str, str],
+    last: object,
+) -> tuple[object, list[dict[str, list[str]]]]:
+    zones = (state.name for state in states if state.domain == "zone")
+    places = ("home", "not_home", *zones)
+    entities = {state.entity_id: entity_of(state, places) for state in states}
+    known = Known(entities, frozenset({*services, *TOOL_INPUTS}), others, renamed)
+    if (checked := (names, known)) == last:
+        return checked, []
+    # Only the policy's restrictions follow a rename.
+    homes = (replace(known, renamed={}), known)
+    return checked, [_faults(*pair) for pair in zip(homes, names, strict=True)]
 
 
 def _devices(hass: HomeAssistant) -> list[dr.DeviceEntry]:
@@ -122,7 +145,8 @@ def _devices(hass: HomeAssistant) -> list[dr.DeviceEntry]:
     ]
 
 
-def _entity(state: State, places: tuple[str, ...]) -> Entity:
+def entity_of(state: State, places: tuple[str, ...]) -> Entity:
+    """Return what matters of an entity. `places` are where a person can be."""
     attributes, domain = state.attributes, state.domain
     listed = attributes.get(_LISTS.get(domain, "options"))
     states = None

@@ -126,6 +126,11 @@ class Intake:
         if seen.delivery_id and seen.delivery_id in self._deliveries:
             del self._deliveries[seen.delivery_id]
 
+    def test(self, trigger: Trigger, seen: Occurrence) -> Passed | Skipped:
+        """Judge by the window, `when` and the conditions, and change nothing."""
+        facts = Facts.live(self._hass, self._id)
+        return screen(trigger, {}, {}, seen, facts, self.conditions.hold)
+
     def cooling(self, trigger: Trigger, job: Job) -> float:
         """Return for how long a run that spoke makes a waiting job needless."""
         # With an alert sent first, the running cooldown is this job's own.
@@ -202,6 +207,8 @@ class Intake:
             del known[first]
         if seen.by_hand:
             return Passed(MANUAL)
+        if seen.is_outside:
+            return Skipped("time_window")
         if seen.is_own or seen.delivery_id in known:
             return Skipped("own_change" if seen.is_own else "duplicate")
         if self.snoozes.get(seen.entity_id or "", 0) > seen.at.timestamp():

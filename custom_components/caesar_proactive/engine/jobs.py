@@ -7,10 +7,9 @@ forgotten. So a job that is found after a crash has ended if the history has it.
 import asyncio
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-import secrets
 from typing import Self
 
-from homeassistant.core import Context, HomeAssistant, callback
+from homeassistant.core import HomeAssistant, callback
 
 from ..agent.result import RunResult
 from ..audit.bus import Audit, Trace
@@ -54,11 +53,10 @@ class Job:
 
     @classmethod
     def new(cls, trigger_id: str, occurrence: Occurrence, cooldown_key: str) -> Self:
-        """Give an occurrence its decision id, and a context that names its cause."""
-        decision_id = f"proactive-{trigger_id}-{secrets.token_hex(8)}"
-        parent = occurrence.context.id if occurrence.context else None
-        trace = Trace(trigger_id, decision_id, Context(parent_id=parent))
-        return cls(trace, occurrence, cooldown_key)
+        """Return the job of an occurrence."""
+        return cls(
+            Trace.of_run(trigger_id, occurrence.context), occurrence, cooldown_key
+        )
 
     def abandoned(self, reason: str) -> RunResult:
         """Return the ending of a job that will not run, or not again."""

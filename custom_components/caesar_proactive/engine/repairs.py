@@ -18,16 +18,17 @@ from .folder import Folder
 @callback
 def async_report_files(hass: HomeAssistant, folder: Folder) -> None:
     """Make the Repairs about the files match the last reading of them."""
-    broken = folder.file_problem
-    bad = [] if broken else folder.trigger_problems
+    broken, bad = folder.reading.broken, folder.reading.problems
     issues.async_sync(hass, "invalid_triggers_file", _one(str(broken or "")))
-    issues.async_sync(hass, "invalid_trigger", {str(p.subject): str(p) for p in bad})
+    issues.async_sync(
+        hass, "invalid_trigger", {p.subject or p.file: str(p) for p in bad}
+    )
     issues.async_sync(
         hass, "invalid_policy", {p.file: str(p) for p in folder.policy_problems}
     )
     issues.async_sync(hass, "unread_file", dict.fromkeys(folder.unread, ""))
     issues.async_sync(hass, "rule_stops_alerts", _silencers(folder))
-    issues.async_sync(hass, "legacy_name", _one(" ".join(folder.renames)))
+    issues.async_sync(hass, "legacy_name", _one(" ".join(folder.reading.renames)))
 
 
 @callback

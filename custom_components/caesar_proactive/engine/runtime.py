@@ -194,7 +194,8 @@ class TriggerRuntime:
         _LOGGER.debug("%s does not run: %s", self.id, reason)
         self._memory["last_skip"] = {"reason": reason, "at": dt_util.utcnow()}
         async_changed(self.hass, None)
-        if reason != "cooldown":
+        # Outside its window, a motion sensor would fill the logbook all day.
+        if reason not in ("cooldown", "time_window"):
             self.audit.write_repeating(kind or "trigger.skipped", self.id, reason)
         return Skipped(reason, retry_after)
 

@@ -47,7 +47,7 @@ class Approvals:
         find: Callable[[str], Trigger | None],
     ) -> None:
         """`find` gives a trigger as it is now."""
-        self.ended: deque[tuple[str, Step]] = deque(maxlen=2 * MAX_PENDING)
+        self.ended: deque[tuple[Incident, Step]] = deque(maxlen=2 * MAX_PENDING)
         """What became of the latest questions, for the cards that still show them."""
         self._hass, self._home, self._gate = hass, home, gate
         self._audit, self._history, self._find = audit, history, find
@@ -214,7 +214,7 @@ class Approvals:
     async def _conclude(self, incident: Incident, step: Step) -> None:
         """Put the ending in the question's place, and wherever it says "waiting"."""
         assert incident.question
-        self.ended.append((incident.id, step))
+        self.ended.append((incident, step))
         self._note(incident, step)
         await self._incidents.commit()
         trace, by = incident.trace, step.get("by")

@@ -171,6 +171,16 @@ class News:
             picture=seen.picture,
         )
 
+    def rehearse(
+        self, trigger: Trigger, seen: Occurrence, *, failed: bool
+    ) -> dict[str, Any] | None:
+        """Return the alert that would go out, and send nothing."""
+        if not (trigger.alerts_first or (trigger.alert and failed)):
+            return None
+        words = self.alert(trigger, seen)
+        shown = {key: getattr(words, key) for key in ("title", "message", "priority")}
+        return shown | {"allowed": self._gate.allows_alert(words, trigger, None)}
+
     def _names(self, trigger: Trigger, seen: Occurrence) -> list[str]:
         if not seen.entity_ids and seen.others:
             return [say("times", name=trigger.name, count=len(seen.others) + 1)]

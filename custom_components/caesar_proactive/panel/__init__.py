@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.loader import async_get_loaded_integration
 
 from ..const import DOMAIN, PANEL_PATH, TITLE
-from .api import Shown, commands
+from .api import Served, commands
 
 
 def _files_url(hass: HomeAssistant) -> str:
@@ -17,7 +17,7 @@ def _files_url(hass: HomeAssistant) -> str:
     return f"/{DOMAIN}_static/{async_get_loaded_integration(hass, DOMAIN).version}"
 
 
-async def async_setup(hass: HomeAssistant, get_hub: Callable[[], Shown]) -> None:
+async def async_setup(hass: HomeAssistant, get_hub: Callable[[], Served]) -> None:
     """Serve the panel's files and its API."""
     files = str(Path(__file__).with_name("www"))
     await hass.http.async_register_static_paths(

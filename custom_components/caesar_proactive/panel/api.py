@@ -1,9 +1,7 @@
-"""What the panel reads. It acts only through the public actions."""
+"""The panel's websocket commands, which are all for admins."""
 
 from collections.abc import Awaitable, Callable, Iterator
-from datetime import datetime
 from functools import partial, update_wrapper
-from itertools import islice
 import logging
 from typing import Any, Protocol
 
@@ -24,157 +22,58 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.debounce import Debouncer
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
-from homeassistant.util import dt as dt_util
 
-from ..agent.runner import Runner
-from ..audit.bus import Audit
-from ..audit.history import MAX_RUNS, History
-from ..audit.record import RECORD, Record
-from ..const import DOMAIN, HUB_ID
-from ..engine.budget import Budget
-from ..engine.folder import Folder
-from ..engine.home_check import HomeCheck
-from ..engine.jobs import JobStatus, JobStore
-from ..engine.manager import TriggerManager
-from ..incidents.approvals import Approvals
-from ..sources.base import Trigger
+from ..audit.history import MAX_RUNS
+from ..const import DOMAIN
+from ..editor.desk import DRAFT, Editor
+from ..errors import EditError
 from ..util.journal import Json
 from ..util.loop import SIGNAL_PANEL
+from ..util.words import catalog, in_language, say
+from . import views
 
 _LOGGER = logging.getLogger(__name__)
+
 _SETTLE_SECONDS = 0.3
 
 
-class Shown(Protocol):
-    """The parts that the panel shows."""
+class Served(views.Shown, Protocol):
+    """The parts that the panel shows, and the one that it changes."""
 
-    approvals: Approvals
-    audit: Audit
-    budget: Budget
-    folder: Folder
-    history: History
-    jobs: JobStore
-    names: HomeCheck
-    runner: Runner
-    triggers: TriggerManager
+    editor: Editor
 
 
-def _time(epoch: float) -> datetime:
-    return dt_util.utc_from_timestamp(epoch)
-
-
-def _row(run: Record) -> Json:
-    return {**RECORD.dump(run), "at": _time(run.ended_at)}
-
-
-def _all_runs(hub: Shown) -> Iterator[Record]:
-    running = hub.jobs.find(status=JobStatus.RUNNING)
-    for job in sorted(running, key=lambda job: job.occurrence.at, reverse=True):
-        started = job.occurrence.at.timestamp()
-        if not hub.history.get(key := job.trace.decision_id):
-            yield Record(key, job.trace.trigger_id, started, "running")
-    yield from hub.history.newest(running=True)
-
-
-def trigger_card(hub: Shown, trigger: Trigger) -> Json:
-    """Return how a trigger is set, and how it stands."""
-    runtime, source = hub.triggers.runtimes[trigger.id], trigger.source.summary()
-    last_run = hub.history.latest.get(trigger.id)
-    more = {
-        "when": trigger.when and trigger.when.text,
-        "cooldown_seconds": trigger.cooldown_seconds,
-        "allowed_services": trigger.allowed_services,
-    }
-    return {
-        "id": trigger.id,
-        "name": trigger.name,
-        "kind": trigger.source.kind,
-        "prompt": trigger.prompt,
-        "auth": source.pop("auth", []),
-        "source": source | {key: value for key, value in more.items() if value},
-        "status": runtime.status,
-        "snoozed_until": runtime.snoozed_until,
-        "switch": hub.audit.switch_of(trigger.id),
-        "next_run": runtime.next_run,
-        "waiting": len(hub.jobs.find(trigger.id, JobStatus.WAITING)),
-        "last_run": last_run and _row(last_run),
-        "last_skip": runtime.last_skip,
-        "webhook_path": trigger.source.path(trigger.id),
-        "warnings": [
-            *hub.names.warnings.get(f"trigger {trigger.id}", ()),
-            *([f"Its {runtime.intake.failing}."] if runtime.intake.failing else ()),
-            *filter(None, [runtime.fault]),
-        ],
-        "can_backtest": trigger.source.can_replay,
-    }
-
-
-async def _overview(hub: Shown, _message: Json) -> Json:
-    today = hub.budget.today()
-    return {
-        "paused": hub.triggers.paused,
-        "switch": hub.audit.switch_of(HUB_ID),
-        "runs_today": today.runs,
-        "tokens_today": today.tokens,
-        "brain_error": hub.runner.outage.error,
-        "errors": list(map(str, hub.folder.problems)),
-        "triggers": [trigger_card(hub, one) for one in hub.triggers.loaded.values()],
-        # So that the timeline is told of each run that starts or ends.
-        "latest": [(r.decision_id, r.outcome) for r in islice(_all_runs(hub), 50)],
-        "ended_approvals": {key: step["words"] for key, step in hub.approvals.ended},
-        "approvals": [
-            {key: getattr(approval, key) for key in ("title", "summary", "rule")}
-            | {
-                "id": incident.id,
-                "trigger_id": incident.trace.trigger_id,
-                "decision_id": incident.trace.decision_id,
-                "expires_at": _time(approval.expires_at),
-            }
-            for incident, approval in hub.approvals.pending
-            if not approval.running
-        ],
-    }
-
-
-async def _runs(hub: Shown, message: Json) -> Json:
-    found = [
-        run
-        for run in _all_runs(hub)
-        if message["trigger_id"] in ("", run.trigger_id)
-        and message["outcome"] in ("", run.outcome)
-        and message["decision_id"].strip().lower() in run.decision_id
-    ]
-    return {"runs": list(map(_row, found[: message["limit"]])), "total": len(found)}
-
-
-async def _run(hub: Shown, message: Json) -> Json | None:
-    wanted = message["decision_id"]
-    if not (run := next((r for r in _all_runs(hub) if r.decision_id == wanted), None)):
-        return None
-    details = await hub.history.details(wanted)
-    return {"cause": {}, "messages": [], "calls": []} | (details or {}) | _row(run)
+type _Read = Callable[[Served, HomeAssistant, Json], Awaitable[Json | None]]
 
 
 async def _answer(
-    read: Callable[[Shown, Json], Awaitable[Json | None]],
-    get_hub: Callable[[], Shown],
-    _hass: HomeAssistant,
+    read: _Read,
+    get_hub: Callable[[], Served],
+    hass: HomeAssistant,
     connection: ActiveConnection,
     message: Json,
 ) -> None:
-    try:
-        result = await read(get_hub(), message)
-    except ServiceValidationError as err:
-        connection.send_error(message["id"], "not_loaded", str(err))
-        return
-    if result is None:
-        connection.send_error(message["id"], ERR_NOT_FOUND, "No such run is kept.")
-    else:
-        connection.send_result(message["id"], result)
+    with in_language(message.get("language")):
+        try:
+            if (result := await read(get_hub(), hass, message)) is None:
+                connection.send_error(message["id"], ERR_NOT_FOUND, say("not_found"))
+            else:
+                connection.send_result(message["id"], result)
+        except EditError as err:
+            connection.send_error(message["id"], err.key, str(err))
+        except ServiceValidationError as err:
+            connection.send_error(message["id"], str(err.translation_key), str(err))
+
+
+async def _words(
+    _get_hub: object, _hass: HomeAssistant, connection: ActiveConnection, message: Json
+) -> None:
+    with in_language(message.get("language")):
+        connection.send_result(message["id"], catalog())
 
 
 async def _subscribe(
-    get_hub: Callable[[], Shown],
+    get_hub: Callable[[], Served],
     hass: HomeAssistant,
     connection: ActiveConnection,
     message: Json,
@@ -185,7 +84,8 @@ async def _subscribe(
     async def push() -> None:
         nonlocal sent
         try:
-            event = {"overview": await _overview(get_hub(), message)}
+            with in_language(message.get("language")):
+                event = {"overview": await views.overview(get_hub(), hass, message)}
         except ServiceValidationError:
             event = {"error": {"code": "not_loaded"}}
         if event != sent:
@@ -205,24 +105,53 @@ async def _subscribe(
     await push()
 
 
+def _of_editor(method: Callable[[Editor, Json], Awaitable[Json | None]]) -> _Read:
+    return lambda hub, _hass, message: method(hub.editor, message)
+
+
 _FILTERS = {
     **{
         vol.Optional(key, default=""): str
-        for key in ("trigger_id", "outcome", "decision_id")
+        for key in ("trigger_id", "outcome", "status", "decision_id")
     },
     vol.Optional("limit", default=50): vol.All(int, vol.Range(1, MAX_RUNS)),
 }
-_COMMANDS: dict[str, tuple[Callable[..., Any], Any]] = {
-    "overview": (partial(_answer, _overview), {}),
-    "runs": (partial(_answer, _runs), _FILTERS),
-    "run": (partial(_answer, _run), {vol.Required("decision_id"): str}),
-    "subscribe": (_subscribe, {}),
+_TRIGGER = {vol.Required("trigger_id"): str}
+_REVISION = {vol.Optional("revision"): vol.Any(str, None)}
+_GRANT = {vol.Required("service"): str, vol.Optional("entity_id", default=list): [str]}
+_WORK = _REVISION | {
+    vol.Exclusive("trigger", "text"): dict,
+    vol.Exclusive("yaml", "text"): str,
+    vol.Optional("trigger_id"): vol.Any(str, None),
+    vol.Optional("grants", default=list): [_GRANT],
+    vol.Optional("ask", default=True): bool,
+    vol.Optional("prove", default=False): bool,
+}
+_READS: dict[str, tuple[_Read, Any]] = {
+    "overview": (views.overview, {}),
+    "runs": (views.runs, _FILTERS),
+    "run": (views.run, {vol.Required("decision_id"): str}),
+    "samples": (views.samples, _TRIGGER),
+    "choices": (_of_editor(Editor.choices), {}),
+    "open": (_of_editor(Editor.open), _TRIGGER | {vol.Optional("copy"): bool}),
+    "check": (_of_editor(Editor.check), _WORK),
+    "save": (_of_editor(Editor.save), _WORK),
+    "delete": (_of_editor(Editor.delete), _TRIGGER | _REVISION),
+    "draft": (_of_editor(Editor.draft), DRAFT | {"trigger": dict}),
 }
 
 
-def commands(get_hub: Callable[[], Shown]) -> Iterator[WebSocketCommandHandler]:
-    """Yield the websocket commands, which are all for admins."""
-    for name, (handle, fields) in _COMMANDS.items():
+def commands(get_hub: Callable[[], Served]) -> Iterator[WebSocketCommandHandler]:
+    """Yield them all. Each takes its reader's `language`."""
+    handlers: dict[str, tuple[Callable[..., Any], Any]] = {
+        **{
+            name: (partial(_answer, read), keys)
+            for name, (read, keys) in _READS.items()
+        },
+        "words": (_words, {}),
+        "subscribe": (_subscribe, {}),
+    }
+    for name, (handle, keys) in handlers.items():
         handler = async_response(update_wrapper(partial(handle, get_hub), _answer))
-        typed = websocket_command({"type": f"{DOMAIN}/{name}", **fields})
-        yield require_admin(typed(handler))
+        schema = {"type": f"{DOMAIN}/{name}", vol.Optional("language"): str, **keys}
+        yield require_admin(websocket_command(schema)(handler))

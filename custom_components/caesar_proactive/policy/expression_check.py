@@ -64,7 +64,7 @@ def check(
     return tuple(dict.fromkeys(checker.names)), frozenset(checker.paths)
 
 
-def _path(node: nodes.Node | None) -> list[str]:
+def path_of(node: nodes.Node | None) -> list[str]:
     """Return `a.b["c"]` as its parts, or nothing if it is anything else."""
     match node:
         case nodes.Name(name=name):
@@ -72,12 +72,13 @@ def _path(node: nodes.Node | None) -> list[str]:
         case (
             nodes.Getattr(node=inner, attr=key)
             | nodes.Getitem(node=inner, arg=nodes.Const(value=str(key)))
-        ) if start := _path(inner):
+        ) if start := path_of(inner):
             return [*start, key]
     return []
 
 
-def _literals(node: nodes.Node) -> list[Any]:
+def literals(node: nodes.Node) -> list[Any]:
+    """Return the constants that a node is, or lists."""
     items = node.items if isinstance(node, nodes.List | nodes.Tuple) else [node]
     return [item.value for item in items if isinstance(item, nodes.Const)]
 
@@ -104,7 +105,7 @@ class _Checker:
         self.paths: set[str] = set()
 
     def visit(self, node: nodes.Node) -> None:
-        if path := _path(node):
+        if path := path_of(node):
             meaning = self._look_up(path)
             if isinstance(meaning, int):
                 raise ValueError(say("must_call", path=".".join(path)))
@@ -145,13 +146,13 @@ class _Checker:
         return meaning
 
     def _call(self, node: nodes.Call) -> None:
-        path = _path(node.node)
+        path = path_of(node.node)
         count = self._look_up(path)
         if not isinstance(count, int):
             raise ValueError(say("only_functions"))
         if len(node.args) != count or node.kwargs:
             raise ValueError(say("argument_count", path=".".join(path), count=count))
-        given = [_literals(argument) for argument in node.args]
+        given = [literals(argument) for argument in node.args]
         if path[0] == "time":
             try:
                 if all(given):
@@ -170,7 +171,7 @@ class _Checker:
         _require("test", node.name, TESTS)
         if node.name in ("search", "match"):
             try:
-                regex.compile(_literals(node.args[0])[0])
+                regex.compile(literals(node.args[0])[0])
             except regex.error, IndexError, TypeError:
                 raise ValueError(say("needs_regex", name=node.name)) from None
         elif node.name in _EQUALS and node.args:
@@ -185,13 +186,13 @@ class _Checker:
 
     def _note(self, one: nodes.Node, how: str, other: nodes.Node) -> None:
         """Note the literals that `one` is compared with, for the home to confirm."""
-        values, path = _literals(other), ".".join(_path(one))
+        values, path = literals(other), ".".join(path_of(one))
         is_text = isinstance(other, nodes.Const) and isinstance(other.value, str)
         match one:
             case (
                 nodes.Getitem(node=inner)
                 | nodes.Filter(name="first" | "last", node=nodes.Node() as inner)
-            ) if ".".join(_path(inner)) in _LISTS:
+            ) if ".".join(path_of(inner)) in _LISTS:
                 path, how = "action.entities", "holds"
         if path in _LISTS and how != "holds" and is_text:
             doubt = say("compares_list", path=path)
@@ -204,9 +205,9 @@ class _Checker:
                 for value in values
                 if value is not None
             ]
-        elif isinstance(one, nodes.Call) and _path(one.node) == ["states"]:
+        elif isinstance(one, nodes.Call) and path_of(one.node) == ["states"]:
             among = (
-                tuple(str(id_).lower() for id_ in _literals(one.args[0]))
+                tuple(str(id_).lower() for id_ in literals(one.args[0]))
                 if one.args
                 else ()
             )
@@ -214,10 +215,10 @@ class _Checker:
 
     def _compare(self, one: nodes.Node, how: str, other: nodes.Node) -> None:
         self._note(one, how, other)
-        values = _literals(other)
-        if words := _WORDS.get(".".join(_path(one))):
+        values = literals(other)
+        if words := _WORDS.get(".".join(path_of(one))):
             for value in values:
                 _require("value", str(value), words)
-        is_state = isinstance(one, nodes.Call) and _path(one.node) == ["states"]
+        is_state = isinstance(one, nodes.Call) and path_of(one.node) == ["states"]
         if is_state and not all(isinstance(value, str) for value in values):
             raise ValueError(say("compares_state"))

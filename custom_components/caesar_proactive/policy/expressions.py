@@ -121,6 +121,7 @@ class Expression:
     paths: frozenset[str] = field(compare=False)
     """The dotted names that it uses, with all their beginnings."""
     template: Template = field(compare=False, repr=False)
+    tree: nodes.Node = field(compare=False, repr=False)
 
     @property
     def entity_ids(self) -> set[str]:
@@ -142,7 +143,7 @@ class Expression:
             result = nodes.Assign(nodes.Name("result", "store"), tree, lineno=1)
             program = nodes.Template([result], lineno=1)
             program.set_environment(sandbox)
-            return cls(text, names, paths, sandbox.from_string(program))
+            return cls(text, names, paths, sandbox.from_string(program), tree)
         except TemplateSyntaxError, RecursionError, SyntaxError:
             raise ValueError(say("no_expression")) from None
 

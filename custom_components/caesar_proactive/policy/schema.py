@@ -129,6 +129,6 @@ def _rule(tools: ToolInputs, names: set[str], entry: Any) -> Rule:
     _no_blanks(entry)
     rule = Rule(**fields.read(entry, known, "name", "actions", "verdict"))
     if rule.name in names:
-        raise Mistake(say("rule_name_used"), ["name"])
+        raise Mistake(say("name_of_rule_used"), ["name"])
     names.add(rule.name)
     return rule

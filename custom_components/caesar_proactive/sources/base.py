@@ -13,6 +13,7 @@ from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
 from ..config.fields import Validator
 from ..config.names import Name
+from ..config.naming import Naming
 from ..policy.expressions import Expression
 from ..util.clock import Window
 from ..util.store import Table
@@ -34,6 +35,10 @@ class Occurrence:
     delivery_id: str | None = None
     is_own: bool = False
     """Whether one of the trigger's own runs caused it."""
+    is_outside: bool = False
+    """Whether it falls outside the trigger's `time_window`."""
+    is_unsure: bool = False
+    """In a replay, whether what came before it is no longer known."""
     since: datetime | None = None
     """When the match began, if that was earlier."""
     is_reminder: bool = False
@@ -175,6 +180,16 @@ class Source(ABC):
     def bind(self, expression: Expression) -> Iterator[Name]:
         """Yield an expression's names; the source knows what `event` holds."""
         return (one for one in expression.names if one.among or "state" not in one.kind)
+
+    @abstractmethod
+    def describe(self, naming: Naming) -> str:
+        """Say in a sentence when it fires."""
+
+    def sample(
+        self, hass: HomeAssistant, given: Mapping[str, Any]
+    ) -> Occurrence | None:
+        """Return what it would hand over for a dry run's `body` or `state`."""
+        return None
 
     def watched(self, hass: HomeAssistant) -> list[State]:
         """Return the entities that it watches, those that match first."""

@@ -1,34 +1,33 @@
 """Fire a trigger on an event of Home Assistant's bus."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields as dataclass_fields
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields as dataclass_fields, replace
 from datetime import UTC, datetime, tzinfo
-import logging
 from typing import Any, ClassVar, Self
 
 import voluptuous as vol
 
 from homeassistant.const import EVENT_STATE_CHANGED, EVENT_STATE_REPORTED
-from homeassistant.core import CALLBACK_TYPE, Event, callback
+from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 from homeassistant.util.hass_dict import HassKey
 
 from ..audit.bus import Trace
 from ..config import fields
 from ..config.names import Name
-from ..const import DOMAIN, EVENT_AUDIT
+from ..config.naming import Naming
+from ..const import DOMAIN, EVENT_AUDIT, EVENT_LOGBOOK
 from ..util.clock import Window
 from ..util.text import plain
 from ..util.words import say
 from .base import Inlet, Occurrence, Source
 
-_LOGGER = logging.getLogger(__name__)
 _LISTENING: HassKey[set[str]] = HassKey(f"{DOMAIN}_listening")
 
 
 def _event_type(value: Any) -> str:
     name: str = fields.sized(64)(value)
-    if name in ("*", EVENT_AUDIT, EVENT_STATE_REPORTED):
+    if name in ("*", EVENT_AUDIT, EVENT_LOGBOOK, EVENT_STATE_REPORTED):
         raise vol.Invalid(say("fires_without_end"))
     return name
 
@@ -113,16 +112,38 @@ class BusEvent(Source):
 
         return detach
 
-    def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
-        cause = {"source_kind": self.kind, "event_type": self.event_type}
+    def describe(self, naming: Naming) -> str:
+        """Name the event."""
+        return self._windowed(say("when_event", name=self.event_type))
 
+    def sample(
+        self, hass: HomeAssistant, given: Mapping[str, Any]
+    ) -> Occurrence | None:
+        """Take the body for the event's data."""
+        return self._occurrence(plain(given["body"])) if "body" in given else None
+
+    def _windowed(self, text: str) -> str:
+        if not (window := self.time_window):
+            return text
+        return say(
+            "when_between",
+            text=text,
+            start=f"{window.start:%H:%M}",
+            end=f"{window.end:%H:%M}",
+        )
+
+    def _occurrence(self, data: Any) -> Occurrence:
+        now, cause = (
+            dt_util.utcnow(),
+            {"source_kind": self.kind, "event_type": self.event_type},
+        )
+        return Occurrence(now, cause, data, is_outside=not self.in_window(now))
+
+    def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
         @callback
         def heard(event: Event[Any]) -> None:
-            if not self.in_window(now := dt_util.utcnow()):
-                _LOGGER.debug("%s does not run: it is outside time_window", inlet.id)
-                return
             own = inlet.own.caused(inlet.id, event)
-            data = plain(event.data)
-            inlet.submit(Occurrence(now, cause, data, event.context, is_own=own))
+            seen = self._occurrence(plain(event.data))
+            inlet.submit(replace(seen, context=event.context, is_own=own))
 
         return inlet.hass.bus.async_listen(self.event_type, heard)

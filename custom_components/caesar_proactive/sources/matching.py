@@ -124,7 +124,7 @@ class Matcher:
             watch.since = state.last_changed_timestamp if spec.holds(value) else None
 
     def observe(self, state: State, now: datetime, *, wait: bool = True) -> bool:
-        """Take an entity's state, and return whether it fires now."""
+        """Take an entity's state, and return whether it is an occurrence now."""
         spec, new = self._spec, self._spec.value(state)
         if not (watch := self._watches.get(state.entity_id)):
             self.meet(state)
@@ -147,9 +147,9 @@ class Matcher:
         watch.before = old
         if not self._was_apart(watch):
             return False
-        if (fires := spec.in_window(now)) and wait:
+        if spec.in_window(now) and wait:
             watch.since = watch.fired_at = now.timestamp()
-        return fires
+        return True
 
     def _count(self, watch: Watch, value: str, now: float) -> None:
         """Add up the time outside the match: a washer pauses in its programme."""
@@ -225,7 +225,7 @@ class Matcher:
                 "attributes": plain(state.attributes, 1024),
             },
         }
-        return Occurrence(now, cause, data)
+        return Occurrence(now, cause, data, is_outside=not self._spec.in_window(now))
 
 
 def _moment(epoch: float) -> datetime:
@@ -237,7 +237,7 @@ class Replay:
 
     def __init__(self, spec: Match, past: Past) -> None:
         self._past = past
-        self._is_real = spec.is_real
+        self._spec = spec
         self._watches: dict[str, Watch] = {}
         self._matcher = Matcher(spec, self._watches)
         self._planned: dict[str, datetime] = {}
@@ -252,12 +252,20 @@ class Replay:
             if not state.state or entity_id not in watched:
                 continue
             wait = self._wait(entity_id)
+            # The recorder has purged what came before, so this may have been a change.
+            is_first = entity_id not in self._watches and now > self._past.start
             if self._matcher.observe(state, now):
                 yield self._matcher.occurrence(state, now)
+            elif is_first and self._may_have_fired(state):
+                yield replace(self._matcher.occurrence(state, now), is_unsure=True)
             # Finding a window's next opening is too slow to repeat for each reading.
             if wait != self._wait(entity_id) or entity_id not in self._planned:
                 self._plan(entity_id, now)
         yield from self._ring_until(self._past.end)
+
+    def _may_have_fired(self, state: State) -> bool:
+        spec, watch = self._spec, self._watches[state.entity_id]
+        return bool(watch.value and watch.since is None and spec.holds(watch.value))
 
     def _wait(self, entity_id: str) -> object:
         watch = self._watches.get(entity_id)
@@ -277,7 +285,7 @@ class Replay:
                 continue
             del self._planned[entity_id]
             state = self._past.get(entity_id)
-            if state and self._is_real(state.state):
+            if state and self._spec.is_real(state.state):
                 if occurrence := self._matcher.ripen(state, due):
                     yield occurrence
                 self._plan(entity_id, due)

@@ -30,9 +30,10 @@ from ..audit.bus import Trace
 from ..config import blocks
 from ..config.fields import Mistake
 from ..config.names import Name
-from ..const import DOMAIN, EVENT_AUDIT
+from ..config.naming import Naming
+from ..const import DOMAIN, EVENT_AUDIT, EVENT_LOGBOOK
 from ..util.text import clamp, plain
-from ..util.words import say
+from ..util.words import either, knows, say, some
 from .base import Inlet, Occurrence, Source
 
 _MAX_VALUE = 16 * 1024
@@ -68,6 +69,17 @@ class Native(Source):
         ids = (name.value for _, name in self.names() if name.kind == "entity")
         return {"triggers": list(map(str, kinds)), "entity_id": [*dict.fromkeys(ids)]}
 
+    def describe(self, naming: Naming) -> str:
+        """Name their kinds and entities. Home Assistant's own editor says the rest."""
+        about = self.summary()
+        kinds = (
+            say(key) if knows(key := f"native_{one}") else one
+            for one in about["triggers"]
+        )
+        text = say("when_native", kinds=either(dict.fromkeys(kinds)))
+        names = [naming.name(one) for one in about["entity_id"]]
+        return f"{text} ({some(names)})" if names else text
+
     def names(self) -> Iterator[tuple[list[str | int], Name]]:
         """Yield the ids and states in its blocks."""
         return blocks.names_in(self.triggers, [self.key])
@@ -78,7 +90,7 @@ class Native(Source):
         async def validate(block: Any) -> list[Any]:
             found = cv.TRIGGER_SCHEMA(block)
             for one in found:
-                if {"*", EVENT_AUDIT} & {
+                if {"*", EVENT_AUDIT, EVENT_LOGBOOK} & {
                     *map(str, cv.ensure_list(one.get("event_type")))
                 }:
                     raise Mistake(say("fires_without_end"), ["event_type"])

@@ -1,17 +1,20 @@
 """Fire a trigger at the times of a cron expression."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
+import re
 from typing import Any, ClassVar
 
-from homeassistant.core import CALLBACK_TYPE
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant
 from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Trace
 from ..config import fields
+from ..config.naming import Naming
 from ..util.clock import Cron
 from ..util.loop import Timer
+from ..util.words import every, say, span
 from .base import Inlet, Occurrence, Past, Source
 
 # Further ahead, it was the clock that planned the next run that was wrong.
@@ -48,6 +51,42 @@ class Schedule(Source):
     def summary(self) -> dict[str, Any]:
         """Return when it fires."""
         return {"cron": self.cron.text, "timezone": str(self.timezone)}
+
+    def describe(self, naming: Naming) -> str:
+        """Put the common schedules into words."""
+        minute, hour, day, month, weekday = self.cron.text.split()
+        if hour.isdecimal() and minute.isdecimal():
+            times = say("cron_at", time=f"{int(hour):02}:{int(minute):02}")
+        elif hour == "*" and re.fullmatch(r"\*(/\d+)?", minute):
+            times = say("cron_every", span=span(60 * int(minute[2:] or 1)))
+        elif minute == "0" and re.fullmatch(r"\*(/\d+)?", hour):
+            times = say("cron_every", span=span(3600 * int(hour[2:] or 1)))
+        elif minute.isdecimal() and (hours := re.fullmatch(r"(\d+)-(\d+)", hour)):
+            start, end = (f"{int(one):02}:{int(minute):02}" for one in hours.groups())
+            times = say("cron_hourly", start=start, end=end)
+        else:
+            times = ""
+        if times and month == weekday == "*" and day.isdecimal():
+            return say("cron_monthly", day=day, times=times)
+        if not times or (day, month) != ("*", "*") or {*weekday} & {"l", "#"}:
+            return say("cron_other", text=self.cron.text)
+        if len(days := self.cron.weekdays) == 7:
+            return say("cron_daily", times=times)
+        if days == [0, 1, 2, 3, 4]:
+            return say("cron_workdays", times=times)
+        return say(
+            "cron_weekly", days=every(say(f"day_{n}") for n in days), times=times
+        )
+
+    def sample(
+        self, hass: HomeAssistant, given: Mapping[str, Any]
+    ) -> Occurrence | None:
+        """Fire now, unless there is a body, which no schedule has."""
+        return (
+            None
+            if "body" in given
+            else Occurrence(dt_util.utcnow(), {"source_kind": self.kind})
+        )
 
     async def attach(self, inlet: Inlet) -> CALLBACK_TYPE | None:
         """Make up for a fire that was just missed, then wait for each next one."""

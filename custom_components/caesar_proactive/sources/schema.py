@@ -1,5 +1,6 @@
 """Make triggers of plain data. One bad trigger leaves the others working."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 import re
 from typing import Any
@@ -91,13 +92,13 @@ def _cameras(value: Any) -> tuple[str, ...]:
 _EXPRESSION = fields.parsed(lambda text: Expression.parse(text, _NAMES))
 
 _PROMPT = fields.sized(16 * 1024)
-_ID = fields.pattern(
+ID = fields.pattern(
     r"(?!proactive$)(?=.{1,64}$)[a-z0-9]+(_[a-z0-9]+)*",
     "shape_id",
     lower=True,
 )
 _KEYS: dict[str, fields.Validator] = {
-    "id": _ID,
+    "id": ID,
     "prompt": _PROMPT,
     "enabled": fields.boolean,
     "name": fields.pattern(r"[^\n]{1,100}", "shape_name"),
@@ -148,9 +149,10 @@ class TriggerFile:
     """The keys that hold for the whole file."""
 
 
-def parse(document: Any) -> TriggerFile:
+def parse(document: Any, defaults: Mapping[str, Any] | None = None) -> TriggerFile:
     """Return a file's triggers; raise `Mistake` if none of it can be used."""
     top = fields.read(document, _FILE) if isinstance(document, dict) else {}
+    top = {**(defaults or {}), **top}
     if not (isinstance(document, dict) and document.keys() & {"triggers", "schedules"}):
         raise Mistake(say("no_triggers_key"))
     entries = [
@@ -164,7 +166,7 @@ def parse(document: Any) -> TriggerFile:
     found = TriggerFile(top={k: v for k, v in top.items() if k not in _LISTS})
     for position, (path, entry) in enumerate(entries, 1):
         try:
-            found.ids.add(label := _ID(entry["id"]))
+            found.ids.add(label := ID(entry["id"]))
         except vol.Invalid, KeyError, TypeError:
             label = say("entry_number", position=position)
         try:

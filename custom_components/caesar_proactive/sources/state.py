@@ -1,8 +1,8 @@
 """Fire a trigger on the changes of the entities that it selects, and time its waits."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 import logging
 import math
@@ -28,18 +28,21 @@ from homeassistant.util import dt as dt_util
 
 from ..config.fields import Mistake
 from ..config.names import Kind, Name
+from ..config.naming import Naming
 from ..const import AI_TASK, DOMAIN
+from ..errors import invalid
 from ..policy.expressions import Expression
 from ..util.loop import Timer
 from ..util.text import did_you_mean, is_glob, matches
-from ..util.words import say
+from ..util.words import either, every, say, span
 from .base import Inlet, Occurrence, Past
-from .matching import Match, Matcher, Replay
+from .matching import Match, Matcher, Replay, Watch
 from .router import async_get_router
 
 _LOGGER = logging.getLogger(__name__)
 
 _MAX_REMOVED = 1000
+_OTHER = {"on": "off", "off": "on"}
 _EVENT_KEYS = {
     "event": ("entity_id", "old_state", "new_state"),
     "event.old_state": ("state",),
@@ -169,6 +172,48 @@ class StateChange(Match):
         """Yield each match, and each wait that ran out."""
         return Replay(self, past).occurrences(watched)
 
+    def describe(self, naming: Naming) -> str:
+        """Name what it watches, and what that must do."""
+        first = next(iter(self.entity_id), "binary_sensor.*")
+        state = partial(
+            naming.state, first, device_class=next(iter(self.device_class), None)
+        )
+        what = [say("what_from", states=either(map(state, self.from_)))] * bool(
+            self.from_
+        )
+        what += [say("what_to", states=either(map(state, self.to)))] * bool(self.to)
+        for key, limit in (("above", self.above), ("below", self.below)):
+            if limit is not None:
+                what.append(say(f"what_{key}", value=naming.number(first, limit)))
+        who = naming.selection(self.entity_id, self.device_class, self.label)
+        text = say("when_state", who=who, what=every(what) or say("what_changes"))
+        for key in ("for", "from", "repeat"):
+            if seconds := getattr(self, f"{key}_seconds"):
+                text = say(f"when_{key}", text=text, span=span(seconds))
+        return self._windowed(text)
+
+    def sample(
+        self, hass: HomeAssistant, given: Mapping[str, Any]
+    ) -> Occurrence | None:
+        """Have a watched entity take a state, by the matcher that real changes meet."""
+        value = given.get("state", given.get("body"))
+        if not isinstance(value, str | int | float):
+            return None
+        wanted = given.get("entity_id")
+        states = (one for one in self.watched(hass) if wanted in (None, one.entity_id))
+        if not (now_is := next(states, None)):
+            raise invalid("not_watched")
+        entity_id, value, now = now_is.entity_id, str(value), dt_util.utcnow()
+        before = next(iter(self.from_), _OTHER.get(value) or self.value(now_is))
+        watch = Watch(value, before if before != value else None)
+        is_event = {"event_type": value} if now_is.domain == "event" else {}
+        state = State(entity_id, value, {**now_is.attributes, **is_event})
+        held = {"held_seconds": self.for_seconds} if self.for_seconds else {}
+        seen = Matcher(self, {entity_id: watch}).occurrence(state, now, **held)
+        if not (self.is_real(value) and self.holds(value)):
+            raise invalid("no_match", state=value)
+        return replace(seen, since=now - timedelta(seconds=self.for_seconds))
+
     def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
         return StateWatcher(inlet, self).start()
 
@@ -266,7 +311,6 @@ class StateWatcher:
             "is no real value": not spec.is_real(state.state),
             "does not match": spec.wants_value and not spec.holds(spec.value(state)),
             "must last for a while": self._matcher.due(state.entity_id, now),
-            "is outside time_window": not spec.in_window(now),
         }
         return next((why for why in reasons if reasons[why]), "begins no new match")
 

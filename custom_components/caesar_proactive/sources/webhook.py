@@ -23,10 +23,12 @@ from homeassistant.util.hass_dict import HassKey
 
 from ..audit.bus import Audit
 from ..config import fields
+from ..config.naming import Naming
 from ..const import DOMAIN
 from ..util.http import read_up_to
 from ..util.loop import finish
 from ..util.text import plain, too_deep
+from ..util.words import say
 from .base import Inlet, Occurrence, Skipped, Source
 
 MAX_BODY_BYTES = 65_536
@@ -62,6 +64,29 @@ class Webhook(Source):
         secrets = {"bearer": self.bearer_token, "hmac": self.hmac_secret}
         return {"auth": [kind for kind, secret in secrets.items() if secret]}
 
+    def describe(self, naming: Naming) -> str:
+        """Say what it is."""
+        return say("when_webhook")
+
+    def sample(
+        self, hass: HomeAssistant, given: Mapping[str, Any]
+    ) -> Occurrence | None:
+        """Take the body as if it had been posted."""
+        body = given.get("body", "")
+        raw = (body if isinstance(body, str) else json.dumps(body)).encode(
+            errors="replace"
+        )
+        return self._occurrence(raw, {})
+
+    def _occurrence(self, raw: bytes, headers: Mapping[str, str]) -> Occurrence:
+        kind = headers.get(hdrs.CONTENT_TYPE, "")
+        return Occurrence(
+            dt_util.utcnow(),
+            {"source_kind": self.kind, "body_bytes": len(raw)},
+            _body(raw, kind, self.bearer_token, self.hmac_secret),
+            delivery_id=_delivery_id(headers),
+        )
+
     def path(self, trigger_id: str) -> str:
         """Return where to post."""
         return webhook.async_generate_path(f"{DOMAIN}_{trigger_id}")
@@ -92,12 +117,7 @@ class Webhook(Source):
                 {"error": f"the credential is {fault}", "send": ", or ".join(works)},
                 status=HTTPStatus.UNAUTHORIZED,
             )
-        occurrence = Occurrence(
-            dt_util.utcnow(),
-            {"source_kind": self.kind, "body_bytes": len(raw)},
-            _body(raw, headers.get(hdrs.CONTENT_TYPE, ""), *secrets),
-            delivery_id=_delivery_id(headers),
-        )
+        occurrence = self._occurrence(raw, headers)
         # A sender that hangs up must not undo it halfway.
         return _answer(await finish(inlet.hass, inlet.submit_stored(occurrence)))
 

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ..audit.record import Step
+from ..audit.sentences import rule_words
 from ..brains.reply import ACT, NOTIFY, Call
 from ..util.text import clamp
 from ..util.words import say, some
@@ -19,7 +20,7 @@ _SECRET_KEY = re.compile(r"code|pin|password|token")
 def describe(home: Home, call: Call, entities: list[str]) -> str:
     """Return what a call would do."""
     if call.tool != ACT:
-        return say("call_tool", tool=call.tool)
+        return say(f"tool_{call.tool}")
     name = call.input["service"]
     words = name if home.has_service(name) else say("call_unknown")
     names = some([home.name(entity_id) for entity_id in entities])
@@ -52,7 +53,7 @@ def step_of(home: Home, result: Result) -> Step:
 def _report(home: Home, result: Result, rule: str) -> str:
     if result.status is Status.DENIED:
         call = describe(home, result.call, result.entities)
-        return say("step_denied", rule=rule, call=call)
+        return say("step_denied", rule=rule_words(rule), call=call)
     call = describe_exactly(home, result.call, result.entities)
     line = say(f"step_{result.status}", call=call)
     if not result.is_action or result.status is Status.PENDING:

@@ -76,6 +76,12 @@ class Gate:
         renames.prune(self._renamed, policy)
         self._context.home.hide(renames.hidden(self._renamed, policy))
 
+    def supposing(self, policy: Policy) -> Gate:
+        """Return a gate that judges by a policy which is not in force."""
+        gate = Gate(self._context, self._audit, dict(self._renamed))
+        gate._policy = policy
+        return gate
+
     @callback
     def follow(self, event: Event[EventEntityRegistryUpdatedData]) -> None:
         """Take a change of the entity registry, which may be a rename."""

@@ -69,6 +69,12 @@ class Cron:
             raise ValueError(say("cron_never"))
         return cron
 
+    @property
+    def weekdays(self) -> list[int]:
+        """The days that its last field names; Monday is 0."""
+        days = croniter.expand(f"* * * * {self.text.split()[4]}")[0][4]
+        return list(range(7)) if "*" in days else sorted((int(n) - 1) % 7 for n in days)
+
     def next_after(self, after: datetime, zone: tzinfo) -> datetime:
         """Return the first fire after a moment, in UTC."""
         minute, hour, *_ = self.text.split()

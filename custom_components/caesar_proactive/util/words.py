@@ -3,7 +3,7 @@
 Validators have no `hass` and run off the loop, so the files are read at import.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -75,3 +75,26 @@ def subject_words(subject: str) -> str:
 def catalog() -> dict[str, str]:
     """Return every sentence of the present language."""
     return dict(_CATALOGS[language()])
+
+
+def every(parts: Iterable[str]) -> str:
+    """Join with commas and a last "and"."""
+    return _joined(list(parts), "and")
+
+
+def either(parts: Iterable[str]) -> str:
+    """Join with commas and a last "or"."""
+    return _joined(list(parts), "or")
+
+
+def _joined(parts: list[str], word: str) -> str:
+    if len(parts) < 2:
+        return "".join(parts)
+    return say(f"join_{word}", first=some(parts[:-1]), last=parts[-1])
+
+
+def span(seconds: int) -> str:
+    """Return a length of time, in the largest unit that divides it."""
+    units = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
+    unit = next(name for name, size in units.items() if not seconds % size)
+    return say(f"span_{unit}", count=seconds // units[unit])

@@ -2,19 +2,13 @@
 
 import { h } from "./dom.js";
 import { alert } from "./parts.js";
+import { actionName, knows, nameOf, ruleWords, t } from "./words.js";
 
 const MAX_NAMED = 8;
-const VERDICTS = { allow: "May use", require_confirm: "Asks you before", deny: "May not use" };
-const DEPENDS = { data: "the details of the call", time: "the time", home: "the home's state" };
-const RULES = {
-  allowed_services: "",
-  default: "the policy does not allow it",
-  broken_policy: "the policy has a mistake",
-  always_denied: "no policy can allow it",
-};
+const VERDICTS = ["allow", "require_confirm", "deny"];
 
 export function abilities(panel, trigger) {
-  if (!trigger.source.allowed_services) return "It can look and notify, but not act.";
+  if (!trigger.source.allowed_services) return t("ui_cannot_act");
   const key = `explain/${trigger.id}`;
   const { busy, error, response } = panel.tasks.get(key) ?? {};
   // Each opening asks anew, since the answer changes with the home.
@@ -23,35 +17,40 @@ export function abilities(panel, trigger) {
   return h(
     "details",
     {},
-    h("summary", { onclick }, "It can look, notify and act. Show on what"),
-    busy && h("p.muted", {}, "Asking the policy…"),
+    h("summary", { onclick }, t("ui_can_act")),
+    busy && h("p.muted", {}, t("ui_wait")),
     error && alert(error),
-    response && h("ul", {}, sentences(panel, response)),
+    response && verdicts(panel, response),
   );
 }
 
-function sentences(panel, { calls, complete }) {
+export function verdicts({ hass }, { calls, complete }) {
   const groups = Map.groupBy(calls, ({ entity_id, ...rest }) => JSON.stringify(rest));
-  const order = ([{ verdict }]) => Object.keys(VERDICTS).indexOf(verdict);
-  return [
-    ...[...groups.values()].sort((a, b) => order(a) - order(b)).map((one) => sentence(panel, one)),
-    !calls.length && "None of its actions reaches anything in this home.",
-    !complete && "There is more than can be listed.",
-  ].map((text) => text && h("li", {}, text));
+  const order = ([{ verdict }]) => VERDICTS.indexOf(verdict);
+  const lines = [
+    ...[...groups.values()].sort((a, b) => order(a) - order(b)).map((one) => sentence(hass, one)),
+    !calls.length && t("ui_reaches_nothing"),
+    !complete && t("ui_more_than_listed"),
+  ];
+  return h(
+    "ul",
+    {},
+    lines.map((text) => text && h("li", {}, text)),
+  );
 }
 
-function sentence({ hass }, calls) {
+function sentence(hass, calls) {
   const [{ service, verdict, rule, depends_on }] = calls;
-  const name = (id) => hass.states[id]?.attributes.friendly_name ?? id;
-  const names = calls.map(({ entity_id }) => entity_id && name(entity_id)).filter(Boolean);
-  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
-  const because = Object.hasOwn(RULES, rule) ? RULES[rule] : `by the rule ${rule}`;
-  const depends = depends_on.map((what) => DEPENDS[what]).join(" and ");
+  const all = calls.map(({ entity_id }) => entity_id && nameOf(hass, entity_id)).filter(Boolean);
+  const [first, count] = [all.slice(0, MAX_NAMED).join(", "), all.length - MAX_NAMED];
+  const names = count > 0 ? t("and_more", { names: first, count }) : first;
+  const action = t("ui_quoted", { text: actionName(hass, service) });
   return [
-    h("b", {}, `${VERDICTS[verdict]} `),
-    h("code", {}, service),
-    names.length > 0 && ` on ${names.slice(0, MAX_NAMED).join(", ")}${more}`,
-    because && ` (${because})`,
-    depends ? `. This can change with ${depends}.` : ".",
+    h("b", {}, `${t(`ui_verdict_${verdict}`)} `),
+    names ? t("call_on", { call: action, names }) : action,
+    verdict === "deny" && knows(`rule_${rule}`) && ` (${ruleWords(rule)})`,
+    ". ",
+    depends_on.map((what) => `${t(`ui_depends_${what}`)} `),
+    !knows(`rule_${rule}`) && rule !== "allowed_services" && h("code.muted", {}, rule),
   ];
 }

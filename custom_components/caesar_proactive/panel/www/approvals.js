@@ -1,59 +1,82 @@
-// Calls that wait for the owner, and what became of those that this page has shown.
+// Calls that wait for an admin, and what became of those that this page has shown.
 
 import { h } from "./dom.js";
-import { alert, badge, button, empty, facts, runPath, time } from "./parts.js";
+import {
+  actions,
+  alert,
+  answered,
+  badge,
+  button,
+  doubt,
+  empty,
+  facts,
+  runPath,
+  time,
+  whole,
+} from "./parts.js";
+import { t } from "./words.js";
 
-export function view(panel) {
+export function view(panel, _data, linked) {
+  const { approvals, ended_approvals: ended } = panel.overview;
   // A card stays where it is when its question ends, so that no other takes its place.
-  for (const one of panel.overview.approvals) {
-    if (!panel.cards.has(one.id)) panel.cards.set(one.id, one);
+  // The one that a notification links to comes first.
+  const first = approvals.find(({ id }) => id === linked) ?? ended[linked];
+  for (const one of [first, ...approvals]) {
+    if (one && !panel.cards.has(one.id)) panel.cards.set(one.id, one);
   }
   const all = [...panel.cards.values()].filter(Boolean);
-  if (all.length) return all.map((approval) => card(panel, approval));
-  return empty(
-    "Nothing is waiting for you",
-    "A call appears here when a require_confirm rule in your policy covers it.",
-  );
+  all.sort((a, b) => (b.id === linked) - (a.id === linked));
+  return [
+    Boolean(linked) && !panel.cards.has(linked) && doubt(t("ui_approval_gone")),
+    all.map((approval) => card(panel, approval, approval.id === linked)),
+    !all.length && empty(t("ui_no_approvals"), t("ui_no_approvals_help")),
+  ];
 }
 
-function card(panel, approval) {
+function card(panel, approval, isLinked) {
   const key = `approval/${approval.id}`;
   const { busy, error, response } = panel.tasks.get(key) ?? {};
-  const listed = panel.overview.approvals.some(({ id }) => id === approval.id);
-  const open = busy || (listed && (!response || response.status === "pending"));
-  const answer = (service) => () => panel.start(key, service, { approval_id: approval.id });
+  const listed = panel.overview.approvals.find(({ id }) => id === approval.id);
+  const ending = panel.overview.ended_approvals[approval.id]?.ending;
+  const isAnswered = response && response.status !== "pending";
+  const running = !ending && (busy || listed?.running || isAnswered);
+  const open = running || (listed && !ending);
+  const answer = (service, primary) =>
+    button(t(`button_${service}`), () => panel.start(key, service, { approval_id: approval.id }), {
+      busy: running,
+      primary,
+      steady: true,
+    });
   const close = () => {
     panel.cards.set(approval.id, null);
     panel.dismiss(key);
   };
   return h(
     "section.card",
-    { "data-key": approval.id, "aria-label": approval.title },
+    { "data-key": approval.id, "aria-label": approval.title, "aria-current": isLinked && "true" },
     h("h2", {}, approval.title),
-    h("p.prompt", {}, approval.summary),
+    h("p.prompt", {}, t("ui_wants", { call: approval.summary })),
     facts(
-      ["Rule", h("code", {}, approval.rule)],
-      ["Expires", open && time(panel, approval.expires_at)],
-      ["Asked by", h("a", { href: runPath(approval.decision_id) }, approval.decision_id)],
+      ["thought", approval.check],
+      ["whole_call", whole(approval.input)],
+      ["rule", h("code", {}, approval.rule)],
+      ["expires", open && time(panel, approval.expires_at)],
     ),
+    h("a", { href: runPath(approval.decision_id) }, t("ui_open_run")),
     h(
       "div.live",
       { role: "status" },
       error && alert(error),
-      response && h("p", {}, badge(response.status), " ", response.result),
-      !response &&
-        !open &&
-        h("p", {}, panel.overview.ended_approvals[approval.id] ?? "It is over."),
+      response?.status === "pending" && alert(response.result),
+      running && h("p", {}, badge("running")),
+      ending && h("p", {}, badge(ending.status), ` ${ending.words} `, answered(panel, ending)),
+      ending?.cause && alert(ending.cause),
+      !open && !ending && h("p", {}, t("ui_approval_gone")),
     ),
-    h(
-      "div.row.actions",
-      {},
+    actions(
       open
-        ? [
-            button("Approve", answer("approve"), { busy, primary: true, steady: true }),
-            button("Reject", answer("reject"), { busy, steady: true }),
-          ]
-        : button("Close", close, { steady: true }),
+        ? [answer("approve", true), answer("reject")]
+        : button(t("ui_close"), close, { steady: true }),
     ),
   );
 }

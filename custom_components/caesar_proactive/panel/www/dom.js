@@ -1,19 +1,21 @@
 // Building and updating elements. Strings become text nodes, so no markup is ever parsed.
 
-const HANDLERS = ["onclick", "oninput", "onsubmit"];
-
-/** Make an element from "tag.class", its attributes and handlers, and its children. */
+/** Make an element from "tag.class", its attributes, `onhandlers` and `.properties`, and children. */
 export function h(selector, attributes, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes);
+  element.append(...children.flat(Infinity).filter(present));
+  const own = {};
   for (const [name, value] of Object.entries(attributes)) {
-    if (HANDLERS.includes(name)) element[name] = value;
+    if (name.startsWith("on") || name.startsWith(".")) own[name.replace(".", "")] = value;
     else if (present(value)) element.setAttribute(name, value);
   }
-  element.append(...children.flat(Infinity).filter(present));
-  return element;
+  properties.set(element, own);
+  return Object.assign(element, own);
 }
+
+const properties = new WeakMap();
 
 /** Make `live` equal `fresh`, keeping its nodes, and with them focus, typing and selection. */
 export function patch(live, fresh) {
@@ -21,6 +23,11 @@ export function patch(live, fresh) {
     if (live.data !== fresh.data) live.data = fresh.data;
     return;
   }
+  for (const [name, value] of Object.entries(properties.get(fresh))) {
+    if (live[name] !== value) live[name] = value;
+  }
+  // Home Assistant's elements look after their own attributes and children.
+  if (live.localName.includes("-")) return;
   for (const name of new Set([...live.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
     // Whether a <details> is open is the user's business.
@@ -28,7 +35,6 @@ export function patch(live, fresh) {
     if (value === null) live.removeAttribute(name);
     else live.setAttribute(name, value);
   }
-  for (const name of HANDLERS) live[name] = fresh[name];
   patchChildren(live, [...fresh.childNodes]);
 }
 

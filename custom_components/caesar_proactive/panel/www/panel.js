@@ -2,25 +2,32 @@
 
 import * as approvals from "./approvals.js";
 import { h, patch, steadily } from "./dom.js";
-import { alert, empty, ROOT } from "./parts.js";
+import * as editor from "./editor.js";
+import { alert, DOMAIN, empty, ROOT, SETTINGS } from "./parts.js";
 import * as run from "./run.js";
+import * as start from "./start.js";
 import * as timeline from "./timeline.js";
 import * as triggers from "./triggers.js";
-import { capital } from "./words.js";
+import { t, useWords } from "./words.js";
 
-const DOMAIN = "caesar_proactive";
-// A page has view(panel, data), and load(panel, argument) if the overview is not enough.
-const PAGES = { triggers, timeline, run, approvals };
+// A page has view(panel, data, argument), and load(panel, argument) if the overview is not enough.
+const PAGES = { triggers, timeline, run, approvals, new: start, edit: editor, copy: editor };
+const TABS = {
+  triggers: "triggers",
+  timeline: "timeline",
+  run: "timeline",
+  approvals: "approvals",
+};
+const SETTLE_MS = 100;
 
 class Panel extends HTMLElement {
   overview = null;
-  filters = {};
-  /** The actions that the user started, by key, each with its response or error. */
+  page = "triggers";
+  /** What the user has started, by key, each with its response or error. */
   tasks = new Map();
   /** The approvals that have been shown, by id; null once the user has closed one. */
   cards = new Map();
 
-  #page = "triggers";
   #argument;
   #loaded = null;
   #error = null;
@@ -28,6 +35,7 @@ class Panel extends HTMLElement {
   #shown = 0;
   #outage;
   #subscription;
+  #scrolled;
   #menu = h("ha-menu-button", {});
   #tabs = h("nav", {});
   #main = h("main", {});
@@ -37,8 +45,13 @@ class Panel extends HTMLElement {
     const sheet = h("link", { rel: "stylesheet", href: new URL("panel.css", import.meta.url) });
     const header = h("header", {}, this.#menu, h("h1", {}, "CAESAR Proactive"), this.#tabs);
     const root = this.attachShadow({ mode: "open" });
-    sheet.addEventListener("load", () => root.append(header, this.#main), { once: true });
+    const show = () => {
+      root.append(header, this.#main);
+      this.#restoreScroll();
+    };
+    sheet.addEventListener("load", show, { once: true });
     root.append(sheet);
+    this.#main.addEventListener("scroll", () => this.#keepScroll());
   }
 
   // Home Assistant sets hass, narrow and route, before it attaches the element and on each change.
@@ -47,7 +60,7 @@ class Panel extends HTMLElement {
   }
 
   set hass(hass) {
-    this.#menu.hass = hass;
+    for (const one of [this.#menu, ...this.#main.querySelectorAll("ha-form")]) one.hass = hass;
   }
 
   set narrow(narrow) {
@@ -57,32 +70,58 @@ class Panel extends HTMLElement {
   set route({ path }) {
     const [, name, argument = ""] = path.split("/");
     const page = Object.hasOwn(PAGES, name) ? name : "triggers";
-    if (page === this.#page && argument === this.#argument) return;
-    [this.#page, this.#argument, this.#loaded] = [page, argument, null];
+    if (page === this.page && argument === this.#argument) return;
+    [this.page, this.#argument, this.#loaded] = [page, argument, null];
     // Answers that are still on their way belong to the page that was left.
     this.#shown = ++this.#asked;
-    if (!this.isConnected) return;
-    this.#render();
-    this.#main.scrollTop = 0;
+    this.tasks.delete("editor");
+    if (!this.overview) return;
+    this.render();
     this.refresh();
   }
 
   connectedCallback() {
-    const pushed = ({ overview, error }) => {
-      [this.overview, this.#outage] = [overview ?? this.overview, error];
-      this.refresh();
-    };
-    const command = { type: `${DOMAIN}/subscribe` };
-    this.#subscription = this.hass.connection.subscribeMessage(pushed, command);
-    this.#render();
+    this.#subscription = this.#subscribe();
+    // A change of the query alone is no change of route.
+    for (const type of ["popstate", "location-changed"]) addEventListener(type, this.#moved);
   }
 
   disconnectedCallback() {
     this.#subscription.then((unsubscribe) => unsubscribe());
+    for (const type of ["popstate", "location-changed"]) removeEventListener(type, this.#moved);
   }
 
-  ask(command, fields) {
-    return this.hass.callWS({ type: `${DOMAIN}/${command}`, ...fields });
+  async #subscribe() {
+    const { language, loadBackendTranslation, connection } = this.hass;
+    useWords(await this.ask("words"), language);
+    for (const kind of ["services", "title"])
+      loadBackendTranslation(kind).then(() => this.render());
+    const pushed = ({ overview, error }) => {
+      const isFirst = !this.overview || Boolean(this.#outage) !== Boolean(error);
+      [this.overview, this.#outage] = [overview ?? this.overview, error];
+      if (isFirst || !PAGES[this.page].loadsOnce) this.refresh();
+    };
+    return connection.subscribeMessage(pushed, { type: `${DOMAIN}/subscribe`, language });
+  }
+
+  #moved = () => this.page === "timeline" && this.overview && this.refresh();
+
+  ask = (command, fields) =>
+    this.hass.callWS({ type: `${DOMAIN}/${command}`, language: this.hass.language, ...fields });
+
+  get query() {
+    return Object.fromEntries(new URLSearchParams(location.search));
+  }
+
+  setQuery(change) {
+    const set = Object.entries({ ...this.query, ...change }).filter(([, value]) => value);
+    const query = set.length ? `?${new URLSearchParams(set)}` : "";
+    history.replaceState(history.state, "", location.pathname + query);
+  }
+
+  go(path, { replace } = {}) {
+    history[replace ? "replaceState" : "pushState"](null, "", ROOT + path);
+    window.dispatchEvent(new CustomEvent("location-changed", { detail: { replace } }));
   }
 
   nameOf(triggerId) {
@@ -91,32 +130,52 @@ class Panel extends HTMLElement {
 
   async refresh() {
     const turn = ++this.#asked;
-    const [data] = await Promise.allSettled([PAGES[this.#page].load?.(this, this.#argument)]);
+    const [data] = await Promise.allSettled([PAGES[this.page].load?.(this, this.#argument)]);
     if (turn < this.#shown) return;
     this.#shown = turn;
     this.#error = this.#outage ?? data.reason;
+    const isFirst = !this.#loaded;
     if (!this.#error && this.overview) this.#loaded = { data: data.value };
-    this.#render();
+    this.render();
+    if (isFirst) this.#restoreScroll();
   }
 
-  /** Call one of the integration's actions, and keep its progress in `tasks`. */
-  async start(key, service, data, extra) {
-    const task = { service, busy: true, ...extra };
+  /** Wait for an answer, and keep its progress in `tasks`. */
+  async run(key, answer, extra) {
+    const task = { busy: true, ...extra };
     this.tasks.set(key, task);
-    this.#render();
+    this.render();
     try {
-      const answer = await this.hass.callService(DOMAIN, service, data, undefined, false, true);
-      task.response = answer.response;
+      task.response = await answer;
     } catch (error) {
-      task.error = describe(error);
+      [task.error, task.code] = [await this.#describe(error), error.code];
     }
     task.busy = false;
-    this.#render();
+    this.render();
+    return task;
+  }
+
+  /** Call one of the integration's actions. */
+  start(key, service, data, extra) {
+    const answer = this.hass.callService(DOMAIN, service, data, undefined, false, true);
+    return this.run(
+      key,
+      answer.then(({ response }) => response),
+      { service, ...extra },
+    );
+  }
+
+  async #describe({ message, translation_key: key, translation_placeholders: values }) {
+    const localize = key && (await this.hass.loadBackendTranslation("exceptions", DOMAIN));
+    const translated =
+      localize && localize(`component.${DOMAIN}.exceptions.${key}.message`, values);
+    // A lost connection is the one error that comes without a message.
+    return translated || message || t("ui_connection_lost");
   }
 
   dismiss(key) {
     this.tasks.delete(key);
-    this.#render();
+    this.render();
   }
 
   turn(entity_id, on) {
@@ -129,41 +188,57 @@ class Panel extends HTMLElement {
     this.dispatchEvent(new CustomEvent("hass-notification", options));
   }
 
-  #render() {
-    const current = this.#page === "run" ? "timeline" : this.#page;
+  /** Bring a mistake into view, or else the top. */
+  scrollToNews() {
+    this.#main.scrollTop = 0;
+    this.#main.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
+  }
+
+  #keepScroll() {
+    const { pathname } = location;
+    const keep = () => {
+      const isStill = this.#loaded && location.pathname === pathname;
+      if (isStill) this.setQuery({ at: Math.round(this.#main.scrollTop) });
+    };
+    clearTimeout(this.#scrolled);
+    // Safari allows few changes of the address in a row.
+    if (this.#loaded && this.page in TABS) this.#scrolled = setTimeout(keep, SETTLE_MS);
+  }
+
+  #restoreScroll() {
+    this.#main.scrollTop = Number(this.query.at ?? 0);
+  }
+
+  render() {
     const waiting = this.overview?.approvals.length;
     const tab = (name) =>
       h(
         "a",
-        { href: `${ROOT}/${name}`, "aria-current": name === current && "page" },
-        capital(name),
+        {
+          href: `${ROOT}/${name}`,
+          "aria-current": name === (TABS[this.page] ?? "triggers") && "page",
+        },
+        t(`ui_tab_${name}`),
         name === "approvals" && waiting > 0 && h("span.count", {}, waiting),
       );
     patch(this.#tabs, h("nav", {}, ["triggers", "timeline", "approvals"].map(tab)));
     const content = h(
       "div.page",
-      { "data-key": `${this.#page}/${this.#argument}` },
+      { "data-key": `${this.page}/${this.#argument}` },
       this.#error && problem(this.#error),
-      this.#loaded && PAGES[this.#page].view(this, this.#loaded.data),
+      this.#loaded
+        ? PAGES[this.page].view(this, this.#loaded.data, this.#argument)
+        : !this.#error && h("p.muted", {}, t("ui_wait")),
     );
     const show = () => patch(this.#main, h("main", {}, content));
-    steadily(this.#main, show, () => this.#render());
+    steadily(this.#main, show, () => this.render());
   }
 }
 
-// A lost connection is the one error that comes without a message.
-const describe = (error) => error.message ?? "The connection to Home Assistant was lost.";
-
-function problem(error) {
-  if (error.code !== "not_loaded") return alert(describe(error));
-  const link = h("a", { href: `/config/integrations/integration/${DOMAIN}` }, "its settings page");
-  return empty(
-    "CAESAR Proactive is not running",
-    "Enable it, or see what is wrong, on ",
-    link,
-    ".",
-  );
-}
+const problem = ({ code, message }) =>
+  code === "not_loaded"
+    ? empty(t("ui_not_running"), h("a", { href: SETTINGS }, t("ui_settings")))
+    : alert(message ?? t("ui_connection_lost"));
 
 // After an update, a tab that stayed open loads this module a second time.
 if (!customElements.get("caesar-proactive-panel")) {

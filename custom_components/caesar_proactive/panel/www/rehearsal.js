@@ -1,41 +1,88 @@
-// A trigger's dry run and backtest: the buttons, and what they found.
+// Trying a trigger out: its dry run and its backtest.
 
+import { backtest, DAYS } from "./backtest.js";
 import { h } from "./dom.js";
-import { alert, badge, button, call, runPath } from "./parts.js";
-import { count } from "./words.js";
+import {
+  actions,
+  alert,
+  badge,
+  button,
+  call,
+  doubt,
+  facts,
+  runPath,
+  select,
+  time,
+} from "./parts.js";
+import { nameOf, t, why } from "./words.js";
 
-const DAYS = 10;
-const DAY_MS = 24 * 3600 * 1000;
-
-export function rehearsal(panel, trigger, ...moreButtons) {
-  const key = `rehearsal/${trigger.id}`;
+export function rehearsal(panel, trigger) {
+  const [key, trigger_id] = [`rehearsal/${trigger.id}`, trigger.id];
   const task = panel.tasks.get(key);
   const busy = task?.busy;
-  const start = (service, data) => panel.start(key, service, { trigger_id: trigger.id, ...data });
+  const start = (service, data) =>
+    panel.start(key, service, { trigger_id, ...data }, { edition: trigger.edition });
+  const replay = () => start("backtest", { days: DAYS });
   const dryRun = ({ target }) => {
-    const text = target.closest("section").querySelector("textarea")?.value;
-    start("fire", { dry_run: true, ...(text?.trim() && { body: parse(text) }) });
+    const given = Object.fromEntries(new FormData(target.closest("form")));
+    const data = Object.entries(given).filter(([, value]) => value.trim());
+    const typed = data.map(([name, text]) => [name, name === "body" ? parse(text) : text]);
+    start("fire", { dry_run: true, ...Object.fromEntries(typed) });
   };
-  return [
-    trigger.kind !== "schedule" &&
-      h(
-        "details",
-        {},
-        h("summary", {}, "Sample event for the dry run"),
-        h("textarea", { rows: 3, "aria-label": "Sample event", placeholder: "JSON or text" }),
-      ),
+  const onclick = () => panel.run(`samples/${trigger_id}`, panel.ask("samples", { trigger_id }));
+  if (task?.service === "backtest" && !busy && task.edition !== trigger.edition) {
+    task.edition = trigger.edition;
+    setTimeout(trigger.can_backtest ? replay : () => panel.dismiss(key));
+  }
+  return h(
+    "details",
+    {},
+    h("summary", { onclick }, t("ui_try")),
     h(
-      "div.row.actions",
-      {},
-      button("Dry run", dryRun, { busy }),
-      trigger.can_backtest && button("Backtest", () => start("backtest", { days: DAYS }), { busy }),
-      moreButtons,
+      "form",
+      { onsubmit: (event) => event.preventDefault() },
+      sample(panel, trigger),
+      actions(
+        button(t("ui_dry_run"), dryRun, { busy }),
+        trigger.can_backtest && button(t("ui_backtest"), replay, { busy }),
+      ),
     ),
     h("div.live", { role: "status" }, task && result(panel, key, task)),
-  ];
+  );
 }
 
-function parse(text) {
+function sample(panel, { id, kind, watches, source }) {
+  const { entities = [], runs = [] } = panel.tasks.get(`samples/${id}`)?.response ?? {};
+  const past = (run) => [
+    run.decision_id,
+    [time(panel, run.at), run.entity_id && ` · ${nameOf(panel.hass, run.entity_id)}`],
+  ];
+  const matching = source.to?.[0] ?? (source.above + 1 || source.below - 1 || "");
+  return h(
+    "div.filters",
+    {},
+    watches && [
+      select(
+        t("ui_sample_entity"),
+        { name: "entity_id" },
+        entities.map((one) => [one, nameOf(panel.hass, one)]),
+      ),
+      h(
+        "label",
+        { "data-key": "state" },
+        t("ui_sample_state"),
+        h("input", { name: "state", value: matching }),
+      ),
+    ],
+    !watches &&
+      kind !== "schedule" &&
+      h("label.wide", {}, t("ui_sample_body"), h("textarea", { name: "body", rows: 2 })),
+    runs.length > 0 &&
+      select(t("ui_sample_past"), { name: "decision_id" }, [["", "—"], ...runs.map(past)]),
+  );
+}
+
+export function parse(text) {
   try {
     return JSON.parse(text);
   } catch {
@@ -44,69 +91,40 @@ function parse(text) {
 }
 
 function result(panel, key, { service, busy, error, response }) {
-  const [title, waiting, show] =
-    service === "fire"
-      ? ["Dry run", "Asking the brain…", dryRunResult]
-      : [`Backtest of the last ${DAYS} days`, "Replaying the history…", backtestResult];
+  const [title, show] =
+    service === "fire" ? [t("ui_dry_run"), dryRunResult] : [t("ui_last_week"), backtest];
   return h(
     "div.result",
     {},
-    h("div.row", {}, h("h3.grow", {}, title), !busy && button("Close", () => panel.dismiss(key))),
-    busy && h("p.muted", {}, waiting),
+    h(
+      "div.row",
+      {},
+      h("h3.grow", {}, title),
+      !busy && button(t("ui_close"), () => panel.dismiss(key)),
+    ),
+    busy && h("p.muted", {}, t(service === "fire" ? "ui_asking" : "ui_wait")),
     error && alert(error),
-    response && show(response, panel),
+    response && show(panel, response),
   );
 }
 
-const dryRunResult = ({ decision_id, outcome, output, calls, when, reason }) => [
-  h(
-    "p",
-    {},
-    badge(outcome),
-    " Nothing was sent or changed. ",
-    h("a", { href: runPath(decision_id) }, "Whole exchange"),
-  ),
-  reason && alert(reason),
-  when === false &&
-    h("p", {}, "Its when condition is false now, so a real event would be skipped."),
-  calls.map(call),
-  !calls.length && output ? h("pre", {}, output) : null,
-];
-
-function backtestResult({ fires, suppressed, skipped, notes }, { hass }) {
-  const days = [...firesPerDay(fires, hass.config.time_zone)];
-  const most = Math.max(1, ...days.map(([, n]) => n));
-  const bar = ([day, n]) =>
-    h(
-      "li.day",
-      { title: `${day}: ${count(n, "fire")}`, "aria-label": `${day}: ${count(n, "fire")}` },
-      h("span", {}, n),
-      h("span.bar", { style: `--share: ${n / most}` }),
-      h("span.muted", {}, Number(day.slice(-2))),
-    );
+function dryRunResult(panel, { decision_id, calls, steps, reason, skipped, recipients, ...run }) {
+  const sent = calls.filter(({ tool, status }) => tool === "notify" && status === "done");
+  const said = ({ title, message }) => [title, message].filter(Boolean).join(": ");
+  const fixed = run.alert && [said(run.alert), !run.alert.allowed && [" ", badge("denied")]];
+  const isTold = sent.length > 0 || run.alert?.allowed;
   return [
-    h(
-      "p",
-      {},
-      h("b", {}, count(fires.length, "fire")),
-      `, ${suppressed} suppressed by the cooldown, ${skipped} skipped`,
+    h("p", {}, t("ui_nothing_sent"), " ", h("a", { href: runPath(decision_id) }, t("ui_open_run"))),
+    reason && alert(why(reason)),
+    skipped && doubt(t("ui_would_skip", { reason: why(skipped) })),
+    facts(
+      ["alert", fixed],
+      [
+        "would_send",
+        sent.map(({ input }) => said(input)).join("\n") || (!fixed && t("ui_nothing")),
+      ],
+      ["recipients", isTold && recipients.join(", ")],
     ),
-    h("ol.chart", { "aria-label": "Fires per day" }, days.map(bar)),
-    notes.map((note) => h("p.muted", {}, note)),
+    calls.map((one, index) => !sent.includes(one) && call(panel, one, steps[index])),
   ];
-}
-
-/** Count by the home's days. The period starts partway through a day, so it touches one more. */
-function firesPerDay(fires, timeZone) {
-  // Swedish dates are written as in ISO 8601.
-  const { format } = new Intl.DateTimeFormat("sv", { timeZone });
-  const today = Date.parse(format(Date.now()));
-  const days = new Map();
-  for (let back = DAYS; back >= 0; back--) {
-    days.set(new Date(today - back * DAY_MS).toISOString().slice(0, 10), 0);
-  }
-  for (const day of fires.map((at) => format(new Date(at)))) {
-    days.set(day, (days.get(day) ?? 0) + 1);
-  }
-  return [...days].sort(([a], [b]) => a.localeCompare(b));
 }

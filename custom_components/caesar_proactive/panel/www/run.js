@@ -1,13 +1,8 @@
-// One run: its cause, each call with its verdict, and the whole exchange.
+// One run: its cause, what became of each call and message, and the whole exchange.
 
 import { h } from "./dom.js";
-import { badge, call, empty, facts, fields, time } from "./parts.js";
-import { count, why } from "./words.js";
-
-const SPEAKERS = {
-  user: "To the model",
-  assistant: "From the model",
-};
+import { alert, badge, call, empty, facts, SETTINGS, section, time } from "./parts.js";
+import { t } from "./words.js";
 
 export async function load(panel, decisionId) {
   try {
@@ -19,8 +14,10 @@ export async function load(panel, decisionId) {
 }
 
 export function view(panel, run) {
-  if (!run) return empty("No such run", "Runs are kept for 30 days, and only the last 1,000.");
-  const { cause = {}, calls = [], messages = [] } = run;
+  if (!run) return empty(t("ui_no_run"), t("ui_no_run_help"));
+  const { calls, messages, notifications, sent, model_calls: count } = run;
+  const failed = ["error", "timeout"].includes(run.outcome);
+  const seconds = Math.round(run.duration_seconds * 10) / 10;
   return [
     h(
       "section.card",
@@ -30,38 +27,36 @@ export function view(panel, run) {
         {},
         h("h2.grow", {}, panel.nameOf(run.trigger_id)),
         run.dry_run && badge("dry_run"),
-        badge(run.outcome),
+        badge(run.status),
       ),
+      failed && alert(run.why, " ", h("a", { href: SETTINGS }, t("ui_settings"))),
+      run.pictures.map((src) => h("img", { src, alt: t("ui_picture") })),
       facts(
-        ["Time", time(panel, run.at)],
-        ["Cause", fields(cause)],
-        ["Reason", why(run.reason)],
-        ["Answered by", run.answered_by],
-        ["The first model failed", run.fallback_reason],
-        ["Model's check", run.check],
-        [
-          run.dry_run ? "Would send" : "Sent",
-          run.notifications.length && run.notifications.join("\n"),
-        ],
-        [
-          "Took",
-          run.model_calls &&
-            `${run.duration_seconds.toFixed(1)} s, ${count(run.model_calls, "model call")}`,
-        ],
-        [
-          "Tokens",
-          run.tokens && `${run.tokens} (${run.input_tokens} in, ${run.output_tokens} out)`,
-        ],
-        ["Decision id", h("code", {}, run.decision_id)],
+        ["time", time(panel, run.at)],
+        ["woken_by", run.woken_by],
+        ["warning", run.cause.warning],
+        ["why", !failed && run.why],
+        ["thought", !calls.some(({ check }) => check === run.check) && run.check],
+        [run.dry_run ? "would_send" : "message", notifications.join("\n")],
+        ["alert", reaches(sent.filter((one) => one.is_alert))],
+        ["recipients", reaches(sent.filter((one) => !one.is_alert))],
+        ["model", run.answered_by],
+        ["first_model", run.fallback_reason],
+        ["took", count && t("ui_took", { seconds, count, tokens: run.tokens })],
+        ["decision_id", h("code", {}, run.decision_id)],
       ),
     ),
-    calls.length > 0 && section("Calls", calls.map(call)),
-    messages.length > 0 && section("Exchange", messages.map(message)),
+    calls.length > 0 &&
+      section(
+        t("ui_calls"),
+        calls.map((one, index) => call(panel, one, run.steps[index])),
+      ),
+    messages.length > 0 && section(t("ui_exchange"), messages.map(message)),
   ];
 }
 
-const section = (title, content) =>
-  h("section.card", { "data-key": title, "aria-label": title }, h("h2", {}, title), content);
+const reaches = (sent) =>
+  sent.length && sent.map(({ to, reach }) => h("div", {}, `${to}: ${t(`reach_${reach}`)}`));
 
 const message = ({ role, content }) =>
-  h("details", { open: true }, h("summary", {}, SPEAKERS[role]), h("pre", {}, content));
+  h("details", {}, h("summary", {}, t(`ui_role_${role}`)), h("pre", {}, content));

@@ -1,53 +1,52 @@
-// The timeline: runs, the newest first, with filters.
+// The timeline: open incidents, then runs, the newest first. Its filters are in the address.
 
 import { h } from "./dom.js";
-import { badge, button, empty, runPath, time } from "./parts.js";
-import { count, gist, OUTCOMES } from "./words.js";
+import { actions, alert, badge, button, empty, link, runPath, select, time } from "./parts.js";
+import { gist, nameOf, t } from "./words.js";
 
 const PAGE = 50;
 const MOST = 1000;
+const FILTERS = ["trigger_id", "status", "decision_id"];
 
-export function load(panel) {
-  const set = Object.entries(panel.filters).filter(([, value]) => value);
-  return panel.ask("runs", { limit: PAGE, ...Object.fromEntries(set) });
+const limitOf = (query) => Math.min(Math.max(Number.parseInt(query.limit, 10) || PAGE, 1), MOST);
+
+export function load({ query, ask }) {
+  const set = FILTERS.map((name) => [name, query[name] ?? ""]);
+  return ask("runs", { limit: limitOf(query), ...Object.fromEntries(set) });
 }
 
-export function view(panel, { runs, total }) {
-  const { trigger_id, outcome, decision_id, limit = PAGE } = panel.filters;
+export function view(panel, { runs, total, statuses }) {
+  const { trigger_id = "", status = "", decision_id = "" } = panel.query;
   const filter = (change) => {
-    Object.assign(panel.filters, change);
+    panel.setQuery(change);
     panel.refresh();
   };
-  const oninput = ({ target }) => filter({ [target.name]: target.value.trim(), limit: PAGE });
-  const select = (name, label, options) =>
-    h(
-      "label",
-      {},
-      label,
-      h(
-        "select",
-        { name, oninput },
-        [["", "All"], ...options].map(([value, text]) =>
-          h("option", { value, "data-key": value, selected: value === panel.filters[name] }, text),
-        ),
-      ),
-    );
+  const oninput = ({ target }) => filter({ [target.name]: target.value.trim(), limit: null });
+  const choice = (name, options, chosen) =>
+    select(t(`ui_filter_${name}`), { name, oninput }, [["", t("ui_all")], ...options], chosen);
   // A trigger that has left the file stays in the list while it is the filter.
   const ids = new Set([...panel.overview.triggers.map(({ id }) => id), trigger_id].filter(Boolean));
+  const open = panel.overview.incidents.filter((one) => ["", one.trigger_id].includes(trigger_id));
+  const nothing = trigger_id || status || decision_id ? "ui_no_match" : "ui_no_runs";
   return [
+    open.map((one) => incident(panel, one)),
     h(
       "div.filters",
       { role: "search" },
-      select(
+      choice(
         "trigger_id",
-        "Trigger",
         [...ids].map((id) => [id, panel.nameOf(id)]),
+        trigger_id,
       ),
-      select("outcome", "Outcome", Object.entries(OUTCOMES)),
+      choice(
+        "status",
+        statuses.map((code) => [code, t(`status_${code}`)]),
+        status,
+      ),
       h(
         "label",
         {},
-        "Decision id",
+        t("label_decision_id"),
         h("input", { type: "search", name: "decision_id", value: decision_id, oninput }),
       ),
     ),
@@ -57,28 +56,40 @@ export function view(panel, { runs, total }) {
           {},
           runs.map((run) => row(panel, run)),
         )
-      : nothing(trigger_id || outcome || decision_id),
-    total > 0 &&
+      : empty(t(nothing), t(`${nothing}_help`)),
+    runs.length < total &&
       h(
         "div.row",
         {},
-        h("span.muted.grow", {}, `${runs.length} of ${count(total, "run")}`),
-        runs.length < Math.min(total, MOST) &&
-          button("Show more", () => filter({ limit: Math.min(limit + PAGE, MOST) })),
+        h("span.muted.grow", {}, t("ui_shown", { shown: runs.length, total })),
+        runs.length < MOST &&
+          button(t("ui_more"), () => filter({ limit: limitOf(panel.query) + PAGE })),
       ),
   ];
 }
 
-const nothing = (filtered) =>
-  filtered
-    ? empty(
-        "No run matches",
-        "Widen the filters. If a trigger did not fire, its card under Triggers says why.",
-      )
-    : empty(
-        "No runs yet",
-        "Each run appears here as it starts. To try a trigger now, give it a dry run.",
-      );
+function incident(
+  panel,
+  { id, trigger_id, entity_id, decision_id, title, message, since, answer },
+) {
+  const key = `incident/${id}`;
+  const { busy, error } = panel.tasks.get(key) ?? {};
+  const acknowledge = () =>
+    panel.start(key, "acknowledge", { trigger_id, ...(entity_id && { entity_id }) });
+  return h(
+    "section.card",
+    { "data-key": id, "aria-label": t("status_open") },
+    h("div.row", {}, h("h2.grow", {}, title), badge("open")),
+    h("p.prompt", {}, message),
+    h("p.muted", {}, t("ui_since"), " ", time(panel, since), answer && ` · ${answer}`),
+    error && alert(error),
+    actions(
+      !answer &&
+        button(t("button_acknowledge"), acknowledge, { busy, primary: true, steady: true }),
+      link(t("ui_open_run"), runPath(decision_id)),
+    ),
+  );
+}
 
 const row = (panel, run) =>
   h(
@@ -92,8 +103,14 @@ const row = (panel, run) =>
         {},
         h("b.grow", {}, panel.nameOf(run.trigger_id)),
         run.dry_run && badge("dry_run"),
-        badge(run.outcome),
+        badge(run.status),
       ),
-      h("div.row.muted", {}, h("span.grow.gist", {}, gist(run)), time(panel, run.at)),
+      h("div.gist", {}, gist(run)),
+      h(
+        "div.muted",
+        {},
+        time(panel, run.at),
+        run.entity_id && ` · ${nameOf(panel.hass, run.entity_id)}`,
+      ),
     ),
   );

@@ -1,70 +1,104 @@
 // The triggers page: what each will do, what it last did, and why it did not fire.
 
 import { abilities } from "./abilities.js";
-import { copy, h } from "./dom.js";
-import { alert, badge, button, empty, facts, fields, ROOT, runPath, time } from "./parts.js";
+import { h } from "./dom.js";
+import {
+  actions,
+  alert,
+  badge,
+  button,
+  copyButton,
+  differs,
+  doubt,
+  facts,
+  link,
+  ROOT,
+  runPath,
+  SETTINGS,
+  time,
+} from "./parts.js";
 import { rehearsal } from "./rehearsal.js";
-import { count, gist, KINDS, UNARMED, why } from "./words.js";
+import * as start from "./start.js";
+import { gist, t, why } from "./words.js";
 
-export function view(panel) {
+const SNOOZE_HOURS = [1, 8, 24];
+
+export const load = (panel) => panel.overview?.triggers.length === 0 && start.load(panel);
+
+export function view(panel, choices) {
   const { triggers, errors, brain_error } = panel.overview;
   return [
-    hub(panel),
-    brain_error ? alert(h("b", {}, "The brain is failing. "), brain_error) : null,
+    (triggers.length > 0 || errors.length > 0) && hub(panel),
+    brain_error
+      ? alert(
+          h("b", {}, t("ui_model_failing")),
+          ` ${brain_error} `,
+          h("a", { href: SETTINGS }, t("ui_settings")),
+        )
+      : null,
     errors.map((error) => alert(error)),
+    start.unsaved(panel),
     triggers.map((trigger) => card(panel, trigger)),
-    !triggers.length &&
-      empty(
-        "No triggers yet",
-        "Add one to triggers.yaml in the integration's folder. It appears here within seconds.",
-      ),
+    !triggers.length && !errors.length && choices && start.ways(panel, choices),
   ];
 }
 
 function hub(panel) {
-  const { paused, runs_today, tokens_today, switch: entityId } = panel.overview;
+  const { paused, runs_today, tokens_today, switch: entityId, triggers, errors } = panel.overview;
+  const armed = triggers.some(({ status }) => status === "armed");
+  const state =
+    (paused && "paused") || (!armed && "unarmed") || (errors.length ? "partly" : "armed");
+  const runs = t("ui_runs", { count: runs_today });
   return h(
-    "section.card.row.hub",
+    "section.card.hub",
     {},
-    h(
-      "div.grow",
-      {},
-      h("h2", {}, paused ? "All triggers are paused" : "Watching your home"),
-      h("div.muted", {}, `Today: ${count(runs_today, "run")}, ${count(tokens_today, "token")}`),
+    h("h2", {}, t(`ui_hub_${state}`)),
+    state === "unarmed" && h("div", {}, t(errors.length ? "ui_hub_broken" : "ui_hub_all_off")),
+    h("div.muted", {}, t("ui_today", { runs, tokens: tokens_today })),
+    actions(
+      h("a.button.primary", { href: `${ROOT}/new` }, t("ui_new")),
+      button(t(paused ? "ui_resume" : "ui_pause"), () => panel.turn(entityId, paused)),
     ),
-    button(paused ? "Resume" : "Pause all", () => panel.turn(entityId, paused), {
-      primary: paused,
-    }),
   );
 }
 
 function card(panel, trigger) {
-  const { id, name, status, last_run: run, last_skip: skip } = trigger;
-  const showRuns = () => {
-    panel.filters = { trigger_id: id };
-  };
+  const { id, name, status, source, last_run: run, last_skip: skip } = trigger;
+  const { starts, ...summary } = trigger.summary;
+  const hasTimes = source.cron || source.time_window;
+  const zone =
+    hasTimes && differs(panel.hass, source.timezone ?? "UTC") && ` (${source.timezone ?? "UTC"})`;
   return h(
     "section.card",
     { "data-key": id, "aria-label": name },
-    h("div.row", {}, h("h2.grow", {}, name), badge(status), toggle(panel, trigger)),
-    trigger.warnings.map((warning) => alert(warning)),
+    h(
+      "div.row",
+      {},
+      h("h2.grow", {}, name),
+      trigger.critical && badge("critical"),
+      badge(status),
+      toggle(panel, trigger),
+    ),
+    trigger.warnings.map((warning) => doubt(warning)),
     h("p.prompt", {}, trigger.prompt),
     facts(
-      [KINDS[trigger.kind], trigger.webhook_path ? url(trigger) : matching(trigger)],
-      ["Only when", trigger.source.when && h("code", {}, trigger.source.when)],
-      ["What it can do", abilities(panel, trigger)],
-      ["Not armed", UNARMED[status]],
-      ["Snoozed until", trigger.snoozed_until && time(panel, trigger.snoozed_until)],
-      ["Next run", trigger.next_run && time(panel, trigger.next_run)],
-      ["Waiting", trigger.waiting && count(trigger.waiting, "event")],
-      ["Last run", run ? lastRun(panel, run) : "None yet"],
-      ["Last skip", skip && [time(panel, skip.at), ` · ${why(skip.reason)}`]],
+      ["starts", [starts, zone]],
+      ...Object.entries(summary),
+      ["can_do", abilities(panel, trigger)],
+      ["not_armed", ["disabled", "off", "paused"].includes(status) && t(`ui_unarmed_${status}`)],
+      ["snoozed_until", trigger.snoozed_until && time(panel, trigger.snoozed_until)],
+      ["next_run", trigger.next_run && time(panel, trigger.next_run)],
+      ["waiting", trigger.waiting && t("ui_runs", { count: trigger.waiting })],
+      ["last_run", run ? lastRun(panel, run) : t("ui_none_yet")],
+      ["last_skip", skip && [time(panel, skip.at), ` · ${why(skip.reason)}`]],
     ),
     trigger.webhook_path ? sending(panel, trigger) : null,
-    rehearsal(
-      panel,
-      trigger,
-      h("a.button", { href: `${ROOT}/timeline`, onclick: showRuns }, "Runs"),
+    rehearsal(panel, trigger),
+    snooze(panel, trigger),
+    actions(
+      link(t(trigger.is_editable ? "ui_edit" : "ui_view"), `${ROOT}/edit/${id}`),
+      link(t("ui_duplicate"), `${ROOT}/copy/${id}`),
+      link(t("ui_its_runs"), `${ROOT}/timeline?trigger_id=${id}`),
     ),
   );
 }
@@ -72,64 +106,56 @@ function card(panel, trigger) {
 const lastRun = (panel, run) => [
   h("a", { href: runPath(run.decision_id) }, time(panel, run.at)),
   " ",
-  badge(run.outcome),
+  badge(run.status),
   " ",
   gist(run),
 ];
 
 function toggle(panel, trigger) {
-  if (trigger.status === "disabled" || !trigger.switch) return null;
-  const on = panel.hass.states[trigger.switch]?.state === "on";
+  if (trigger.status === "disabled") return null;
   return h("button.switch", {
     role: "switch",
-    "aria-checked": String(on),
+    "aria-checked": String(trigger.is_on),
     "aria-label": trigger.name,
-    onclick: () => panel.turn(trigger.switch, !on),
+    onclick: () => panel.turn(trigger.switch, !trigger.is_on),
   });
 }
 
-/** Leave out what has its own line, and what says nothing about this trigger. */
-const match = ({ kind, source }) => ({
-  ...source,
-  when: null,
-  allowed_services: null,
-  ...(source.event_type === "state_changed" && { event_type: null }),
-  ...(kind === "ha_event" && !source.time_window && { timezone: null }),
-});
-
-function matching(trigger) {
-  const shown = fields(match(trigger));
-  return shown.length ? shown : "Any change of state";
+function snooze(panel, { id, snoozed_until }) {
+  const key = `snooze/${id}`;
+  const { busy, error } = panel.tasks.get(key) ?? {};
+  const option = (label, hours) =>
+    button(label, () => panel.start(key, "snooze", { trigger_id: id, duration: { hours } }), {
+      busy,
+    });
+  return [
+    error && alert(error),
+    snoozed_until
+      ? h("p", {}, option(t("ui_end_snooze"), 0))
+      : h(
+          "details",
+          { "data-key": "snooze" },
+          h("summary", {}, t("ui_snooze")),
+          actions(SNOOZE_HOURS.map((count) => option(t("span_hours", { count }), count))),
+        ),
+  ];
 }
 
-const url = (trigger) => h("code", {}, location.origin + trigger.webhook_path);
-
 function sending(panel, trigger) {
-  const body = `'{"hello": "world"}'`;
+  const [url, body] = [location.origin + trigger.webhook_path, `'{"hello": "world"}'`];
   const digest = `printf %s ${body} | openssl dgst -sha256 -hmac 'YOUR_SECRET' -r | cut -c-64`;
-  const bearer = trigger.auth.includes("bearer");
   const line = [
-    `curl -i '${location.origin}${trigger.webhook_path}'`,
-    bearer
+    `curl -i '${url}'`,
+    trigger.auth.includes("bearer")
       ? "-H 'Authorization: Bearer YOUR_TOKEN'"
       : `-H "X-Hub-Signature-256: sha256=$(${digest})"`,
     `-H 'Content-Type: application/json' -d ${body}`,
   ].join(" ");
-  const onCopy = () => panel.toast(copy(line) ? "Copied" : "Select the line and copy it by hand");
   return h(
     "details.sending",
     {},
-    h("summary", {}, "Send with curl"),
+    h("summary", {}, t("ui_sending")),
     h("pre", {}, line),
-    h(
-      "div.row",
-      {},
-      h(
-        "span.muted.grow",
-        {},
-        `Fill in its ${bearer ? "bearer_token" : "hmac_secret"}. Only 202 means accepted.`,
-      ),
-      button("Copy", onCopy),
-    ),
+    h("div.row", {}, h("span.muted.grow", {}, t("ui_sending_help")), copyButton(panel, line)),
   );
 }

@@ -1,58 +1,45 @@
-// The back end's codes, in words. A code that is missing here is shown as it is.
+// Every word on screen, from the integration's translations.
 
-export const OUTCOMES = {
-  running: "Running",
-  notified: "Notified",
-  acted: "Acted",
-  quiet: "Quiet",
-  undelivered: "Undelivered",
-  error: "Error",
-  timeout: "Timed out",
-  skipped: "Skipped",
-};
+let catalog = {};
+let language;
 
-export const KINDS = { schedule: "Schedule", ha_event: "Event", webhook: "Webhook" };
+export function useWords(words, itsLanguage) {
+  [catalog, language] = [words, itsLanguage];
+}
 
-export const UNARMED = {
-  disabled: "It has enabled: false in its file, so it does not fire.",
-  off: "It is switched off, so it does not fire.",
-  paused: "All triggers are paused, so it does not fire.",
-};
+export const knows = (key) => Object.hasOwn(catalog, key);
 
-const REASONS = new Map(
-  Object.entries({
-    when: "Its when condition was false",
-    when_failing: "Its when condition keeps failing",
-    missed: "Its time passed while Home Assistant was down, or its clock was wrong",
-    cooldown: "It was in its cooldown",
-    own_change: "Its own run caused the change",
-    duplicate: "The same delivery had already arrived",
-    still_running: "Its previous run had not finished",
-    queue_full: "Too many events were waiting",
-    max_runs_per_day: "It had reached max_runs_per_day",
-    daily_run_limit: "The home's daily run limit was reached",
-    daily_token_limit: "The home's daily token limit was reached",
-    not_stored: "The event could not be written to disk",
-    not_armed: "It was not armed",
-    missing: "A request came without a credential",
-    malformed: "A request came with a malformed credential",
-    wrong: "A request came with a wrong credential",
-    restored: "It was waiting in a backup that was restored",
-    interrupted: "A restart cut the run off",
-  }),
-);
+/** Return a sentence. With a `count` of one, that is `<key>_one` if there is one. */
+export function t(key, values = {}) {
+  const text = (values.count === 1 && catalog[`${key}_one`]) || catalog[key] || key;
+  return text.replace(/{{|}}|{(\w+)}/g, (found, name) => {
+    const value = name ? values[name] : found[0];
+    return typeof value === "number" ? value.toLocaleString(language) : value;
+  });
+}
 
-export const why = (reason) => REASONS.get(reason) ?? reason;
+export const why = (reason) => (knows(`reason_${reason}`) ? t(`reason_${reason}`) : reason);
 
-export const capital = (code) => code[0].toUpperCase() + code.slice(1).replaceAll("_", " ");
+export function ruleWords(rule) {
+  const key = `rule_${rule.replace(".", "_")}`;
+  return knows(key) ? t(key) : t("by_rule", { rule });
+}
 
-export const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
+/** Say in one line what came of a run. What a model only thought is marked as its own. */
+export function gist(run) {
+  const stopped = ({ kind, status }) => kind === "action" || (kind !== "read" && status !== "done");
+  const steps = run.steps.filter(stopped).map(({ words }) => words || t("ui_unusable"));
+  const thought = run.check && t("ui_thought", { text: run.check });
+  return run.why || [...new Set(steps)].join(" ") || run.notifications[0] || thought || null;
+}
 
-/** Say in one line what came of a run. */
-export const gist = (run) => why(run.reason) || run.notifications[0] || run.check || null;
+export const nameOf = (hass, id) => hass.states[id]?.attributes.friendly_name ?? id;
 
-/** Show a value from a file or an event. */
-export function plain(value) {
-  if (Array.isArray(value)) return value.map(plain).join(", ");
-  return typeof value === "object" ? JSON.stringify(value) : String(value);
+/** Return an action as Home Assistant's own editors call it. */
+export function actionName(hass, action) {
+  const [domain, service] = action.split(".");
+  const name =
+    hass.localize(`component.${domain}.services.${service}.name`) ||
+    hass.services[domain]?.[service]?.name;
+  return name ? `${hass.localize(`component.${domain}.title`) || domain}: ${name}` : action;
 }

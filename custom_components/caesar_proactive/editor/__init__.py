@@ -1,0 +1,1 @@
+"""Triggers made on screen: suggested, drafted, checked and written as files."""

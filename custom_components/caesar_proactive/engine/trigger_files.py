@@ -1,0 +1,136 @@
+"""The files of triggers, as one whole. A broken file keeps its last good ones."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from homeassistant.util import dt as dt_util
+
+from ..config import yaml_files
+from ..config.fields import Mistake
+from ..config.writing import HEADER
+from ..config.yaml_files import Problem
+from ..errors import FileError
+from ..sources import schema
+from ..sources.schema import MAX_TRIGGERS, TriggerFile
+from ..util.words import say
+from . import named
+from .named import Placed
+
+MAIN, LEGACY, PARTS = "triggers.yaml", "schedules.yaml", "triggers.d"
+
+
+def problem(name: str, document: object, err: FileError | Mistake) -> Problem:
+    """Return an error with its place."""
+    if isinstance(err, FileError):
+        return Problem(name, err.line, str(err))
+    return Problem(name, yaml_files.line_of(document, err.path), err.msg)
+
+
+@dataclass
+class Reading:
+    """Every trigger that loaded, where it stands, and what is wrong."""
+
+    triggers: TriggerFile = field(default_factory=TriggerFile)
+    files: dict[str, str] = field(default_factory=dict)
+    """By trigger id."""
+    editors: set[str] = field(default_factory=set)
+    """The ids of those that have a file of the editor's to themselves."""
+    broken: Problem | None = None
+    """Why the main file cannot be read."""
+    problems: list[Problem] = field(default_factory=list)
+    names: list[Placed] = field(default_factory=list)
+    renames: list[str] = field(default_factory=list)
+
+
+class TriggerFiles:
+    """Reads them. It blocks."""
+
+    def __init__(self, folder: Path, config_dir: Path) -> None:
+        self._folder, self._config_dir = folder, config_dir
+        self._good: dict[str, Any] = {}
+        """Each file's last document that could be used."""
+
+    def read(self, parts: Iterable[Path]) -> Reading:
+        """Return what the files hold now."""
+        whole, main = Reading(), MAIN
+        if (self._folder / LEGACY).exists():
+            has_both = (self._folder / MAIN).exists()
+            key, main = (
+                ("legacy_ignored", MAIN) if has_both else ("legacy_file", LEGACY)
+            )
+            whole.renames.append(say(key, old=LEGACY, new=MAIN))
+        names = [main, *(f"{PARTS}/{path.name}" for path in parts)]
+        self._good = {
+            k: v for k, v in self._good.items() if k in (*names, MAIN, LEGACY)
+        }
+        whole.broken = self._add(whole, main)
+        if main not in self._good:
+            # The zone that it gives is not known, and the home's is the best guess.
+            whole.triggers.top["timezone"] = dt_util.get_default_time_zone()
+        for name in names[1:]:
+            if broken := self._add(whole, name):
+                whole.problems.append(replace(broken, subject=None))
+        return whole
+
+    def _add(self, whole: Reading, name: str) -> Problem | None:
+        document, broken, defaults = None, None, whole.triggers.top
+        try:
+            document = yaml_files.load(self._folder / name, self._config_dir)
+            found = schema.parse(document, defaults)
+            self._good[name] = document
+        except (FileError, Mistake) as err:
+            broken = problem(name, document, err)
+            if name not in self._good:
+                return broken
+            found = schema.parse(document := self._good[name], defaults)
+        if "/" not in name:
+            defaults.update(found.top)
+        if "schedules" in document:
+            whole.renames.append(say("legacy_key", name=name))
+        for label, mistake in () if broken else found.mistakes:
+            place = problem(name, document, mistake)
+            whole.problems.append(replace(place, subject=f"trigger {label}"))
+        self._merge(whole, name, found)
+        whole.names += [
+            (doubt, Problem(name, yaml_files.line_of(document, path), "", name))
+            for path, doubt in named.doubts(document)
+        ]
+        return broken
+
+    def _merge(self, whole: Reading, name: str, found: TriggerFile) -> None:
+        all_ = whole.triggers
+        for key, trigger in found.triggers.items():
+            entry = found.entries[key]
+            if key in all_.ids or len(all_.triggers) == MAX_TRIGGERS:
+                why = (
+                    say("id_used")
+                    if key in all_.ids
+                    else say("too_many_triggers", limit=f"{MAX_TRIGGERS:,}")
+                )
+                whole.problems.append(Problem(name, entry.line, why, f"trigger {key}"))
+                continue
+            all_.triggers[key], all_.entries[key], whole.files[key] = (
+                trigger,
+                entry,
+                name,
+            )
+            if trigger.enabled:
+                whole.names += named.in_trigger(name, entry, trigger)
+            if (
+                name == f"{PARTS}/{key}.yaml"
+                and found.ids == {key}
+                and is_editors(self._folder / name)
+            ):
+                whole.editors.add(key)
+        all_.ids.update(found.ids)
+
+
+def is_editors(path: Path) -> bool:
+    """Whether the editor wrote a file, and so may write it again. Blocks."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return file.readline(200) == HEADER
+    except OSError:
+        return False

@@ -1,0 +1,252 @@
+"""What the panel's pages show, in their reader's language."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any, Protocol
+
+from homeassistant.core import HomeAssistant
+from homeassistant.util import dt as dt_util
+
+from ..agent.runner import Runner
+from ..audit.bus import Audit
+from ..audit.history import History
+from ..audit.pictures import Pictures
+from ..audit.record import ALERT, RECORD, RUNNING, STATUSES, WORDS, Record
+from ..audit.sentences import why
+from ..config.naming import Naming
+from ..const import HUB_ID
+from ..delivery.recipients import Recipients
+from ..editor.summary import summary
+from ..engine.budget import Budget
+from ..engine.folder import Folder
+from ..engine.home_check import HomeCheck
+from ..engine.jobs import JobStatus, JobStore
+from ..engine.manager import TriggerManager
+from ..incidents.approvals import Approvals
+from ..incidents.incident import Incident
+from ..incidents.tracker import Incidents
+from ..sources.base import Trigger
+from ..util.journal import Json
+from ..util.words import every, knows, say
+
+_MAX_INCIDENTS = 50
+
+
+class Shown(Protocol):
+    """The parts that the panel shows."""
+
+    approvals: Approvals
+    audit: Audit
+    budget: Budget
+    folder: Folder
+    history: History
+    incidents: Incidents
+    jobs: JobStore
+    names: HomeCheck
+    pictures: Pictures
+    recipients: Recipients
+    runner: Runner
+    triggers: TriggerManager
+
+
+def _time(epoch: float) -> datetime:
+    return dt_util.utc_from_timestamp(epoch)
+
+
+def _row(run: Record) -> Json:
+    return RECORD.dump(run) | {  # type: ignore[no-any-return]
+        "at": _time(run.ended_at),
+        "status": run.status,
+        "steps": run.present,
+        "why": run.reason and why(run.reason),
+    }
+
+
+def _all_runs(hub: Shown) -> Iterator[Record]:
+    for job in sorted(hub.jobs.find(), key=lambda job: job.occurrence.at, reverse=True):
+        if not hub.history.get(key := job.trace.decision_id):
+            status = RUNNING if job.status is JobStatus.RUNNING else "queued"
+            seen = job.occurrence
+            yield Record(
+                key,
+                job.trace.trigger_id,
+                seen.at.timestamp(),
+                status,
+                None,
+                seen.entity_id,
+            )
+    yield from hub.history.newest(running=True)
+
+
+def trigger_card(hub: Shown, trigger: Trigger) -> Json:
+    """Return how a trigger is set, and how it stands."""
+    runtime, source = hub.triggers.runtimes[trigger.id], trigger.source.summary()
+    last_run = hub.history.latest.get(trigger.id)
+    more = {
+        "when": trigger.when and trigger.when.text,
+        "cooldown_seconds": trigger.cooldown_seconds,
+        "allowed_services": trigger.allowed_services,
+    }
+    return {
+        "id": trigger.id,
+        "name": trigger.name,
+        "kind": trigger.source.kind,
+        "prompt": trigger.prompt,
+        "critical": trigger.critical,
+        "auth": source.pop("auth", []),
+        "source": source | {key: value for key, value in more.items() if value},
+        "status": runtime.status,
+        "is_on": not {"disabled", "off"} & {*runtime.holds},
+        "snoozed_until": runtime.snoozed_until,
+        "switch": hub.audit.switch_of(trigger.id),
+        "next_run": runtime.next_run,
+        "waiting": len(hub.jobs.find(trigger.id, JobStatus.WAITING)),
+        "last_run": last_run and _row(last_run),
+        "last_skip": runtime.last_skip,
+        "webhook_path": trigger.source.path(trigger.id),
+        "warnings": [
+            *hub.names.warnings.get(f"trigger {trigger.id}", ()),
+            *filter(None, (runtime.intake.failing, runtime.fault)),
+        ],
+        "can_backtest": trigger.source.can_replay,
+        "watches": trigger.source.watches_entities,
+        "is_editable": hub.folder.is_editors(trigger.id),
+        # Changes with each edit, so that a backtest on show is done anew.
+        "edition": hash(repr(trigger)),
+    }
+
+
+def _approval(incident: Incident) -> Json:
+    question = incident.question
+    assert question
+    return {
+        key: getattr(question, key) for key in ("title", "summary", "rule", "running")
+    } | {
+        "id": incident.id,
+        "trigger_id": incident.trace.trigger_id,
+        "decision_id": incident.trace.decision_id,
+        "expires_at": _time(question.expires_at),
+        "input": question.call.input,
+        "check": question.call.check,
+    }
+
+
+def _incident(incident: Incident) -> Json:
+    return {
+        "id": incident.id,
+        "trigger_id": incident.trace.trigger_id,
+        "decision_id": incident.trace.decision_id,
+        "entity_id": next(iter(incident.entities or ()), None),
+        "title": incident.words.title,
+        "message": incident.words.message,
+        "since": _time(incident.opened_at),
+        "answer": incident.answer,
+        "has_buttons": incident.has_buttons,
+    }
+
+
+async def overview(hub: Shown, hass: HomeAssistant, _message: Json) -> Json:
+    """Return all that the pages have in common."""
+    today, naming, told = (
+        hub.budget.today(),
+        await Naming.of_reader(hass),
+        hub.recipients,
+    )
+    # Plain news that nobody need answer, and that nothing ends, is no open matter.
+    open_ = (
+        one
+        for one in hub.incidents.all()
+        if one.told and not one.question and (one.entities or one.has_buttons)
+    )
+    return {
+        "paused": hub.triggers.paused,
+        "switch": hub.audit.switch_of(HUB_ID),
+        "runs_today": today.runs,
+        "tokens_today": today.tokens,
+        "brain_error": hub.runner.outage.error,
+        "errors": list(map(str, hub.folder.problems)),
+        "triggers": [
+            trigger_card(hub, one) | {"summary": summary(one, naming, told)}
+            for one in hub.triggers.loaded.values()
+        ],
+        # So that the timeline is told of each run that starts, changes or ends.
+        "latest": [(r.decision_id, r.outcome) for r in islice(_all_runs(hub), 50)],
+        "changes": hub.history.changes,
+        "incidents": list(map(_incident, islice(open_, _MAX_INCIDENTS))),
+        "approvals": [_approval(one) for one, _ in hub.approvals.pending],
+        "ended_approvals": {
+            one.id: _approval(one) | {"ending": step}
+            for one, step in hub.approvals.ended
+        },
+    }
+
+
+async def runs(hub: Shown, _hass: HomeAssistant, message: Json) -> Json:
+    """Return the runs that pass the filters."""
+    found = [
+        run
+        for run in _all_runs(hub)
+        if message["trigger_id"] in ("", run.trigger_id)
+        and message["outcome"] in ("", run.outcome)
+        and (not message["status"] or message["status"] == run.status)
+        and message["decision_id"].strip().lower() in run.decision_id
+    ]
+    return {
+        "runs": list(map(_row, found[: message["limit"]])),
+        "total": len(found),
+        "statuses": STATUSES,
+    }
+
+
+async def run(hub: Shown, hass: HomeAssistant, message: Json) -> Json | None:
+    """Return one run, whole."""
+    wanted = message["decision_id"]
+    if not (
+        found := next((r for r in _all_runs(hub) if r.decision_id == wanted), None)
+    ):
+        return None
+    details: Json = {"cause": {}, "messages": [], "calls": []}
+    details |= await hub.history.details(wanted)
+    more = {
+        "woken_by": _cause(details, await Naming.of_reader(hass)),
+        "pictures": [one.url for one in hub.pictures.runs.get(wanted, ())],
+        "can_replay": "data" in details,
+        "sent": [
+            {
+                "is_alert": about.startswith(ALERT),
+                "to": hub.recipients.name(to),
+                "reach": reach,
+            }
+            for about, reaches in found.deliveries.items()
+            if about.startswith((ALERT, WORDS))
+            for to, reach in reaches.items()
+        ],
+    }
+    return details | _row(found) | more
+
+
+def _cause(details: dict[str, Any], naming: Naming) -> str | None:
+    cause = details["cause"]
+    if entity_id := cause.get("entity_id"):
+        names = every(map(naming.name, details.get("entities") or [entity_id]))
+        return f"{names}: {naming.state(entity_id, str(cause['to']))}"
+    key = f"cause_{cause.get('source_kind')}"
+    return (
+        say(key, name=cause.get("event_type") or cause.get("trigger"))
+        if knows(key)
+        else None
+    )
+
+
+async def samples(hub: Shown, hass: HomeAssistant, message: Json) -> Json | None:
+    """Return what a dry run of a trigger can be given."""
+    if not (trigger := hub.triggers.find(message["trigger_id"])):
+        return None
+    real = (
+        r for r in hub.history.newest() if r.trigger_id == trigger.id and not r.dry_run
+    )
+    return {
+        "entities": [one.entity_id for one in trigger.source.watched(hass)[:200]],
+        "runs": list(map(_row, islice(real, 10))),
+    }

@@ -1,0 +1,78 @@
+// Letting a trigger act: which actions, on which devices, and whether it asks first.
+
+import { h } from "./dom.js";
+import { actions, alert, button, DOMAIN } from "./parts.js";
+import { choice, field, list } from "./selectors.js";
+import { actionName, t } from "./words.js";
+
+export function acting(panel, work) {
+  const { hass } = panel;
+  const update = (change) => {
+    Object.assign(work, change, { isDirty: true, error: null });
+    panel.render();
+  };
+  const services = choice(offered(hass, work), { sort: true });
+  const grant = (one, at) => {
+    const [domain, service] = one.service.split(".");
+    const change = (more) => update({ grants: work.grants.with(at, { ...one, ...more }) });
+    const filter = hass.services[domain]?.[service]?.target?.entity;
+    return h(
+      "div.call",
+      { "data-key": at },
+      field(panel, {
+        name: "action",
+        selector: services,
+        required: true,
+        value: one.service || undefined,
+        change: (chosen) => change({ service: chosen ?? "", entity_id: [] }),
+      }),
+      filter &&
+        field(panel, {
+          name: "targets",
+          selector: {
+            entity: { multiple: true, filter: filter.map(({ domain }) => ({ domain })) },
+          },
+          required: true,
+          value: one.entity_id,
+          change: (chosen) => change({ entity_id: chosen ?? [] }),
+        }),
+      actions(button(t("ui_remove"), () => update({ grants: work.grants.toSpliced(at, 1) }))),
+    );
+  };
+  const listed = list(work.trigger.allowed_services).join(", ");
+  return [
+    h("p", {}, t("ui_acting_help")),
+    listed && h("p.muted", {}, t("ui_acting_listed", { names: listed })),
+    work.grants.map(grant),
+    work.error && alert(work.error.message),
+    actions(
+      button(t("ui_add_action"), () =>
+        update({ grants: [...work.grants, { service: "", entity_id: [] }] }),
+      ),
+    ),
+    work.grants.length > 0 &&
+      field(panel, {
+        name: "ask",
+        selector: { boolean: {} },
+        value: work.ask,
+        change: (ask) => update({ ask }),
+      }),
+  ];
+}
+
+/** The actions that reach something in this home, and its scripts. */
+function offered(hass, { grants }) {
+  const domains = new Set(Object.keys(hass.states).map((id) => id.split(".")[0]));
+  const found = Object.entries(hass.services).flatMap(([domain, services]) =>
+    Object.entries(services)
+      .filter(
+        ([name, { target }]) =>
+          domain !== DOMAIN &&
+          domains.has(domain) &&
+          (target?.entity || hass.states[`${domain}.${name}`]),
+      )
+      .map(([name]) => `${domain}.${name}`),
+  );
+  const all = new Set([...found, ...grants.map(({ service }) => service).filter(Boolean)]);
+  return [...all].map((action) => [action, actionName(hass, action)]);
+}

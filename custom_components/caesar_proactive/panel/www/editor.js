@@ -1,0 +1,215 @@
+// The editor's three steps: what it watches, what it may do, and the proof before saving.
+
+import { verdicts } from "./abilities.js";
+import { acting } from "./acting.js";
+import { backtest } from "./backtest.js";
+import { h } from "./dom.js";
+import { form } from "./form.js";
+import {
+  actions,
+  alert,
+  button,
+  copyButton,
+  DOMAIN,
+  doubt,
+  facts,
+  link,
+  ROOT,
+  section,
+} from "./parts.js";
+import { loadForms } from "./selectors.js";
+import { t } from "./words.js";
+import { begin, discard, message, present } from "./work.js";
+
+const STEPS = ["what", "acting", "review"];
+
+/** Home Assistant's pushes do not reload this page: they would undo the typing. */
+export const loadsOnce = true;
+
+export async function load(panel, trigger_id) {
+  const copy = panel.page === "copy";
+  const isOpen = !copy && present()?.isDirty && present().trigger_id === trigger_id;
+  if (trigger_id && !isOpen)
+    begin({ ...(await panel.ask("open", { trigger_id, copy })), isDirty: copy });
+  // So that Back or a reload does not begin once more.
+  if (copy) panel.go("/edit", { replace: true });
+  else if (!present()) panel.go("/new", { replace: true });
+  const [choices, hasForms] = await Promise.all([panel.ask("choices"), loadForms(panel)]);
+  const work = present();
+  if (work?.is_editable && (work.step === "review" || !hasForms))
+    await check(panel, work, work.step);
+  if (work && !hasForms) work.text ??= work.yaml;
+  return { recipients: choices.recipients, hasForms };
+}
+
+export function view(panel, { recipients, hasForms }) {
+  const work = present();
+  if (!work) return null;
+  if (work.saved) return secrets(panel, work.saved);
+  if (!work.is_editable) return byHand(work);
+  const { busy, error, code } = panel.tasks.get("editor") ?? {};
+  const at = STEPS.indexOf(work.step);
+  const go = (step) => () => check(panel, work, step);
+  const tab = (step, index) =>
+    h(
+      "button.step",
+      { type: "button", "aria-current": step === work.step && "step", onclick: go(step) },
+      `${index + 1}. ${t(`ui_step_${step}`)}`,
+    );
+  const content = {
+    what: () => what(panel, work, recipients, hasForms),
+    acting: () => (hasForms ? acting(panel, work) : h("p", {}, t("ui_no_forms"))),
+    review: () => review(panel, work),
+  };
+  return [
+    h("div.row.steps", {}, STEPS.map(tab)),
+    section(
+      work.trigger.name || t("ui_new"),
+      h("div", { "data-key": work.step }, content[work.step]()),
+    ),
+    error && alert(error, code === "changed" && conflict(panel, work)),
+    actions(
+      at < 2
+        ? button(t("ui_next"), go(STEPS[at + 1]), { busy, primary: true })
+        : button(t("ui_save"), () => save(panel, work), { busy, primary: true }),
+      at > 0 && button(t(at === 2 ? "ui_change" : "ui_back"), go("what")),
+      button(t("ui_cancel"), () => discard() && panel.go("")),
+      work.trigger_id && button(t("ui_delete"), () => remove(panel, work), { busy }),
+    ),
+  ];
+}
+
+/** Go to a step, or else to the one that holds a mistake. Return whether there is none. */
+async function check(panel, work, step) {
+  const asked = panel.ask("check", { ...message(work), prove: step === "review" });
+  const { response } = await panel.run("editor", asked);
+  if (!response) return false;
+  const { trigger = work.trigger, yaml, error } = response;
+  // A form that is only being opened has made no mistake yet.
+  const isEarly = step === "what" || (step === "acting" && error?.path[0] === "grants");
+  Object.assign(work, { trigger, yaml, checked: response, error: isEarly ? null : error, step });
+  if (work.error) work.step = error.path[0] === "grants" ? "acting" : "what";
+  panel.render();
+  panel.scrollToNews();
+  return !error;
+}
+
+function what(panel, work, recipients, hasForms) {
+  const isYaml = work.text !== undefined;
+  const { busy } = panel.tasks.get("editor") ?? {};
+  const flip = async () => {
+    await check(panel, work, "what");
+    // Text that is no YAML yet cannot be shown as a form.
+    if (!work.checked?.trigger) work.error = work.checked?.error;
+    else Object.assign(work, { text: isYaml ? undefined : work.yaml, kind: undefined });
+    panel.render();
+  };
+  const redraft = async () => {
+    const { trigger, trigger_id } = work;
+    const asked = panel.ask("draft", {
+      text: trigger.prompt,
+      trigger,
+      ...(trigger_id && { trigger_id }),
+    });
+    const { response } = await panel.run("editor", asked);
+    if (!response) return;
+    Object.assign(work, {
+      trigger: response.trigger,
+      doubts: response.doubts,
+      isDirty: true,
+      kind: undefined,
+    });
+    await check(panel, work, "review");
+  };
+  const oninput = ({ target }) => Object.assign(work, { text: target.value, isDirty: true });
+  const text = {
+    "aria-label": "YAML",
+    rows: 16,
+    spellcheck: "false",
+    ".value": work.text,
+    oninput,
+  };
+  return [
+    isYaml
+      ? [h("textarea.yaml", text), work.error && alert(work.error.message)]
+      : form(panel, work, recipients),
+    actions(
+      hasForms && button(t(isYaml ? "ui_as_form" : "ui_as_yaml"), flip),
+      !isYaml && work.trigger.prompt && button(t("ui_redraft"), redraft, { busy }),
+    ),
+  ];
+}
+
+function review(panel, { trigger, checked, doubts }) {
+  if (!checked?.summary) return null;
+  const acts = checked.explain?.calls.length > 0 || trigger.allowed_services;
+  return [
+    [...new Set([...doubts, ...checked.doubts])].map((text) => doubt(text)),
+    facts(
+      ...Object.entries(checked.summary),
+      ["critical", trigger.critical && t("help_critical")],
+      ["prompt", trigger.prompt],
+      ["can_do", acts ? verdicts(panel, checked.explain) : t("ui_cannot_act")],
+    ),
+    h(
+      "div.result",
+      {},
+      h("h3", {}, t("ui_last_week")),
+      checked.backtest ? backtest(panel, checked.backtest) : h("p.muted", {}, t("ui_no_backtest")),
+    ),
+  ];
+}
+
+async function save(panel, work) {
+  const { response } = await panel.run("editor", panel.ask("save", message(work)));
+  if (!response) return;
+  if (response.error) return check(panel, work, "review");
+  work.isDirty = false;
+  panel.toast(t("ui_saved"));
+  if (!Object.keys(response.secrets).length) return discard() && panel.go("");
+  work.saved = response;
+  panel.render();
+}
+
+async function remove(panel, work) {
+  const { trigger_id, revision } = work;
+  if (!confirm(t("ui_confirm_delete", { name: panel.nameOf(trigger_id) }))) return;
+  if ((await panel.run("editor", panel.ask("delete", { trigger_id, revision }))).error) return;
+  work.isDirty = false;
+  return discard() && panel.go("");
+}
+
+function conflict(panel, work) {
+  const asCopy = async () => {
+    const { id: _, ...trigger } = work.trigger;
+    for (const key of Object.keys(trigger)) if (trigger[key] === "(kept)") trigger[key] = "(new)";
+    trigger.name = t("copy_of", { name: trigger.name ?? work.trigger_id }).slice(0, 100);
+    Object.assign(work, { trigger, text: undefined, trigger_id: undefined, revision: undefined });
+    await save(panel, work);
+  };
+  const theirs = async () => {
+    if (begin(await panel.ask("open", { trigger_id: work.trigger_id }))) panel.dismiss("editor");
+  };
+  return actions(button(t("ui_save_copy"), asCopy), button(t("ui_load_theirs"), theirs));
+}
+
+const byHand = ({ trigger, trigger_id, file, yaml }) =>
+  section(
+    trigger.name ?? trigger_id,
+    h("p.muted", {}, t("edit_by_hand", { file })),
+    h("pre", {}, yaml),
+    actions(link(t("ui_duplicate"), `${ROOT}/copy/${trigger_id}`), link(t("ui_back"), ROOT)),
+  );
+
+function secrets(panel, { trigger_id, secrets: made }) {
+  const shown = (text) => h("div.row", {}, h("code.grow", {}, text), copyButton(panel, text));
+  return section(
+    t("ui_saved"),
+    doubt(t("ui_shown_once")),
+    facts(
+      ["address", shown(`${location.origin}/api/webhook/${DOMAIN}_${trigger_id}`)],
+      ...Object.entries(made).map(([key, value]) => [key, shown(value)]),
+    ),
+    actions(button(t("ui_done"), () => discard() && panel.go(""), { primary: true })),
+  );
+}

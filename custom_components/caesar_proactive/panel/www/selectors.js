@@ -1,0 +1,76 @@
+// Home Assistant's own form elements, and how our keys go in and out of them.
+
+import { h } from "./dom.js";
+import { alert } from "./parts.js";
+import { knows, t } from "./words.js";
+
+const LOAD_MS = 15_000;
+
+/** Return whether they could be loaded. That takes the frontend's internals, which may change. */
+export async function loadForms(panel) {
+  const load = async () => {
+    await panel.parentElement.parentElement.routerOptions.routes.config.load();
+    await document.createElement("ha-panel-config").routerOptions.routes.automation.load();
+    await panel.hass.loadFragmentTranslation("config");
+    await customElements.whenDefined("ha-form");
+    return true;
+  };
+  const late = new Promise((resolve) => setTimeout(resolve, LOAD_MS, false));
+  return Promise.race([load().catch(() => false), late]);
+}
+
+// An element that is handed the same schema again keeps its state.
+const kept = new Map();
+function stable(value) {
+  const key = JSON.stringify(value);
+  if (!kept.has(key)) kept.set(key, value);
+  return kept.get(key);
+}
+
+const computeLabel = ({ name }) => t(`field_${name}`);
+const computeHelper = ({ name }) => (knows(`help_${name}`) ? t(`help_${name}`) : undefined);
+
+/** One field, with its mistake beside it. */
+export function field(panel, { name, key = name, selector, value, change, error, required }) {
+  const form = h("ha-form", {
+    ".hass": panel.hass,
+    ".schema": stable([{ name, selector, required }]),
+    ".data": { [name]: value },
+    ".computeLabel": computeLabel,
+    ".computeHelper": computeHelper,
+    ".change": change,
+  });
+  form.addEventListener("value-changed", ({ detail }) => form.change(detail.value[name]));
+  return h("div.field", { "data-key": key }, form, error && alert(error));
+}
+
+export const list = (value) => [value ?? []].flat();
+
+export const choice = (options, more) => ({
+  select: {
+    mode: "dropdown",
+    options: options.map(([value, label]) => ({ value, label })),
+    ...more,
+  },
+});
+
+// Each has a selector, and may say how a value is shown and how it is read back.
+export const TEXT = { selector: { text: {} } };
+export const LINES = { selector: { text: { multiline: true } } };
+export const NUMBER = { selector: { number: { mode: "box", step: "any" } } };
+export const FLAG = { selector: { boolean: {} }, read: (on) => on || undefined };
+export const SECONDS = {
+  selector: { duration: {} },
+  show: (n = 0) => ({
+    hours: Math.floor(n / 3600),
+    minutes: Math.floor(n / 60) % 60,
+    seconds: n % 60,
+  }),
+  read: ({ hours = 0, minutes = 0, seconds = 0 } = {}) =>
+    hours * 3600 + minutes * 60 + seconds || undefined,
+};
+export const many = (selector) => ({
+  selector,
+  show: list,
+  read: (values) => (values?.length === 1 ? values[0] : values),
+});

@@ -1,0 +1,41 @@
+// The trigger that is being edited. It outlives the panel, so that leaving loses nothing.
+
+import { t } from "./words.js";
+
+let work = null;
+
+addEventListener("beforeunload", (event) => work?.isDirty && event.preventDefault());
+
+export const present = () => work;
+
+/** Drop the work, unless it is unsaved and the user wants to keep it. */
+export function discard() {
+  if (work?.isDirty && !confirm(t("ui_confirm_discard"))) return false;
+  work = null;
+  return true;
+}
+
+export function begin(given) {
+  if (!discard()) return false;
+  work = { step: "what", grants: [], ask: true, doubts: [], is_editable: true, ...given };
+  return true;
+}
+
+/** The work as the back end takes it. */
+export const message = ({ trigger, text, trigger_id, revision, grants, ask }) => ({
+  ...(text === undefined ? { trigger } : { yaml: text }),
+  ...{ trigger_id, revision, ask },
+  grants: grants.filter(({ service }) => service),
+});
+
+export const get = (value, path) => path.reduce((at, key) => at?.[key], value);
+
+/** Return a copy with one value changed. What is left blank is removed, as is its emptied parent. */
+export function set(parent, [key, ...rest], value) {
+  const changed = rest.length ? set(parent?.[key], rest, value) : value;
+  const isEmpty = typeof changed === "object" && !Object.keys(changed ?? {}).length;
+  const isBlank = isEmpty || changed === undefined || changed === "";
+  if (typeof key === "number") return (parent ?? []).with(key, changed ?? {});
+  const { [key]: _, ...others } = parent ?? {};
+  return isBlank ? others : { ...parent, [key]: changed };
+}
