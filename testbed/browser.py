@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 import shutil
+from typing import Any
 
 from playwright.async_api import Page, async_playwright
 
@@ -15,7 +16,7 @@ PANEL = "/caesar-proactive"
 
 
 @asynccontextmanager
-async def open_page(hass: Hass, path: str) -> AsyncIterator[Page]:
+async def open_page(hass: Hass, path: str, **options: Any) -> AsyncIterator[Page]:
     """Log in as the owner at `path`, in a browser that can reach only loopback."""
     if not CHROMIUM:
         raise TestbedError(NO_CHROMIUM)
@@ -26,9 +27,8 @@ async def open_page(hass: Hass, path: str) -> AsyncIterator[Page]:
             executable_path=CHROMIUM, args=[only_loopback, "--no-proxy-server"]
         ) as browser,
     ):
-        page = await browser.new_page(
-            base_url=hass.url, locale="en-US", service_workers="block"
-        )
+        options = {"locale": "en-US", "service_workers": "block"} | options
+        page = await browser.new_page(base_url=hass.url, **options)
         await page.goto(path)
         await page.fill("input[name=username]", hass.username)
         await page.fill("input[name=password]", hass.password)

@@ -33,7 +33,11 @@ class Hass(ServerProcess):
     username = "demo"
 
     def __init__(
-        self, config_dir: Path, extra_yaml: str = "", source: Path | None = None
+        self,
+        config_dir: Path,
+        extra_yaml: str = "",
+        source: Path | None = None,
+        language: str = "en",
     ) -> None:
         """Write the configuration, ending it with `extra_yaml`.
 
@@ -42,7 +46,7 @@ class Hass(ServerProcess):
         super().__init__(config_dir / "hass.log")
         self.config_dir = config_dir.absolute()
         self.password = secrets.token_hex(6)
-        write_config(self.config_dir, self.port, extra_yaml, source)
+        write_config(self.config_dir, self.port, extra_yaml, source, language)
 
     @override
     def command(self) -> list[str]:

@@ -15,6 +15,7 @@ homeassistant:
   name: Demo home
   time_zone: UTC
   country: GB
+  language: {language}
   latitude: 51.48
   longitude: -0.01
 
@@ -45,7 +46,9 @@ person:
 """
 
 
-def write_config(folder: Path, port: int, extra_yaml: str, source: Path | None) -> None:
+def write_config(
+    folder: Path, port: int, extra_yaml: str, source: Path | None, language: str
+) -> None:
     """Make `folder` a home that listens on loopback and has the integration."""
     target = folder / "custom_components" / DOMAIN
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -54,7 +57,9 @@ def write_config(folder: Path, port: int, extra_yaml: str, source: Path | None) 
     else:
         target.unlink(missing_ok=True)
         target.symlink_to(ROOT / "custom_components" / DOMAIN)
-    (folder / "configuration.yaml").write_text(_CONFIGURATION + extra_yaml)
+    (folder / "configuration.yaml").write_text(
+        _CONFIGURATION.format(language=language) + extra_yaml
+    )
 
     storage = folder / ".storage"
     storage.mkdir(exist_ok=True)

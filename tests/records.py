@@ -32,7 +32,7 @@ async def recorded(hass):
     return await get_instance(hass).async_add_executor_job(read)
 
 
-async def logbook_lines(home):
+async def logbook_lines(home, *, everything=False):
     """Return our entries as the logbook's HTTP API gives them to a plain user."""
     auth = home.hass.auth
     user = MockUser().add_to_hass(home.hass)
@@ -43,4 +43,8 @@ async def logbook_lines(home):
         headers={"Authorization": f"Bearer {auth.async_create_access_token(login)}"},
         raise_for_status=True,
     )
-    return [line for line in await response.json() if line.get("domain") == DOMAIN]
+    return [
+        line
+        for line in await response.json()
+        if everything or line.get("domain") == DOMAIN
+    ]

@@ -88,7 +88,7 @@ async def test_a_change_since_the_backup_is_told_but_not_acted_on(home, back_up,
     await disk.boot()
     await home.advance(wait + 1)
     assert (home.fired(), state(home)) == (["leak"], "off")
-    assert "Denied (restored)" in (await home.phone())[-1]["message"]
+    assert "before a backup was restored" in (await home.phone())[-1]["message"]
 
     await home.set("sensor.leak", "dry")
     await flood()

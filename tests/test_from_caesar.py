@@ -77,7 +77,11 @@ async def test_trigger_reaches_phone_recorder_and_logbook(
     assert await recorded(hass) == home.events()
     lines = await logbook_lines(home)
     ours = [x for x in lines if x["entity_id"] == f"switch.caesar_{trigger_id}"]
-    assert len(ours) == sum(e["trigger_id"] == trigger_id for e in home.events())
+    assert [line["message"].split()[0] for line in ours[-3:]] == [
+        "woke",
+        "sent",
+        "finished",
+    ]
 
 
 async def test_disabled_trigger_loads_unarmed(home, brain):

@@ -23,30 +23,21 @@ async def test_first_set_up_writes_private_starter_files(hass, home):
         assert stat.S_IMODE((home.folder / name).stat().st_mode) == 0o600
     written = yaml.safe_load((home.folder / "triggers.yaml").read_text())
     assert written["timezone"] == hass.config.time_zone
-    assert {t["id"]: t["enabled"] for t in written["triggers"]} == {
-        "morning_brief": False,
-        "late_office_motion": False,
-        "external_event": False,
-    }
-    assert len(written["triggers"][-1]["bearer_token"]) == 48
+    assert not written["triggers"]
     policy = yaml.safe_load((home.folder / "policy.yaml").read_text())
     assert policy["allowed_tools"] == ["notify", "calculator"]
     assert not policy.get("allowed_services")
     assert home.repairs() == {}
 
 
-async def test_starter_webhook_works_once_enabled(home, brain):
+async def test_the_starter_example_works_once_its_comment_signs_are_gone(home):
+    await home.set("binary_sensor.office_motion", "off")
     await home.start(policy=None)
     text = (home.folder / "triggers.yaml").read_text()
-    token = yaml.safe_load(text)["triggers"][-1]["bearer_token"]
-    assert (await home.post("external_event", token=token)).status == 404
 
-    home.write("triggers.yaml", text.replace("enabled: false", "enabled: true"))
-    await home.reload()
-    brain.say(notify())
+    home.write("triggers.yaml", text.replace("\n#  ", "\n  "))
 
-    assert (await home.post("external_event", token=token)).status == 202
-    assert home.outcomes() == ["notified"]
+    assert await home.reload() == {"armed": ["late_office_motion"], "errors": []}
 
 
 async def test_users_files_outlive_restart_and_removal(hass, home):

@@ -2,13 +2,17 @@
 
 import pytest
 
+from homeassistant.core import Context
+from tests.acting import ASK, DOOR, LAMP, ON, act, furnish, run
 from tests.home import TOKEN, call, hook, notify
 from tests.records import logbook_lines
 
 pytestmark = pytest.mark.usefixtures("logbook")
 
 
-async def test_every_event_is_one_plain_line_without_private_text(home, brain):
+async def test_each_step_is_a_sentence_without_private_text_and_a_restart_is_none(
+    home, brain
+):
     await home.set("sensor.safe", "shut")
     await home.start(
         [
@@ -31,13 +35,18 @@ async def test_every_event_is_one_plain_line_without_private_text(home, brain):
 
     lines = await logbook_lines(home)
 
-    assert len(lines) == len(home.events())
-    for line, event in zip(lines, home.events(), strict=True):
-        assert line["entity_id"] == event["entity_id"]
-        assert line["name"]
-        assert " " in line["message"]
-        assert not set(line["message"]) & set("{}\n")
-        assert "PRIVATE" not in line["name"] + line["message"]
+    assert [f"{line['name']} {line['message']}" for line in lines] == [
+        "Hook accepted a webhook",
+        "Hook woke the model after a webhook",
+        "Hook was allowed to look at the home",
+        "Hook sent a message to ntfy",
+        "Hook finished with a message",
+        "Hook refused a webhook that lacked the right secret",
+        "CAESAR Proactive refused a webhook for a trigger that is not armed",
+        "Safe woke the model because of safe",
+        "Safe finished with nothing to report",
+        "Hook held back 1 more during its cooldown",
+    ]
     assert TOKEN not in str(lines)
 
 
@@ -55,7 +64,43 @@ async def test_run_is_shown_as_caused_by_the_change(home):
     await home.start([{"id": "door", "prompt": "Look.", "entity_id": "lock.door"}])
     await home.set("lock.door", "unlocked")
 
-    causes = [line.get("context_entity_id") for line in await logbook_lines(home)]
+    [woke] = [one for one in await logbook_lines(home) if "woke" in one["message"]]
+    assert woke["context_entity_id"] == "lock.door"
 
-    kinds = [event["type"] for event in home.events()]
-    assert causes[kinds.index("trigger.fired")] == "lock.door"
+
+async def test_what_the_model_does_is_the_triggers_and_not_the_users(
+    home, hass, hass_admin_user
+):
+    trigger = {
+        "id": "follow",
+        "prompt": "Look.",
+        "entity_id": DOOR,
+        "allowed_services": [ON],
+    }
+    await furnish(home, triggers=[trigger])
+    home.brain.say(act(target=LAMP))
+    by_user = Context(user_id=hass_admin_user.id)
+    await hass.services.async_call(
+        "input_boolean", "turn_on", {"entity_id": DOOR}, True, by_user
+    )
+    await home.settle()
+
+    lines = await logbook_lines(home, everything=True)
+
+    [lamp] = [one for one in lines if one["entity_id"] == LAMP and one["state"] == "on"]
+    assert (lamp["context_name"], lamp.get("context_user_id")) == ("Follow", None)
+    said = [one.get("message") for one in lines]
+    assert "woke the model because of Door" in said
+    assert f"was allowed to run {ON} on Lamp" in said
+
+
+async def test_a_blocked_call_and_a_question_are_not_nothing_to_report(home):
+    await furnish(home, ASK)
+    await run(home, act("input_boolean.turn_off"))
+    await run(home, act())
+
+    said = [line["message"] for line in await logbook_lines(home)]
+
+    assert "finished; what the model wanted to do was blocked" in said
+    assert "is waiting for an approval" in said
+    assert "finished with nothing to report" not in said

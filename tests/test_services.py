@@ -23,7 +23,7 @@ async def test_fire_passes_all_but_the_limits(home):
     assert (first["calls"][0]["verdict"], "Hi" in first["output"]) == ("allow", True)
     assert '"n": 2' in home.told()
     assert [m["message"] for m in await home.phone()] == ["Fixed.", "Hi", "Fixed."]
-    with pytest.raises(ServiceValidationError, match="max_runs_per_day"):
+    with pytest.raises(ServiceValidationError, match="its runs for the day"):
         await home.action("fire", trigger_id="hook")
     rehearsal = await home.action("fire", trigger_id="hook", dry_run=True)
     assert rehearsal["outcome"] == "quiet"

@@ -8,8 +8,12 @@ import re
 import yaml
 
 from custom_components.caesar_proactive import config_flow
+from custom_components.caesar_proactive.audit.record import REACHES, STATUSES
+from custom_components.caesar_proactive.audit.sentences import SILENT
 from custom_components.caesar_proactive.brains import BRAINS
 from custom_components.caesar_proactive.config import forms
+from custom_components.caesar_proactive.tools.base import Status
+from custom_components.caesar_proactive.tools.gate import TOOL_INPUTS
 
 PACKAGE = Path(config_flow.__file__).parent
 TEXT = (PACKAGE / "translations/en.json").read_text()
@@ -133,3 +137,52 @@ def test_every_sentence_that_the_code_says_exists_and_is_given_its_values():
             given = {keyword.arg for keyword in call.keywords}
             text = EN["common"][key.value].replace("{{", "")
             assert None in given or placeholders(text) <= given, key.value
+
+
+def needs_words(prefix, codes):
+    return {f"{prefix}_{code.replace('.', '_')}" for code in codes} - EN[
+        "common"
+    ].keys()
+
+
+def test_every_audit_type_has_a_sentence_or_is_housekeeping():
+    shape = re.compile(
+        r"(trigger|tool|notify|approval|incident|webhook|ha)(\.[a-z_]+)+"
+    )
+    listed = re.findall(
+        r"`([a-z_.]+)`", (PACKAGE.parents[1] / "docs/audit.md").read_text()
+    )
+    written = strings(
+        call.args[0] for call in calls("write", "write_repeating") if call.args
+    )
+    kinds = set(filter(shape.fullmatch, {*listed, *written}))
+    assert len(kinds) >= 20
+    assert not needs_words("log", kinds - {*SILENT})
+
+
+def test_every_reason_status_rule_and_tool_has_words():
+    given = (call.args[0] for call in calls("Skipped", "skip") if call.args)
+    ended = (call.args[-1] for call in calls("end") if call.args)
+    reasons = {one for one in strings([*given, *ended]) if re.fullmatch("[a-z_]+", one)}
+    assert len(reasons) > 8
+    assert not needs_words("reason", reasons)
+    assert not needs_words("status", [*STATUSES, *Status])
+    assert not needs_words("reach", REACHES)
+    assert not needs_words("tool", TOOL_INPUTS)
+    refusals = [call.args[0] for call in calls("Refusal")]
+    assert not needs_words(
+        "rule", strings(refusals + [c.args[-1] for c in calls("refuse")])
+    )
+
+
+def test_every_word_that_the_panel_asks_for_exists_and_none_is_left_over():
+    code = "".join(path.read_text() for path in PACKAGE.rglob("*.js"))
+    asked = {*re.findall(r'"(ui_\w+)"', code), *re.findall(r'\bt\("(\w+)"', code)}
+    assert asked <= EN["common"].keys()
+    stems = tuple(re.findall(r"`(ui_\w+)\$", code))
+    ours = {
+        key
+        for key in EN["common"]
+        if key.startswith("ui_") and not key.startswith(stems)
+    }
+    assert {re.sub("_(one|help)$", "", key) for key in ours - asked} <= asked

@@ -34,7 +34,7 @@ async def test_trigger_carries_on_once_the_brain_is_back(home, brain):
     await home.post()
 
     assert home.outcomes() == ["error", "quiet"]
-    assert "brain" in home.payloads("trigger.error")[0]["error"]
+    assert "The model" in home.payloads("trigger.error")[0]["error"]
 
 
 async def test_refused_credential_starts_one_reauth(hass, home, brain, caplog):
@@ -66,4 +66,4 @@ async def test_answer_of_another_kind_of_server_is_a_clear_error(
     await home.post()
 
     [failed] = home.payloads("trigger.error")
-    assert "brain" in failed["error"]
+    assert "The model" in failed["error"]

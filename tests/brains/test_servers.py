@@ -153,7 +153,7 @@ async def test_a_task_that_cannot_fit_is_an_error_and_never_cut(home, brain):
     await home.post()
 
     assert brain.requests == []
-    assert "context_tokens" in failure(home)
+    assert "Context in tokens" in failure(home)
 
 
 async def test_caesars_bare_500_gets_a_shorter_last_try(home, brain):

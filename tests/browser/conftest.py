@@ -1,6 +1,7 @@
 """One real Home Assistant process and one browser, set up through the config flow."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from playwright.async_api import Page, expect
 import pytest
@@ -16,6 +17,8 @@ from tests.home import TOKEN
 
 ADD_INTEGRATION = f"/config/integrations/dashboard/add?domain={DOMAIN}"
 TOPIC = "browser"
+PHONE = {"width": 360, "height": 740}
+LATER = datetime.now(UTC) + timedelta(hours=3)
 TRIGGERS = f"""\
 timezone: UTC
 triggers:
@@ -28,18 +31,36 @@ triggers:
   - id: door
     name: Parcel at the door
     bearer_token: {TOKEN}
-    allowed_services: [lock.unlock]
+    allowed_services: [lock.unlock, lock.lock, lock.open, script.slow]
     prompt: If the courier is expected, offer to unlock the front door.
   - id: brief
     name: Morning brief
     cron: "0 7 29 2 *"
+    timezone: Europe/Berlin
     prompt: Sum up the weather and my calendar.
+  - id: heat
+    name: Too warm
+    entity_id: sensor.outside_temperature
+    above: 25
+    critical: true
+    max_runs_per_day: 1
+    alert: {{message: "It is {{state}} outside."}}
+    prompt: Tell me to close the blinds.
+  - id: night
+    name: Night motion
+    entity_id: binary_sensor.movement_backyard
+    time_window: "{LATER:%H:00}-{LATER:%H:30}"
+    prompt: Tell me.
 """
 POLICY = """\
 allowed_tools: [notify]
-allowed_services: [lock.unlock]
+allowed_services: [lock.unlock, lock.lock, script.slow]
 rules:
   - {name: ask-before-unlocking, actions: [lock.unlock], verdict: require_confirm}
+"""
+SLOW_SCRIPT = """\
+script:
+  slow: {sequence: [wait_for_trigger: [{trigger: event, event_type: go_on}]]}
 """
 
 
@@ -59,6 +80,16 @@ class Site:
 
     async def tab(self, name):
         await self.panel.locator("nav").get_by_role("link", name=name).click()
+
+    def button(self, name):
+        return self.panel.get_by_role("button", name=name, exact=True)
+
+    async def action(self, name, **data):
+        return await self.client.call_service(f"{DOMAIN}.{name}", data, response=True)
+
+    async def open_run(self, trigger_id):
+        await self.page.goto(f"{PANEL}/timeline?trigger_id={trigger_id}")
+        await self.panel.locator(".runs a").first.click()
 
     async def post(self, body):
         assert await self.client.post_webhook("door", TOKEN, body) == 202
@@ -92,7 +123,7 @@ async def site(tmp_path_factory, ntfy):
         pytest.skip(NO_CHROMIUM)
     allow_loopback()
     expect.set_options(timeout=15_000)
-    hass = Hass(tmp_path_factory.mktemp("browser"))
+    hass = Hass(tmp_path_factory.mktemp("browser"), SLOW_SCRIPT)
     (folder := hass.config_dir / DOMAIN).mkdir()
     (folder / "triggers.yaml").write_text(TRIGGERS)
     (folder / "policy.yaml").write_text(POLICY)

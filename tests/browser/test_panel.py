@@ -1,13 +1,14 @@
 """The panel, used as its owner would. The tests share a home but not an order."""
 
 import asyncio
+import re
 
 from playwright.async_api import expect
 import pytest
 
 from testbed.browser import PANEL
 from testbed.hass_config import DOMAIN, LEAK_SENSOR
-from tests.browser.conftest import TOPIC, TRIGGERS
+from tests.browser.conftest import PHONE, TOPIC, TRIGGERS
 from tests.home import TOKEN
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -17,6 +18,11 @@ MARKUP = "<img src=x onerror=window.ran=1><b id=bold>hi</b>"
 
 def notify(message):
     return {"check": f"saw {message}", "tool": "notify", "input": {"message": message}}
+
+
+async def rewrite(site, text):
+    (site.hass.config_dir / DOMAIN / "triggers.yaml").write_text(text)
+    await site.action("reload")
 
 
 async def timeline(site, trigger="All", outcome="All", decision_id=""):
@@ -29,8 +35,18 @@ async def timeline(site, trigger="All", outcome="All", decision_id=""):
 
 async def test_the_config_flow_leads_to_a_panel_that_lists_the_triggers(site):
     await site.tab("Triggers")
-    await expect(site.card("Water leak")).to_contain_text(f"entity_id: {LEAK_SENSOR}")
-    await expect(site.card("Morning brief")).to_contain_text("Next runFeb 29")
+    await expect(site.card("Water leak")).to_contain_text(
+        "When Basement Floor Wet becomes Wet"
+    )
+    await expect(site.card("Morning brief")).to_contain_text(
+        re.compile(r"\(Europe/Berlin\).*Next runFeb 29, 20\d\d")
+    )
+    await expect(site.card("Too warm")).to_contain_text(
+        re.compile('Critical.*At once: "It is {state} outside."Tellsntfy')
+    )
+    await expect(site.panel.locator("h2")).to_contain_text(
+        ["Water leak", "Parcel", "Morning", "Too warm"]
+    )
 
 
 async def test_a_run_arrives_live_and_leaves_the_focus_alone(site):
@@ -99,7 +115,7 @@ async def test_an_ended_card_stays_and_a_button_that_moved_ignores_the_click(sit
     await expect(approve).to_have_count(2)
     first, _ = (await site.client.command(f"{DOMAIN}/overview"))["approvals"]
     await site.client.call_service(f"{DOMAIN}.reject", {"approval_id": first["id"]})
-    await expect(site.panel.get_by_role("status").first).to_have_text("Rejected.")
+    await expect(site.panel.get_by_role("status").first).to_contain_text("Rejected")
 
     await site.panel.get_by_role("button", name="Close").click()
     await approve.click(force=True)
@@ -115,7 +131,9 @@ async def test_a_card_says_what_its_trigger_can_do(site):
     await expect(site.card("Water leak")).to_contain_text("but not act")
     card = site.card("Parcel at the door")
     await card.get_by_text("Show on what").click()
-    await expect(card).to_contain_text("Asks you before lock.unlock on Front Door")
+    await expect(card).to_contain_text(
+        "Asks you before “Lock: Unlock lock” on Front Door"
+    )
 
 
 async def test_markup_in_a_body_or_a_reply_stays_text(site):
@@ -140,19 +158,23 @@ async def test_a_dry_run_shows_its_calls_sends_nothing_and_outlasts_a_refresh(
 ):
     await site.tab("Triggers")
     card = site.card("Parcel")
-    await card.get_by_text("Sample event for the dry run").click()
-    await card.get_by_label("Sample event").fill('{"parcel":7}')
+    await card.get_by_text("Try it out").click()
+    await card.get_by_label("Sample of what is sent").fill('{"parcel":7}')
     site.brain.say(notify("Only a rehearsal"))
     await card.get_by_role("button", name="Dry run").click()
-    await expect(card.get_by_role("status")).to_contain_text("VerdictAllow")
+    await expect(card.get_by_role("status")).to_contain_text(
+        "Would sendOnly a rehearsalTellsntfy"
+    )
     assert '"parcel": 7' in str(site.brain.requests[-1]["messages"])
     assert "Only a rehearsal" not in str(await ntfy.messages(TOPIC))
 
     assert await site.client.post_webhook("door", "not-the-token", {}) == 401
     await expect(card).to_contain_text("A request came with a wrong credential")
     await expect(card.get_by_role("status")).to_contain_text("Only a rehearsal")
-    await expect(card.get_by_label("Sample event")).to_be_visible()
-    await expect(card.get_by_label("Sample event")).to_have_value('{"parcel":7}')
+    await expect(card.get_by_label("Sample of what is sent")).to_be_visible()
+    await expect(card.get_by_label("Sample of what is sent")).to_have_value(
+        '{"parcel":7}'
+    )
     await expect(card.get_by_role("button", name="Dry run")).to_be_focused()
 
 
@@ -162,16 +184,21 @@ async def test_a_backtest_draws_fires_per_day_and_a_skip_is_explained(site):
     for state in ("on", "off", "on", "off"):
         await site.client.set_state(LEAK_SENSOR, state)
     await expect(card).to_contain_text("It was in its cooldown")
+    await card.get_by_text("Try it out").click()
     await card.get_by_role("button", name="Backtest").click()
-    await expect(card).to_contain_text("1 fire, 1 suppressed")
-    await expect(card.get_by_label(": 1 fire")).to_have_count(1)
-    await expect(card.get_by_label(": 0 fires")).to_have_count(10)
+    await expect(card).to_contain_text("1 skipped: It was in its cooldown")
+    await expect(card.get_by_label(": 1 run")).to_have_count(1)
+    await expect(card.get_by_label(": 0 runs")).to_have_count(7)
+
+    await rewrite(site, TRIGGERS.replace("cooldown_seconds: 3600", "enabled: true"))
+    await expect(card).to_contain_text("It would have run 2 times.")
+    await rewrite(site, TRIGGERS)
 
 
 async def test_the_curl_line_is_copied_without_the_token(site):
     await site.tab("Triggers")
     await site.page.context.grant_permissions(["clipboard-read"])
-    await site.card("Parcel").get_by_text("Send with curl").click()
+    await site.card("Parcel").get_by_text("How to send to it").click()
     await site.card("Parcel").get_by_role("button", name="Copy").click()
     line = await site.page.evaluate("navigator.clipboard.readText()")
     assert f"{site.hass.url}/api/webhook/{DOMAIN}_door" in line
@@ -190,18 +217,154 @@ async def test_switches_and_file_errors_say_why_nothing_fires(site):
         await expect(card).to_contain_text(words)
         await control.press("Space")
         await expect(card.get_by_text("Armed", exact=True)).to_be_visible()
-    file = site.hass.config_dir / DOMAIN / "triggers.yaml"
-    file.write_text(f"{TRIGGERS}  - {{id: typo, cronn: x, prompt: Look.}}\n")
-    await site.client.call_service(f"{DOMAIN}.reload", response=True)
+    await rewrite(site, f"{TRIGGERS}  - {{id: typo, cronn: x, prompt: Look.}}\n")
     await expect(site.panel.get_by_role("alert")).to_contain_text("cronn")
+
+    await rewrite(site, "triggers: [")
+    entry = {"entity_id": "switch.caesar_proactive"}
+    await site.client.call_service("homeassistant.reload_config_entry", entry)
+    await expect(site.panel.locator(".hub")).to_contain_text("Nothing is armed")
+    await expect(site.panel.get_by_role("alert")).to_contain_text("triggers.yaml")
+    await rewrite(site, TRIGGERS)
+
+
+async def test_a_snooze_begins_and_ends_on_the_card(site):
+    await site.tab("Triggers")
+    card = site.card("Morning brief")
+    await card.get_by_text("Snooze", exact=True).click()
+    await card.get_by_role("button", name="8 hours").click()
+    await expect(card).to_contain_text("Snoozed until")
+    await card.get_by_role("button", name="End the snooze").click()
+    await expect(card.get_by_text("Armed", exact=True)).to_be_visible()
+
+
+async def test_a_match_outside_the_window_is_the_last_skip(site):
+    await site.tab("Triggers")
+    await site.client.set_state("binary_sensor.movement_backyard", "off")
+    await expect(site.card("Night motion")).to_contain_text("It was outside its hours")
+
+
+async def test_a_dry_run_takes_a_state_and_the_real_event_then_opens_an_incident(site):
+    await site.tab("Triggers")
+    card = site.card("Too warm")
+    await card.get_by_text("Try it out").click()
+    await card.get_by_label("Takes the state").fill("30")
+    await card.get_by_role("button", name="Dry run").click()
+    await expect(card.get_by_role("status")).to_contain_text(
+        "It is 30 outside.Tellsntfy"
+    )
+
+    await site.client.set_state("sensor.outside_temperature", "31")
+    await site.tab("Timeline")
+    await expect(site.card("Open incident")).to_contain_text("It is 31 outside.")
+    await site.button("Got it").click()
+    await expect(site.card("Open incident")).to_contain_text("Demo has got it.")
+    await site.client.set_state("sensor.outside_temperature", "15")
+    await expect(site.card("Open incident")).to_have_count(0)
+
+
+async def test_filters_and_scroll_position_survive_back_and_a_reload(site):
+    for _ in range(14):
+        await site.action("fire", trigger_id="night")
+    runs = await timeline(site, trigger="Night motion")
+    await expect(runs).to_have_count(14)
+    main = site.panel.locator("main")
+    await main.evaluate("main => { main.scrollTop = 300 }")
+    await site.page.wait_for_url("**at=300*")
+    await runs.nth(6).click()
+    await expect(site.panel).to_contain_text("Decision id")
+    for come_back in (site.page.go_back, site.page.reload):
+        await come_back()
+        await expect(site.panel.get_by_label("Trigger")).to_have_value("night")
+        await expect(main).to_have_js_property("scrollTop", 300)
 
 
 async def test_a_link_to_a_forgotten_run_says_so_and_a_phone_fits(site):
-    await site.page.set_viewport_size({"width": 360, "height": 740})
+    await site.page.set_viewport_size(PHONE)
     await site.page.goto(f"{PANEL}/run/proactive-gone-1")
     await expect(site.panel).to_contain_text("No such run")
     await expect(site.panel.locator("ha-menu-button button")).to_be_visible()
     await site.tab("Triggers")
-    await site.card("Parcel").get_by_text("Send with curl").click()
+    await site.card("Parcel").get_by_text("How to send to it").click()
     main = site.panel.locator("main")
     assert await main.evaluate("main => main.scrollWidth") <= 360
+
+
+def use(service, target=None, check="The courier is here."):
+    given = {"service": service} | ({"target": target} if target else {})
+    return {"check": check, "tool": "call_service", "input": given}
+
+
+async def test_a_notification_opens_its_card_and_the_run_then_says_who_approved(
+    site, ntfy
+):
+    site.brain.forget()
+    site.brain.say(use("lock.unlock", "lock.poorly_installed_door"))
+    await site.tab("Approvals")
+    await site.post({})
+    await expect(site.button("Approve")).to_be_visible()
+    [asked] = (await site.client.command(f"{DOMAIN}/overview"))["approvals"]
+    await site.page.goto(f"{PANEL}/approvals/{asked['id']}")
+    card = site.panel.locator("section[aria-current]")
+    await expect(card).to_contain_text(
+        re.compile('own wordsThe courier is here.*"lock.unlock"', re.DOTALL)
+    )
+    await site.button("Approve").click()
+    await expect(card.get_by_role("status")).to_contain_text("Running")
+    await expect(card.get_by_role("status")).to_contain_text("Done")
+    await card.get_by_role("link", name="Open the run").click()
+    await expect(site.card("Calls")).to_contain_text("Answered by Demo.")
+    await expect(site.panel.locator(".badge").first).to_have_text("Acted")
+    runs = await timeline(site, outcome="Acted")
+    await expect(runs.first).to_contain_text(
+        "Done: lock.unlock on Poorly Installed Door"
+    )
+
+
+async def test_a_blocked_run_is_not_quiet_and_the_models_words_are_its_own(site):
+    claim = {"check": "I opened the door.", "tool": "none"}
+    site.brain.say(use("lock.open", "lock.openable_lock"), claim)
+    await site.action("fire", trigger_id="door")
+    runs = await timeline(site, outcome="Blocked")
+    await expect(runs).to_contain_text(["Not allowed: lock.open on Openable Lock"])
+    await runs.click()
+    await expect(site.panel).to_contain_text("The model's own words")
+
+
+async def test_a_running_run_shows_its_calls_and_the_next_one_waits(site):
+    site.brain.say(use("script.slow"))
+    await site.post({})
+    await site.post({})
+    runs = await timeline(site, trigger="Parcel at the door")
+    await expect(runs.first).to_contain_text("Waiting")
+    await runs.nth(1).click()
+    await expect(site.card("Calls")).to_contain_text("Running")
+    await site.client.request("POST", "/api/events/go_on", {})
+    await expect(site.card("Calls")).to_contain_text("Done: script.slow")
+
+
+async def test_a_failing_model_is_told_with_its_cure_and_a_link(site):
+    await site.brain.stop()
+    await site.action("fire", trigger_id="night")
+    await site.brain.start()
+    await site.open_run("night")
+    problem = site.panel.get_by_role("alert")
+    await expect(problem).to_contain_text("Check that it is running")
+    await expect(problem.get_by_role("link")).to_have_attribute(
+        "href", re.compile(DOMAIN)
+    )
+
+
+async def test_a_message_is_not_delivered_until_the_retry_delivers_it(site, ntfy):
+    ntfy.kill()
+    site.brain.say(notify("Late news"))
+    await site.action("fire", trigger_id="night")
+    await site.open_run("night")
+    await expect(site.panel).to_contain_text("ntfy: not delivered yet")
+    ntfy.start()
+    await expect(site.panel).to_contain_text("ntfy: delivered", timeout=40_000)
+    await expect(site.panel.locator(".badge").first).to_have_text("Notified")
+    sensor = await site.client.request(
+        "GET", "/api/states/sensor.caesar_night_last_outcome"
+    )
+    assert sensor["state"] == "notified"

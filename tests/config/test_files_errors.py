@@ -8,7 +8,7 @@ from tests.home import TOKEN
 BAD_VALUES = {
     'name: "two\\nlines"': "one line",
     "model: [a, b]": "one piece of text",
-    "click: home.example": "https://",
+    "click: home.example": "with its https",
     "cooldown_after: notified": "fire or notify",
     "cooldown_seconds: 604801": "0 to 604800",
     "max_runs_per_day: 1.000": "whole number",
@@ -58,7 +58,7 @@ def test_mistake_inside_a_block_is_named_at_its_own_line(tmp_path):
         ("allowed_services:", "  - light.*", "  - lock"): "must be a service",
         ("to:", "  - on", "  -"): "to is empty",
         ("alert:", "  message: Wet", "  priority: 6"): "from 1 to 5",
-        ("alert:", "  message: Wet", "  send: last"): "first or on_failure",
+        ("alert:", "  message: Wet", "  send: last"): "first / on_failure",
         ("alert:", "  message: Wet", "  clear: soon"): "true or false",
         ("alert:", "  message: Wet", "  titel: Leak"): "Did you mean title?",
         ("event_type: bell", "alert:", "  title: Leak"): "message is missing",

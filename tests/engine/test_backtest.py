@@ -1,6 +1,10 @@
 """The `backtest` action: schedules, its notes and its refusals."""
 
 import pytest
+from pytest_homeassistant_custom_component.components.recorder.common import (
+    async_wait_purge_done,
+    async_wait_recording_done,
+)
 
 from custom_components.caesar_proactive.engine import backtest as replay
 from homeassistant.exceptions import ServiceValidationError
@@ -37,6 +41,8 @@ async def test_a_schedule_is_replayed_with_its_condition(recorder_mock, home):
         "fires": ["01-15T07:00", "01-17T07:00"],
         "suppressed": 0,
         "skipped": 1,
+        "skips": {"when": 1},
+        "unknown": [],
         "notes": [],
     }
     assert not home.brain.requests
@@ -66,6 +72,8 @@ async def test_the_first_change_is_measured_against_the_state_before(
         "fires": ["01-20T09:00"],
         "suppressed": 1,
         "skipped": 0,
+        "skips": {},
+        "unknown": [],
         "notes": [],
     }
 
@@ -121,3 +129,38 @@ async def test_what_has_no_history_is_refused(home):
         with pytest.raises(ServiceValidationError) as refusal:
             await backtest(home, trigger_id)
         assert refusal.value.translation_key == key
+
+
+async def test_a_match_outside_the_window_is_counted(recorder_mock, home):
+    await home.set(DOOR, "off")
+    await home.start(
+        [unarmed(entity_id=DOOR, to="on", time_window="01:00-02:00", timezone="UTC")]
+    )
+    await home.set(DOOR, "on")
+
+    assert (await backtest(home))["skips"] == {"time_window": 1}
+
+
+async def test_what_a_purge_has_taken_is_shown_apart_as_not_known(
+    recorder_mock, home, hass
+):
+    await home.set(DOOR, "off")
+    await home.set("person.ada", "home")
+    await home.set("sensor.busy", "0")
+    away = unarmed("away", entity_id="sensor.busy", to="1", when="presence.away")
+    await home.start([unarmed(entity_id=DOOR, to="on"), away])
+    await home.move_to("2026-01-25T09:00")
+    for entity_id, state in (
+        (DOOR, "on"),
+        ("sensor.busy", "2"),
+        ("sensor.busy", "1"),
+        ("person.ada", "work"),
+    ):
+        await home.set(entity_id, state)
+    await async_wait_recording_done(hass)
+    await hass.services.async_call("recorder", "purge", {"keep_days": 5}, blocking=True)
+    await async_wait_purge_done(hass)
+
+    for trigger_id in ("it", "away"):
+        found = await backtest(home, trigger_id)
+        assert (found["fires"], len(found["unknown"])) == ([], 1), trigger_id

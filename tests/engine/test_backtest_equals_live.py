@@ -133,7 +133,9 @@ async def test_a_backtest_equals_what_the_live_trigger_did(
         replayed = [datetime.fromisoformat(at).timestamp() for at in result["fires"]]
         assert replayed == pytest.approx(live, abs=TOLERANCE), trigger
         assert result["suppressed"] == suppressed[trigger["id"]], trigger
-        assert result["skipped"] == skipped[trigger["id"]], trigger
+        # Live, a match outside the window leaves no audit event to count.
+        outside = result["skips"].get("time_window", 0)
+        assert result["skipped"] - outside == skipped[trigger["id"]], trigger
     assert len(home.fired()) > 40
     assert suppressed.total() > 3
     assert skipped.total() > 3

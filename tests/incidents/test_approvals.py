@@ -74,7 +74,7 @@ async def test_an_approved_call_is_judged_again(home):
     home.write("policy.yaml", ASK + rule("deny", "never"))
     await home.reload()
     await home.action("approve", approval_id=approval_id)
-    await assert_closed(home, approval_id, "Denied (never)")
+    await assert_closed(home, approval_id, "since the rule never forbids it")
     assert state(home) == "off"
 
 
@@ -110,7 +110,7 @@ async def test_a_notification_can_wait_for_approval_too(home):
     await furnish(home, f"{OPEN}rules:\n{rule('require_confirm', actions='notify')}")
     await run(home, notify("Held back"))
     [question] = await home.phone()
-    assert question["message"].startswith("It wants to run the tool notify.")
+    assert question["message"].startswith("It wants to run the step “send a message”.")
     await home.restart()
     await home.action("approve", approval_id=asked(home))
     assert "Held back" in [m["message"] for m in await home.phone()]

@@ -34,6 +34,6 @@ async def test_a_receipt_shows_the_homes_words_and_none_of_the_models(home):
     [receipt] = await home.phone()
     assert "with option Night out" in receipt["message"]
     assert "Failed" in receipt["message"]
-    assert "Denied (unknown_service)" in receipt["message"]
+    assert "since there is no such action" in receipt["message"]
     assert "bank" not in str(receipt)
     assert receipt["priority"] == 3

@@ -92,7 +92,7 @@ async def test_a_loop_runs_an_action_once_and_its_denials_are_counted(home):
     await run(home, act(), act(), act(target=LAMP), act(target=LAMP), QUIET)
 
     assert (len(home.events("tool.called")), state(home)) == (1, "on")
-    assert (await home.phone())[0]["message"].endswith("on Lamp. (2 times)")
+    assert (await home.phone())[0]["message"].endswith("forbids it. (2 times)")
 
 
 async def test_a_saved_token_is_not_sent_to_another_host(

@@ -47,7 +47,7 @@ async def test_a_full_disk_stops_services_but_not_alerts_or_notifications(home):
     assert home.payloads("tool.denied")[0]["rule"] == "disk"
     alert, words, receipt = (sent["message"] for sent in await home.phone())
     assert (alert, words) == ("Wet.", "Still here.")
-    assert "Denied" in receipt
+    assert "since the disk cannot be written" in receipt
     await home.advance(31)
     assert home.repairs() == {}
 

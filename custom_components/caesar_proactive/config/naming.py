@@ -44,7 +44,7 @@ class Naming:
             who = (
                 say("of_kind", who=who, kind=kinds)
                 if who
-                else say("any_of_kind", kind=kinds)
+                else say("any_sensor", kind=kinds)
             )
         who = who or say("anything")
         return say("with_label", who=who, label=either(labels)) if labels else who

@@ -83,9 +83,8 @@ class Editor:
 
     async def choices(self, _message: Json) -> Json:
         """Return what a new trigger can start from."""
-        offered = await self._off_loop(
-            suggestions, self._home.all(), self._folder.triggers.ids
-        )
+        states = [s for s in self._home.all() if not self._home.is_ours(s.entity_id)]
+        offered = await self._off_loop(suggestions, states, self._folder.triggers.ids)
         return {"suggestions": offered, "recipients": self._recipients.choices()}
 
     async def open(self, message: Json) -> Json | None:
@@ -139,6 +138,7 @@ class Editor:
                 ready = await self._prepare(await self._entry(message), message)
             except Mistake as err:
                 return {"error": {"path": err.path, "message": err.msg}}
+            self._require_ours(ready.trigger.id)
             revision = message.get("revision")
             await self._off_loop(
                 ready.files.write, revision, ready.text, ready.policy_text
@@ -150,10 +150,7 @@ class Editor:
         """Delete a trigger's files."""
         if (key := message["trigger_id"]) not in self._folder.triggers.entries:
             return None
-        if not self._folder.is_editors(key):
-            raise EditError(
-                "by_hand", say("edit_by_hand", file=self._folder.reading.files[key])
-            )
+        self._require_ours(key)
         async with self._writing:
             await self._off_loop(
                 self._files(key).write, message.get("revision"), None, None
@@ -183,6 +180,11 @@ class Editor:
             "summary": "\n".join(lines),
             "doubts": doubts + checked["doubts"],
         }
+
+    def _require_ours(self, key: str) -> None:
+        file = self._folder.reading.files.get(key)
+        if file and not self._folder.is_editors(key):
+            raise EditError("by_hand", say("edit_by_hand", file=file))
 
     def _files(self, trigger_id: str) -> Files:
         return Files(self._folder.path, Path(self._hass.config.config_dir), trigger_id)

@@ -33,7 +33,7 @@ def document(trigger_id: str, grants: Sequence[Json], *, ask: bool) -> Json:
 
     rules = [rule("may", list(reach), mine, Verdict.ALLOW)]
     for number, (service, ids) in enumerate(reach.items(), 1):
-        others = f'action.entities | reject("in", {json.dumps(ids)}) | list'
+        others = f'action.entities | reject("in", {json.dumps(ids)}) | list != []'
         if ids:
             rules.append(
                 rule(f"only-{number}", [service], f"{mine} and {others}", Verdict.DENY)

@@ -36,7 +36,7 @@ _ANY = r"(?i)\b(?:an?|any\w*|one of|some|eine?[rn]?|irgend\w+)\b"
 # What people say of a device class or a domain. Of the first, they may mean them all.
 _KINDS = {
     "battery": "battery batteries batterie akku",
-    "carbon_monoxide": "carbon monoxide co kohlenmonoxid",
+    "carbon_monoxide": "co carbon monoxide kohlenmonoxid",
     "door": "door doors tür",
     "gas": "gas",
     "moisture": "leak leaks leaking water wet flood leck wasser nass",
@@ -53,6 +53,7 @@ _SAID = _KINDS | {
     "temperature": "temperature warmer colder hotter degrees wärmer kälter grad",
 }
 _PASSING = ("opening", "closing", "locking", "unlocking", "arming", "disarming")
+_OFFLINE = r"(?i)offline|unavailable|unreachable|drops? o|verfügbar|erreichbar"
 _AWAY = "leaves home, or is away"
 
 _literal = partial(json.dumps, ensure_ascii=False)
@@ -103,7 +104,11 @@ class Statements:
     def about(self, clause: Clause) -> list[Statement]:
         """Return those of the kinds and the entities whose names are nearest."""
         said, limit = _words(clause.text), clause.limit
-        near = {word: {one for one in self._uses if _alike(word, one)} for word in said}
+        near = {
+            word: {word} & self._uses.keys()
+            or {one for one in self._uses if _alike(word, one)}
+            for word in said
+        }
         fitting = [state for state in self._states if self._fits(state, limit)]
         scores = {state.entity_id: self._score(state, near) for state in fitting}
         least = max(scores.values(), default=0) * 0.7
@@ -118,14 +123,15 @@ class Statements:
             if len(members) < 2 or not said & own:
                 continue
             # "A window" is any window, and "the office window" is not.
-            names = {word for state in members for word in self._names[state.entity_id]}
+            alike = (self._names[state.entity_id] for state in (*members, *best))
+            names = {word for name in alike if name & own for word in name}
             is_named = any(near[word] & names for word in said - own - {"sensor"})
             if not is_named:
                 best = [state for state in best if state not in members]
             if not is_named or re.search(_ANY, clause.text):
-                found += self._of(members, kind, limit)
+                found += self._of(members, kind, clause)
         return found + [
-            one for s in best[:_MAX_ENTITIES] for one in self._of([s], None, limit)
+            one for s in best[:_MAX_ENTITIES] for one in self._of([s], None, clause)
         ]
 
     def _fits(self, state: State, limit: Limit | None) -> bool:
@@ -141,7 +147,7 @@ class Statements:
         kind = _words(
             f"{_SAID.get(known.device_class or state.domain, '')} {state.domain}"
         )
-        states = _words(" ".join(known.states or ()))
+        states = _words(" ".join(self._values(state)))
         score = 0.0
         for word, like in near.items():
             if hits := like & name:
@@ -156,10 +162,10 @@ class Statements:
         return score and score - 0.1 * len(name)
 
     def _of(
-        self, states: Sequence[State], kind: str | None, limit: Limit | None
+        self, states: Sequence[State], kind: str | None, clause: Clause
     ) -> Iterator[Statement]:
         first, ids = states[0], [one.entity_id for one in states]
-        who = f"any {kind.replace('_', ' ')} sensor" if kind else first.name[:80]
+        who = f"any {_KINDS[kind].split()[0]} sensor" if kind else first.name[:80]
         selection = {"device_class": [kind]} if kind else {"entity_id": ids}
 
         def of(what: str, test: str, *matches: dict[str, Any]) -> Statement:
@@ -167,15 +173,18 @@ class Statements:
             tests *= len(ids) <= _MAX_IN_TEST
             return Statement(f"{who} {what}", tests, selection, *matches)
 
-        if limit:
+        if limit := clause.limit:
             unit = first.attributes.get(ATTR_UNIT_OF_MEASUREMENT)
             sign, value = _bound(limit, converted(limit.value, limit.unit, unit) or 0)
             above, below = {"above": value}, {"below": value}
             sides = (above, below) if sign == ">" else (below, above)
-            what = f"is {limit.words} {limit.written}"
+            what = f"is {limit.words} {limit.written} {limit.unit or ''}".strip()
             yield of(what, f"states(ID) | float {sign} {value}", *sides)
             return
-        for what, values in self._values(first).items():
+        offline = (
+            {"is offline": ["unavailable"]} if re.search(_OFFLINE, clause.text) else {}
+        )
+        for what, values in (self._values(first) | offline).items():
             test = f"is_state(ID, {_literal(values if values[1:] else values[0])})"
             if what == _AWAY:
                 yield of(what, f"not {test}", {"from": values}, {"to": values})
@@ -192,7 +201,7 @@ class Statements:
             values = [one for one in values if one not in (STATE_HOME, "not_home")]
         for value in values[:_MAX_STATES]:
             found[f"is {self._naming.state(state.entity_id, value).lower()}"] = [value]
-        return found | {"is offline": ["unavailable"]}
+        return found
 
 
 def _bound(limit: Limit, value: float) -> tuple[str, float]:

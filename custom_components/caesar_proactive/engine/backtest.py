@@ -1,7 +1,7 @@
 """Run a trigger over the recorder's history, and say what could not be replayed."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 import heapq
@@ -21,14 +21,13 @@ from ..const import DOMAIN
 from ..policy.facts import Facts
 from ..sources.base import Past, Skipped, Trigger
 from ..util.text import is_glob
-from ..util.words import say
+from ..util.words import say, some
 from .admission import Cooldown, Passed, screen, start_cooldown
 
 # Rows read at once. 500 already set off full garbage collections, which stall the loop.
 _ROWS = 200
 _MIN_PAGE = 50
 MAX_MATCHES = 100_000
-_MAX_NAMED = 5
 
 
 @dataclass(slots=True)
@@ -58,6 +57,7 @@ async def backtest(
         read.update(hass.states.async_entity_ids("person"))
     needed = watched | read
     read = set(filter(hass.states.get, read))
+    called = {s.entity_id: s.name for s in filter(None, map(hass.states.get, needed))}
     recorded = set(filter(recorder.entity_filter, needed))
     attributes = not paths.isdisjoint(("state_attr", "event", "body"))
     attributes |= trigger.source.reads_attributes
@@ -72,7 +72,7 @@ async def backtest(
             "skips": dict(outcome.skips),
             "unknown": [dt_util.as_local(at).isoformat() for at in outcome.unknown],
             "notes": [
-                *_gaps(reader, recorded, needed - recorded),
+                *_gaps(reader, recorded, needed - recorded, called),
                 *_assumptions(trigger, watched),
                 *_troubles(outcome),
             ],
@@ -192,14 +192,19 @@ class _Reader:
             after = rows[-1].last_updated
 
 
-def _gaps(reader: _Reader, recorded: set[str], excluded: set[str]) -> Iterator[str]:
+def _gaps(
+    reader: _Reader, recorded: set[str], excluded: set[str], called: Mapping[str, str]
+) -> Iterator[str]:
+    def names(ids: Collection[str]) -> str:
+        return some(sorted(called.get(one, one) for one in ids))
+
     if excluded:
-        yield say("backtest_excluded", names=_names(excluded))
+        yield say("backtest_excluded", names=names(excluded))
     if empty := recorded - reader.first_seen.keys():
-        yield say("backtest_empty", names=_names(empty))
+        yield say("backtest_empty", names=names(empty))
     if late := {key: at for key, at in reader.first_seen.items() if at > reader.start}:
         yield (
-            say("backtest_late", names=_names(late), time=_minute(max(late.values())))
+            say("backtest_late", names=names(late), time=_minute(max(late.values())))
         )
 
 
@@ -230,14 +235,6 @@ def _troubles(outcome: Outcome) -> Iterator[str]:
                 limit=f"{MAX_MATCHES:,}",
             )
         )
-
-
-def _names(entity_ids: Collection[str]) -> str:
-    named, more = (
-        ", ".join(sorted(entity_ids)[:_MAX_NAMED]),
-        len(entity_ids) - _MAX_NAMED,
-    )
-    return say("and_more", names=named, count=f"{more:,}") if more > 0 else named
 
 
 def _minute(moment: datetime) -> str:

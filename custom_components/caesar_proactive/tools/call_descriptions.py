@@ -20,7 +20,7 @@ _SECRET_KEY = re.compile(r"code|pin|password|token")
 def describe(home: Home, call: Call, entities: list[str]) -> str:
     """Return what a call would do."""
     if call.tool != ACT:
-        return say(f"tool_{call.tool}")
+        return say("call_tool", what=say(f"tool_{call.tool}"))
     name = call.input["service"]
     words = name if home.has_service(name) else say("call_unknown")
     names = some([home.name(entity_id) for entity_id in entities])

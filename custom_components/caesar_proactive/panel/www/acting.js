@@ -11,7 +11,7 @@ export function acting(panel, work) {
     Object.assign(work, change, { isDirty: true, error: null });
     panel.render();
   };
-  const services = choice(offered(hass, work), { sort: true });
+  const services = choice(offered(hass, work), { sort: true, custom_value: true });
   const grant = (one, at) => {
     const [domain, service] = one.service.split(".");
     const change = (more) => update({ grants: work.grants.with(at, { ...one, ...more }) });

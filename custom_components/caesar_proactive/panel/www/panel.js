@@ -167,8 +167,7 @@ class Panel extends HTMLElement {
 
   async #describe({ message, translation_key: key, translation_placeholders: values }) {
     const localize = key && (await this.hass.loadBackendTranslation("exceptions", DOMAIN));
-    const translated =
-      localize && localize(`component.${DOMAIN}.exceptions.${key}.message`, values);
+    const translated = key && localize(`component.${DOMAIN}.exceptions.${key}.message`, values);
     // A lost connection is the one error that comes without a message.
     return translated || message || t("ui_connection_lost");
   }

@@ -27,7 +27,9 @@ function stable(value) {
   return kept.get(key);
 }
 
-const computeLabel = ({ name }) => t(`field_${name}`);
+// A list of chips has its label on the button that adds one, so it gets a title above.
+const hasChips = ({ select }) => select?.multiple && select.mode !== "list";
+const computeLabel = ({ name, selector }) => t(hasChips(selector) ? "ui_add" : `field_${name}`);
 const computeHelper = ({ name }) => (knows(`help_${name}`) ? t(`help_${name}`) : undefined);
 
 /** One field, with its mistake beside it. */
@@ -41,7 +43,8 @@ export function field(panel, { name, key = name, selector, value, change, error,
     ".change": change,
   });
   form.addEventListener("value-changed", ({ detail }) => form.change(detail.value[name]));
-  return h("div.field", { "data-key": key }, form, error && alert(error));
+  const title = hasChips(selector) && h("p", {}, t(`field_${name}`));
+  return h("div.field", { "data-key": key }, title, form, error && alert(error));
 }
 
 export const list = (value) => [value ?? []].flat();
