@@ -47,7 +47,7 @@ person:
 
 
 def write_config(
-    folder: Path, port: int, extra_yaml: str, source: Path | None, language: str
+    folder: Path, port: int, extra_yaml: str, source: Path | None, language: str = "en"
 ) -> None:
     """Make `folder` a home that listens on loopback and has the integration."""
     target = folder / "custom_components" / DOMAIN

@@ -69,7 +69,7 @@ async def test_a_webhook_may_act_after_asking_and_its_token_is_shown_once(site):
     await site.button("Next").click()
     await site.button("Allow an action").click()
     await field(site, "action").locator("ha-form").click()
-    await site.page.keyboard.type("Close valve")
+    await site.page.locator("ha-picker-combo-box input").fill("Close valve")
     await site.page.get_by_text("Valve: Close valve").click()
     await field(site, "targets").locator("ha-entity-picker").click()
     await site.page.get_by_text("Front Garden").click()

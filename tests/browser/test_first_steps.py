@@ -46,10 +46,8 @@ async def test_from_an_empty_home_to_a_notification(tmp_path, size):
                 hass, ADD_INTEGRATION, locale="de-DE", viewport=size
             ) as page:
                 await page.get_by_role("button", name="OK", exact=True).click()
-                easiest = next(
-                    iter(DE["config"]["step"]["user"]["menu_options"].values())
-                )
-                await page.get_by_text(easiest).dispatch_event("click")
+                kinds = DE["config"]["step"]["user"]["menu_option_descriptions"]
+                await page.get_by_text(kinds["openai"]).dispatch_event("click")
                 await page.locator("input[name=brain_url]").fill(f"{brain.url}/v1")
                 await page.get_by_role("button", name="Weiter").click()
                 await expect(page.get_by_text("pixel").first).to_be_visible()

@@ -163,7 +163,7 @@ async def test_a_dry_run_shows_its_calls_sends_nothing_and_outlasts_a_refresh(
     site.brain.say(notify("Only a rehearsal"))
     await card.get_by_role("button", name="Dry run").click()
     await expect(card.get_by_role("status")).to_contain_text(
-        "Would sendOnly a rehearsalTellsntfy"
+        "Would sendParcel at the door: Only a rehearsalTellsntfy"
     )
     assert '"parcel": 7' in str(site.brain.requests[-1]["messages"])
     assert "Only a rehearsal" not in str(await ntfy.messages(TOPIC))

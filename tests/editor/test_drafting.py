@@ -26,7 +26,10 @@ HOME = {
 }
 COLD = "Tell me if the freezer is warmer than -12 for half an hour"
 OPENS, OPEN = {"entity_id": DOOR, "to": "on"}, "front door is open"
-ARMED = '["armed_home", "armed_away", "armed_night", "armed_vacation", "armed_custom_bypass"]'
+ARMED = (
+    '["armed_home", "armed_away", "armed_night", "armed_vacation", '
+    '"armed_custom_bypass"]'
+)
 
 
 @pytest.fixture(autouse=True)
@@ -109,7 +112,8 @@ async def draft(home, text, *picks, **more):
             {
                 "entity_id": [WINDOW, "switch.heater"],
                 "to": "on",
-                "when": f'is_state("{WINDOW}", "on") and is_state("switch.heater", "on")',
+                "when": f'is_state("{WINDOW}", "on") and '
+                'is_state("switch.heater", "on")',
             },
         ),
         (

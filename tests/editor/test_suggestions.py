@@ -51,7 +51,8 @@ async def test_each_saves_with_no_doubt_and_is_then_offered_no_more(
     home, ask, language
 ):
     await furnish(home)
-    assert len(found := await offered(ask, language=language)) == 7
+    found = await offered(ask, language=language)
+    assert len(found) == 7
     assert found["doorbell"]["cameras"] == "camera.door"
     for trigger in found.values():
         assert (await ask("check", trigger=trigger))["doubts"] == []

@@ -81,7 +81,7 @@ async def test_the_first_change_is_measured_against_the_state_before(
 async def test_it_says_what_it_could_not_replay(recorder_mock, home):
     door = {"entity_id": DOOR}
     cases = {
-        "not to record sensor.private": {"entity_id": "sensor.private"},
+        "not to record private": {"entity_id": "sensor.private"},
         "no history of sensor.typo": {"entity_id": "sensor.typo"},
         "it is complete from 2026-01-16 12:00": {"entity_id": "sensor.new"},
         "selects no entity": {"entity_id": "valve.*"},

@@ -42,7 +42,10 @@ export function field(panel, { name, key = name, selector, value, change, error,
     ".computeHelper": computeHelper,
     ".change": change,
   });
-  form.addEventListener("value-changed", ({ detail }) => form.change(detail.value[name]));
+  // A focused field also reports a change while it is being removed, in the middle of a render.
+  form.addEventListener("value-changed", ({ detail }) =>
+    queueMicrotask(() => form.isConnected && form.change(detail.value[name])),
+  );
   const title = hasChips(selector) && h("p", {}, t(`field_${name}`));
   return h("div.field", { "data-key": key }, title, form, error && alert(error));
 }
