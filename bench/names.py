@@ -1,4 +1,4 @@
-"""Time the longest stall of the event loop during checks, hints and expressions."""
+"""Time the longest stall of the event loop: loading, checks, hints, expressions."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -10,9 +10,9 @@ from homeassistant.helpers import issue_registry as ir
 from testbed.hass_config import DOMAIN
 
 from .home import bare_home, set_up
-from .sides import add_triggers, expect, servers, settle, trigger, write
+from .sides import Json, add_triggers, count_on, expect, servers, settle, trigger, write
 
-ENTITIES, TRIGGERS, TARGET_MS = 5000, 500, 50
+ENTITIES, TRIGGERS, TARGET_MS, LOADING_MS = 5000, 500, 50, 100
 
 
 async def run() -> None:
@@ -34,12 +34,14 @@ async def run() -> None:
     ]
     async with servers() as (brain, ntfy), bare_home() as home:
         await home.do(_furnish)
-        await home.do(add_triggers, brain.url, ntfy.url, triggers)
+        await home.do(add_triggers, brain.url, ntfy.url, triggers[:1])
+        await home.do(_save, triggers)
         brain.say(guesses)
         for name, work in _WORK.items():
             stall = await home.do(_stall, work)
-            verdict = "met" if stall <= TARGET_MS else "MISSED"
-            print(f"  {name:36}{stall:4.0f} ms; at most {TARGET_MS}: {verdict}")
+            target = LOADING_MS if work is _load else TARGET_MS
+            verdict = "met" if stall <= target else "MISSED"
+            print(f"  {name:36}{stall:4.0f} ms; at most {target}: {verdict}")
         expect("requests", len(brain.requests), 3)
 
 
@@ -48,6 +50,16 @@ async def _furnish(hass: HomeAssistant) -> None:
     write(hass, f"{DOMAIN}/policy.yaml", {"allowed_services": ["homeassistant.*"]})
     for number in range(ENTITIES):
         hass.states.async_set(f"sensor.room_{number}_power", "1")
+
+
+async def _save(hass: HomeAssistant, triggers: list[Json]) -> None:
+    write(hass, f"{DOMAIN}/triggers.yaml", {"triggers": triggers})
+
+
+async def _load(hass: HomeAssistant) -> None:
+    await hass.services.async_call(DOMAIN, "reload", blocking=True)
+    await settle(hass)
+    expect("armed triggers", count_on(hass, "switch") - 1, TRIGGERS)
 
 
 async def _check(hass: HomeAssistant) -> None:
@@ -70,6 +82,7 @@ async def _explain(hass: HomeAssistant) -> None:
 
 
 _WORK = {
+    "loading 500 triggers": _load,
     "checking 996 names that are missing": _check,
     "ten guessed ids in one reply": _guess,
     "a hard pattern on 60 KB": _search,

@@ -129,10 +129,12 @@ async def test_a_copy_of_a_hand_written_trigger_is_edited_by_two_who_lose_nothin
     assert (await stored(site, "too_warm_copy"))["trigger"]["above"] == 35
 
 
-async def test_home_assistants_own_trigger_and_condition_editors_load(site):
+async def test_home_assistants_own_forms_and_editors_load(site):
+    """`loadForms` in `selectors.js` gets them through the front end's router."""
     await begin(site, "Hens", "Any Home Assistant trigger")
     await site.panel.get_by_text("Only if", exact=True).click()
     await expect(site.button("Add trigger")).to_be_visible()
+    assert await site.page.evaluate("!!customElements.get('ha-menu-button')")
     await expect(site.button("Add condition")).to_be_visible()
     site.page.once("dialog", lambda dialog: dialog.accept())
     await site.button("Cancel").click()

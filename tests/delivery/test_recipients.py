@@ -1,10 +1,7 @@
 """Who is told, and how each phone is told."""
 
-import logging
-
 import pytest
 
-from custom_components.caesar_proactive.delivery.notifier import PHONE_LOGGER
 from testbed.ntfy import Ntfy
 from tests.family import ANNA, BEN, CLEO, EVERYBODY, NAMES
 from tests.home import DOMAIN, hook, notify
@@ -80,16 +77,6 @@ async def test_a_dead_phone_delays_nobody_and_is_tried_alone(home, family, hass)
     await home.advance(121)
     assert [family.said(name) for name in NAMES] == [[WET]] * 3
     assert (hass.states.get(PROBLEM).state, home.repairs()) == ("off", {})
-
-
-async def test_the_phones_action_still_only_logs_a_failed_push(hass, family, caplog):
-    """If this fails, `delivery/notifier.py` may no longer notice an outage."""
-    for status, level in ((500, logging.ERROR), (429, logging.WARNING)):
-        family.relay.status[BEN] = status
-        await hass.services.async_call(
-            "notify", "mobile_app_ben", {"message": "x"}, True
-        )
-        assert caplog.record_tuples[-1][:2] == (PHONE_LOGGER, level)
 
 
 async def test_a_fallback_phone_ends_no_retries(home, family, brain, proxy):

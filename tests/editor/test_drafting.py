@@ -117,6 +117,14 @@ async def draft(home, text, *picks, **more):
             },
         ),
         (
+            "Tell me if the heater is on and nobody is home",
+            ["heater is on"],
+            {
+                "entity_id": ["switch.heater", "person.*"],
+                "when": 'is_state("switch.heater", "on") and presence.away',
+            },
+        ),
+        (
             "Tell me when Anna leaves",
             ["anna leaves home, or is away"],
             {"entity_id": "person.anna", "from": "home"},
@@ -258,3 +266,9 @@ async def test_no_draft_says_why(home, text, replies, said):
     home.brain.say(*replies)
     with pytest.raises(ServiceValidationError, match=said):
         await home.action("draft", text=text)
+
+
+async def test_an_alternative_that_was_not_picked_is_a_doubt(home):
+    text = "Tell me if the front door or the office window opens"
+    [doubt] = (await draft(home, text, [OPEN]))["doubts"]
+    assert "not each was found" in doubt

@@ -62,6 +62,7 @@ async def test_the_policy_is_checked(house):
 async def test_the_triggers_are_checked(house, home):
     for keys, fix in {
         "device_class: leak": "Did you mean moisture?",
+        "alert: {message: Hi, clear: true}\n  event_type: a": "clear does nothing",
         f"to: Detected\n  entity_id: {LEAK}": "Did you mean on?",
         "to: true\n  device_class: moisture": "Did you mean on?",
         "from: washng\n  entity_id: sensor.washer": "Did you mean washing?",

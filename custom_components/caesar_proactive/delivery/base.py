@@ -1,7 +1,7 @@
 """A notification for any channel, and the contract of a channel."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -60,6 +60,10 @@ class Channel(ABC):
     @abstractmethod
     def serves(self, address: str) -> bool:
         """Whether such an address is its own."""
+
+    @abstractmethod
+    def addresses(self) -> Iterable[str]:
+        """Return those that can be chosen now."""
 
     @abstractmethod
     async def send(

@@ -89,6 +89,10 @@ class Notifier(Channel):
         """Whether it names a notifier."""
         return address.startswith("notify.")
 
+    def addresses(self) -> list[str]:
+        """Return every notify action and entity."""
+        return notifiers(self._hass)
+
     def confirms(self, address: str) -> bool:
         """Whether it is no phone, of which a push relay says nothing."""
         return not address.startswith(PHONE)

@@ -55,6 +55,10 @@ class Ntfy(Channel):
         """Whether it is ntfy's, and ntfy is set up."""
         return address.partition("/")[0] == NTFY and CONF_NTFY_TOPIC in self._config
 
+    def addresses(self) -> list[str]:
+        """Return the entry's topic, if it has one."""
+        return [NTFY] if self.serves(NTFY) else []
+
     def renews_token(self, address: str) -> bool:
         """Reauthentication tests the entry's own topic only."""
         return address == NTFY

@@ -71,6 +71,10 @@ class Phone(Channel):
         """Whether it is a phone's action."""
         return address.startswith(PHONE)
 
+    def addresses(self) -> list[str]:
+        """Return the registered phones."""
+        return list(phones(self._hass))
+
     def confirms(self, address: str) -> bool:
         """Never: a push relay says nothing of the phone."""
         return False

@@ -10,11 +10,11 @@ from ..const import CONF_DEFAULT_RECIPIENTS, CONF_NTFY_TOPIC, HOME, NTFY, TITLE
 from ..errors import EndpointError
 from ..util.words import say
 from .base import Channel, Notification
-from .notifier import Notifier, notifiers
+from .notifier import Notifier
 from .ntfy import Ntfy
 from .phone import Phone, phones
 
-CHANNELS = (Ntfy, Phone, Notifier)
+CHANNELS = (Phone, Ntfy, Notifier)
 """An address belongs to the first that serves it."""
 
 
@@ -57,8 +57,8 @@ class Recipients:
         """Return each recipient that reaches somebody, with its name for people."""
         people = self._hass.states.async_entity_ids("person")
         names = [*filter(self._addresses, (*sorted(people), HOME))]
-        names += [*phones(self._hass), *([NTFY] if self._topic else [])]
-        return {name: self.name(name) for name in (*names, *notifiers(self._hass))}
+        names += [one for channel in self._channels for one in channel.addresses()]
+        return {name: self.name(name) for name in names}
 
     def name(self, recipient: str) -> str:
         """Return what to call a recipient. A topic is a secret, so only its start."""

@@ -13,6 +13,7 @@ from typing import Any
 from rapidfuzz import fuzz, process
 
 from homeassistant.core import HomeAssistant
+from homeassistant.helpers.config_validation import ensure_list
 
 from ..brains.base import Message
 from ..brains.failures import ModelError
@@ -99,13 +100,10 @@ class Drafter:
     async def _pick(self, options: _Picks) -> _Picks:
         asked = {one: own for one, own in options.items() if own}
         lists = {one.text: [s.words for s in own] for one, own in asked.items()}
-        many = {
-            one.text for one in asked if re.search(r"(?i)\b(?:or|oder)\b", one.text)
-        }
         # Without the first there is no draft, and a small model declines too readily.
         for own_words in [*lists.values()][1:]:
             own_words.append(_NONE)
-        answer = await self._ask(lists, many) if asked else {}
+        answer = await self._ask(lists) if asked else {}
         picks: _Picks = {one: [] for one in options}
         for one, own in asked.items():
             given = answer.get(str([*lists].index(one.text) + 1))
@@ -117,19 +115,20 @@ class Drafter:
                     picks[one].append(own[found[2]])
         return picks
 
-    async def _ask(self, lists: dict[str, list[str]], many: set[str]) -> Json:
+    async def _ask(self, lists: dict[str, list[str]]) -> Json:
         messages = [
             Message(role="system", content=_TASK),
-            Message(role="user", content=_question(_EXAMPLE, set())),
+            Message(role="user", content=_question(_EXAMPLE)),
             Message(role="assistant", content=json.dumps(_ANSWER)),
-            Message(role="user", content=_question(lists, many)),
+            Message(role="user", content=_question(lists)),
         ]
         keys: dict[str, Json] = {}
         for number, (text, own) in enumerate(lists.items(), 1):
             one = {"type": "string", "enum": [*dict.fromkeys(own)]}
-            keys[str(number)] = (
-                {"type": "array", "items": one, "maxItems": 4} if text in many else one
-            )
+            # Left to itself, a small model stops after the first.
+            count = _alternatives(text)
+            each = {"type": "array", "items": one, "minItems": count, "maxItems": count}
+            keys[str(number)] = each if count > 1 else one
         schema = {
             "type": "object",
             "properties": keys,
@@ -156,12 +155,19 @@ class Drafter:
             self._budget.spend(None, tokens=asker.input_tokens + asker.output_tokens)
 
 
-def _question(lists: dict[str, list[str]], many: set[str]) -> str:
+def _alternatives(text: str) -> int:
+    """Return how many things a clause names, of which any will do."""
+    named = re.sub(r"(?i)\b(?:or|oder) (?:more|less|mehr|weniger)\b", "", text)
+    ors = len(re.findall(r"(?i)\b(?:or|oder)\b", named))
+    return 1 + (ors and ors + len(re.findall(r"(?i), (?!or\b|oder\b)", named)))
+
+
+def _question(lists: dict[str, list[str]]) -> str:
     return "\n\n".join(
         f'Phrase {number}: "{text}"\n'
         + (
-            "List one option for each thing that it names:"
-            if text in many
+            f"List {count} options, one for each thing that it names:"
+            if (count := _alternatives(text)) > 1
             else "Options:"
         )
         + "".join(f"\n- {one}" for one in own)
@@ -182,6 +188,11 @@ class _Builder:
         is_new, keys = not entry.keys() & {*_STARTS, *_SELECTS}, dict(read.keys)
         held, matched = keys.pop("for_seconds", None), entry.keys() & {*_MATCHES}
         entry |= keys if is_new else {}
+        self._doubts += [
+            say("doubt_only_some", words=clause.text)
+            for clause, own in picks.items()
+            if 0 < len(own) < _alternatives(clause.text)
+        ]
         if read.branches:
             self._doubts.append(say("doubt_branches"))
             starts = [one for own in picks.values() for one in own if one.selection]
@@ -216,11 +227,7 @@ class _Builder:
             c for c, own in picks.items() if own and all(one.selection for one in own)
         ]
         if not is_new:
-            watched = {
-                key: entry[key] if isinstance(entry[key], list) else [entry[key]]
-                for key in _SELECTS
-                if key in entry
-            }
+            watched = {key: ensure_list(entry[key]) for key in _SELECTS if key in entry}
             for clause in () if entry.keys() & {*_MATCHES} else usable:
                 if all(one.selection == watched for one in picks[clause]):
                     self._watch(picks.pop(clause), negated=clause.negated)
@@ -235,7 +242,11 @@ class _Builder:
             raise EditError("no_draft", say("draft_nothing"))
         else:
             self._watch(picks[first], negated=first.negated)
-            beside = [one for one in main if one in usable and one is not first]
+            beside = [
+                one
+                for one in main
+                if one is not first and (one in usable or one.away is not None)
+            ]
             if (
                 _is_change(first)
                 or "for_seconds" in self._read.keys
@@ -277,13 +288,10 @@ class _Builder:
 
     def _widen(self, beside: Sequence[Clause]) -> bool:
         """Of two things that must both be so, either may be the last to come about."""
-        entry, others = (
-            self._entry,
-            [one for clause in beside for one in self._picks[clause]],
-        )
-        if not others:
+        if not beside:
             return False
-        is_plain = not any(c.negated for c in beside) and all(
+        entry, others = self._entry, [s for one in beside for s in self._picks[one]]
+        is_plain = not any(c.negated and c.away is None for c in beside) and all(
             "to" in s.match and "entity_id" in s.selection for s in others
         )
         if not (is_plain and {"to", "entity_id"} <= entry.keys()):
@@ -291,14 +299,16 @@ class _Builder:
                 say("doubt_order", words=either(c.text for c in beside))
             )
             return False
-        for key, more in (
-            ("entity_id", [s.selection for s in others]),
-            ("to", [s.match for s in others]),
-        ):
-            now = entry[key] if isinstance(entry[key], list) else [entry[key]]
-            entry[key] = _one_or_all(
-                [*now, *(value for one in more for value in one[key])]
-            )
+        ids = [one for s in others for one in s.selection["entity_id"]]
+        states = [one for s in others for one in s.match["to"]]
+        people = ["person.*"] * any(c.away is not None for c in beside)
+        entry["entity_id"] = _one_or_all(
+            [*ensure_list(entry["entity_id"]), *ids, *people]
+        )
+        entry["to"] = _one_or_all([*ensure_list(entry["to"]), *states])
+        if people:
+            # Whoever leaves may go to any zone.
+            del entry["to"]
         return True
 
     def _test(self, clause: Clause, own: Sequence[Statement]) -> None:

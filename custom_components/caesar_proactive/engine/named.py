@@ -30,6 +30,8 @@ def in_trigger(file: str, entry: Section, trigger: Trigger) -> Iterator[Placed]:
     found += blocks.names_in(trigger.conditions, [conditions_key(entry)])
     for step in trigger.escalate:
         found += [(["escalate"], Name("recipient", one)) for one in step.recipients]
+    if trigger.alert and trigger.alert.clear and not source.watches_entities:
+        found.append((["alert", "clear"], Name("doubt", say("never_cleared"))))
     for key in ("when", "cooldown_key"):
         if expression := getattr(trigger, key):
             found += [([key], one) for one in source.bind(expression)]
