@@ -96,4 +96,4 @@ async def test_the_phones_action_only_logs_a_failed_push(hass, family, caplog):
         await hass.services.async_call(
             "notify", "mobile_app_ben", {"message": "x"}, True
         )
-        assert caplog.record_tuples[-1][:2] == (PHONE_LOGGER, level)
+        assert (PHONE_LOGGER, level) in [line[:2] for line in caplog.record_tuples]

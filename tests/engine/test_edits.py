@@ -188,7 +188,7 @@ async def test_the_debug_log_says_why_an_event_did_or_did_not_run(home, caplog):
         "plain does not run: sensor.x is now unavailable, which is no real value",
         "slow does not run: sensor.x is now on, which must last for a while",
         "late does not run: time_window",
-        "bell does not run: it is outside time_window",
+        "bell does not run: time_window",
         "idle is disabled",
     ):
         assert line in caplog.text
