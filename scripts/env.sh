@@ -8,6 +8,8 @@ tools="$PWD/.tools"
 
 export UV_CACHE_DIR="$tools/cache/uv" UV_PYTHON_INSTALL_DIR="$tools/uv-python"
 export HF_XET_CACHE="$tools/cache/xet"
+# uv installs no bytecode, and without any each start compiles Home Assistant anew.
+export PYTHONPYCACHEPREFIX="$tools/cache/pyc" PYTHONDONTWRITEBYTECODE=
 export PATH="$tools/venv/bin:$PATH:$tools/ntfy/bin:$tools/ollama/bin"
 
 say() { printf '%s\n' "$@" >&2; }
