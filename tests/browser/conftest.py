@@ -139,3 +139,4 @@ async def site(tmp_path_factory, ntfy):
             page.on("pageerror", lambda error: faults.append(error.stack or ""))
             yield Site(page, client, brain, hass)
             assert [fault for fault in faults if DOMAIN in fault] == []
+    assert [record for record in hass.complaints() if "Traceback" in record] == []

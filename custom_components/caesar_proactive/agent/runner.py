@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 import logging
 from time import monotonic
-from typing import Any
 
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant, callback
@@ -65,14 +64,20 @@ class Runner:
         talk = Conversation(asker, self._gate, self._approvals, run)
         so_far = RunResult(run.trace, seen, RUNNING, talk=talk)
         write = partial(so_far.write, self._history, self._home)
+
+        @callback
+        def note() -> None:
+            write()
+
         # A quick run is over before its progress is worth writing.
-        later = Debouncer[Any](
-            self._hass, _LOGGER, cooldown=_PROGRESS_SECONDS, immediate=False
+        later = Debouncer(
+            self._hass,
+            _LOGGER,
+            cooldown=_PROGRESS_SECONDS,
+            immediate=False,
+            function=note,
         )
-        later.function, run.changed = (
-            callback(partial(write)),
-            later.async_schedule_call,
-        )
+        run.changed = later.async_schedule_call
         try:
             outcome, reason = await self._attempt(talk, seen)
         finally:
