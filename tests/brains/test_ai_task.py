@@ -117,7 +117,7 @@ async def test_failures_are_retried_and_show_no_secret(hass, home, model, caplog
     assert home.outcomes() == ["error", "error", "error", "quiet", "error"]
     assert [p["error"].partition(". ")[0] for p in home.payloads("trigger.error")] == [
         f"{ENTITY} failed: key [removed]",
-        f"{ENTITY} failed (ConnectionError): key [removed]",
+        f"{ENTITY} failed: key [removed]",
         f"{ENTITY} answered with no text",
         f"{ENTITY} does not exist",
     ]

@@ -17,7 +17,7 @@ import voluptuous as vol
 from homeassistant.helpers import config_validation as cv
 
 from ..util.text import did_you_mean
-from ..util.words import knows, say
+from ..util.words import either, say
 from .yaml_files import Bare, Fault
 
 type Validator = Callable[[Any], Any]
@@ -95,9 +95,7 @@ def pattern(regex: str, expected: str, *, lower: bool = False) -> Validator:
     def validate(value: Any) -> str:
         found = text(value).lower() if lower else text(value)
         if not shape.fullmatch(found):
-            raise vol.Invalid(
-                say("must_be", expected=say(expected) if knows(expected) else expected)
-            )
+            raise vol.Invalid(say("must_be", expected=say(expected)))
         return found
 
     return validate
@@ -105,7 +103,13 @@ def pattern(regex: str, expected: str, *, lower: bool = False) -> Validator:
 
 def choice(*options: str) -> Validator:
     """Accept one of a few words, in any letter case."""
-    return pattern("|".join(options), " / ".join(options), lower=True)
+
+    def validate(value: Any) -> str:
+        if (found := text(value).lower()) not in options:
+            raise vol.Invalid(say("must_be", expected=either(options)))
+        return found
+
+    return validate
 
 
 def parsed(parse: Callable[[str], Any]) -> Validator:
