@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from homeassistant.core import callback
+from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.device_registry import DeviceEntryType, DeviceInfo
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.entity import Entity, EntityDescription
@@ -79,11 +80,15 @@ def async_add_for_triggers(
 ) -> None:
     """Add the entities of each trigger, now and after every reload."""
     hub, platform = entry.runtime_data, async_get_current_platform()
+    registry = er.async_get(platform.hass)
+
+    def is_new(entity: TriggerEntity) -> bool:
+        key = (platform.domain, DOMAIN, str(entity.unique_id))
+        return registry.async_get_entity_id(*key) not in platform.entities
 
     @callback
     def add(triggers: Iterable[Trigger]) -> None:
-        live = {e.unique_id for e in platform.entities.values()}
-        add_entities(e for t in triggers for e in make(t) if e.unique_id not in live)
+        add_entities(e for trigger in triggers for e in make(trigger) if is_new(e))
 
     add(hub.triggers.loaded.values())
     entry.async_on_unload(async_dispatcher_connect(platform.hass, SIGNAL_ADDED, add))

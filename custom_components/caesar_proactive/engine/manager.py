@@ -1,5 +1,6 @@
 """Keep the runtimes, and their devices, in step with the file."""
 
+import asyncio
 from collections.abc import Callable, Collection, Mapping
 
 from homeassistant.const import Platform
@@ -57,17 +58,20 @@ class TriggerManager:
         before, self.loaded = self.loaded, triggers
         # An id that goes as another comes may only be misspelt.
         is_meant = is_sound and triggers.keys() <= self.runtimes.keys()
+        for trigger_id in triggers:
+            if trigger_id not in self.runtimes:
+                self.runtimes[trigger_id] = self._make(trigger_id)
         for trigger_id in self.runtimes.keys() - triggers.keys():
             runtime = self.runtimes[trigger_id]
             await runtime.update(None, paused=self.paused)
             if is_meant:
                 runtime.remove()
         for trigger_id, trigger in triggers.items():
-            if not (found := self.runtimes.get(trigger_id)):
-                found = self.runtimes[trigger_id] = self._make(trigger_id)
-            await found.update(trigger, paused=self.paused)
-        fresh = [one for one in triggers.values() if one != before.get(one.id)]
-        async_dispatcher_send(self._hass, SIGNAL_ADDED, fresh)
+            await self.runtimes[trigger_id].update(trigger, paused=self.paused)
+            if trigger != before.get(trigger_id):
+                async_dispatcher_send(self._hass, SIGNAL_ADDED, [trigger])
+                # Arming hundreds in one go would freeze the home.
+                await asyncio.sleep(0)
         self._sync_devices(() if is_sound else self.runtimes)
 
     async def pause(self, *, paused: bool) -> None:

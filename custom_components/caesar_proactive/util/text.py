@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import lru_cache
 from itertools import islice
 import re
 from typing import Any
@@ -11,7 +12,7 @@ from rapidfuzz import fuzz, process
 
 from homeassistant.helpers.json import json_dumps
 
-from .words import say
+from .words import either, say
 
 MAX_DEPTH = 64
 _BARE = re.compile(r"[\w.%°/-]{1,40}")
@@ -73,7 +74,12 @@ def is_glob(pattern: str) -> bool:
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
     """Whether any of the names or globs covers `name`."""
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+    return _compiled(tuple(patterns)).match(name) is not None
+
+
+@lru_cache(maxsize=4096)
+def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)) or "(?!)")
 
 
 def did_you_mean(word: str, known: Iterable[str], count: int = 1) -> str:
@@ -82,4 +88,4 @@ def did_you_mean(word: str, known: Iterable[str], count: int = 1) -> str:
         word[:255], list(known), scorer=fuzz.ratio, processor=str.lower, limit=count
     )
     near = [name for name, score, _ in found if score >= 60]
-    return " " + say("did_you_mean", near=" or ".join(near)) if near else ""
+    return " " + say("did_you_mean", near=either(near)) if near else ""
