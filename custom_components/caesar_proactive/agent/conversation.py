@@ -1,5 +1,6 @@
 """The loop that every model shares: ask, read, pass each call to the gate."""
 
+import asyncio
 from collections.abc import Sequence
 
 from ..audit.pictures import Picture
@@ -111,7 +112,11 @@ class Conversation:
     async def _carry_out(self) -> Turn | None:
         """Run the reply's calls; return their results, unless the run is over."""
         owed, self._unsent = self._unsent, False
-        results = [await self._call(call) for call in self.last.calls]
+        results = []
+        for call in self.last.calls:
+            results.append(await self._call(call))
+            # In a large home, each guessed name costs a search for the nearest.
+            await asyncio.sleep(0)
         usable = [r for r in results if r.status is not Status.INVALID]
         self._unsent |= owed and not any(r.call.tool in (NOTIFY, ACT) for r in usable)
         self._unusable = 0 if usable else self._unusable + 1
