@@ -29,12 +29,12 @@ rules:
   has-entity-name: done
   runtime-data:
     status: done
-    comment: Only what the sources share, such as the webhook routes, is in hass.data.
+    comment: Only what outlasts a reload, such as the webhook routes, is in hass.data.
   test-before-configure: done
   test-before-setup:
     status: exempt
     comment: >-
-      Triggers must arm while the brain or ntfy is down, so that alerts go out and
+      Triggers must arm while the model or a channel is down, so that alerts go out and
       notifications wait for a retry. A refused token starts reauth when it is used.
   unique-config-entry: done
 
@@ -47,7 +47,7 @@ rules:
     status: done
     comment: >-
       A trigger's entities are unavailable while it has a mistake. They show local
-      state, so they stay available while the brain or ntfy is down.
+      state, so they stay available while the model or a channel is down.
   integration-owner:
     status: todo
     comment: The manifest names no code owner, and its two addresses are placeholders.
@@ -70,7 +70,7 @@ rules:
   docs-known-limitations: done
   docs-supported-devices:
     status: exempt
-    comment: It connects to no device. The supported servers are in docs/setup.md.
+    comment: It connects to no device. The supported servers are in docs/models.md.
   docs-supported-functions: done
   docs-troubleshooting: done
   docs-use-cases: done
@@ -83,7 +83,7 @@ rules:
   entity-translations: done
   exception-translations:
     status: done
-    comment: Each has a key, though a few quote a reason that is in English.
+    comment: Each has a key. Some quote a server or Home Assistant in its own words.
   icon-translations: done
   reconfiguration-flow: done
   repair-issues: done
@@ -92,6 +92,6 @@ rules:
   # Platinum
   async-dependency:
     status: done
-    comment: All requests use aiohttp. The one requirement, croniter, only computes.
+    comment: All requests use aiohttp. The requirements only compute.
   inject-websession: done
   strict-typing: done
