@@ -251,3 +251,26 @@ async def test_a_part_takes_the_main_files_defaults_and_a_broken_one_harms_no_ot
     await home.move_to("2026-01-15T07:00:01+09:00")
     assert home.fired() == ["one"]
     assert "Be calm." in home.brain.requests[0]["messages"][0]["content"]
+
+
+@pytest.mark.parametrize(
+    ("block", "words"),
+    [
+        (
+            {"trigger": "sun", "event": "sunset", "offset": "-00:30:00"},
+            "On sunset, 30 minutes ahead",
+        ),
+        (
+            {"trigger": "sun", "event": "sunrise", "offset": {"hours": 1}},
+            "On sunrise, 1 hour later",
+        ),
+        ({"trigger": "time", "at": "07:00"}, "On a time of day"),
+    ],
+)
+async def test_the_summary_says_which_moment_a_native_trigger_means(
+    home, admin, block, words
+):
+    await home.start([])
+    ask = await admin()
+    found = await ask("check", trigger={"prompt": "Tell me.", "triggers": [block]})
+    assert words in found["summary"].values()

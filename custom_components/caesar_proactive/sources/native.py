@@ -33,11 +33,25 @@ from ..config.names import Name
 from ..config.naming import Naming
 from ..const import DOMAIN, EVENT_AUDIT, EVENT_LOGBOOK
 from ..util.text import clamp, plain
-from ..util.words import either, knows, say, some
+from ..util.words import either, knows, say, some, span
 from .base import Inlet, Occurrence, Source
 
 _MAX_VALUE = 16 * 1024
 _NOT_DATA = ("idx", "platform", "webhook_id", "from_state", "to_state", "qos")
+
+
+def _kind(block: Mapping[str, Any]) -> str:
+    return str(block.get("trigger") or block.get("platform") or "triggers")
+
+
+def _in_words(block: Mapping[str, Any]) -> str:
+    keys = (f"native_{_kind(block)}_{block.get('event')}", f"native_{_kind(block)}")
+    words = next((say(key) for key in keys if knows(key)), _kind(block))
+    offset = block.get("offset", 0) if _kind(block) in ("sun", "calendar") else 0
+    if seconds := round(cv.time_period(offset).total_seconds()):
+        key = "native_earlier" if seconds < 0 else "native_later"
+        return say(key, what=words, span=span(abs(seconds)))
+    return words
 
 
 @dataclass(frozen=True)
@@ -61,23 +75,15 @@ class Native(Source):
 
     def summary(self) -> dict[str, Any]:
         """Return their kinds and entities only: a webhook's id is a secret."""
-        kinds = (
-            one.get("trigger") or one.get("platform") or "triggers"
-            for one in self.triggers
-            if isinstance(one, dict)
-        )
+        kinds = [_kind(one) for one in self.triggers if isinstance(one, dict)]
         ids = (name.value for _, name in self.names() if name.kind == "entity")
-        return {"triggers": list(map(str, kinds)), "entity_id": [*dict.fromkeys(ids)]}
+        return {"triggers": kinds, "entity_id": [*dict.fromkeys(ids)]}
 
     def describe(self, naming: Naming) -> str:
         """Name their kinds and entities. Home Assistant's own editor says the rest."""
-        about = self.summary()
-        kinds = (
-            say(key) if knows(key := f"native_{one}") else one
-            for one in about["triggers"]
-        )
+        kinds = (_in_words(one) for one in self.triggers if isinstance(one, dict))
         text = say("when_native", kinds=either(dict.fromkeys(kinds)))
-        names = [naming.name(one) for one in about["entity_id"]]
+        names = [naming.name(one) for one in self.summary()["entity_id"]]
         return f"{text} ({some(names)})" if names else text
 
     def names(self) -> Iterator[tuple[list[str | int], Name]]:

@@ -64,7 +64,7 @@ export function view(panel, { recipients, hasForms }) {
   return [
     h("div.row.steps", {}, STEPS.map(tab)),
     section(
-      work.trigger.name || t("ui_new"),
+      work.trigger.name || work.trigger.id || t("ui_new"),
       h("div", { "data-key": work.step }, content[work.step]()),
     ),
     error && alert(error, code === "changed" && conflict(panel, work)),
