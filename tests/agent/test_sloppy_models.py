@@ -26,6 +26,7 @@ async def messages(home):
         '{"tool": "notify", "input": {"message": "Lea',
         {"tool": "notify", "input": {"text": "Leak"}},
         {"tool": "send_push", "input": {"message": "Leak"}},
+        {"tool": "overview", "input": {"summary": "Leak"}},
         "tool: notify\nmessage: Leak",
         notify("Leak near Zorvik"),
     ],

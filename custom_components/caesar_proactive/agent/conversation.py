@@ -147,6 +147,13 @@ class Conversation:
                 f"This home has no {word}. Use only its own facts, or look them up.",
                 meant=call.tool == NOTIFY,
             )
+        # Asked for a brief, a small model writes it into a tool that sounds like one.
+        if (
+            isinstance(call, Call)
+            and call.tool not in (NOTIFY, ACT)
+            and call.input.get("summary")
+        ):
+            call = Malformed(prompt.NUDGE, meant=True)
         if isinstance(call, Malformed):
             self._unsent |= call.meant
             run.results.append(Result(Call(MALFORMED, {}), text=call.reason))
