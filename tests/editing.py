@@ -1,3 +1,5 @@
+"""An admin at the editor."""
+
 import pytest
 
 from tests.home import DOMAIN

@@ -265,7 +265,7 @@ async def test_at_the_shop(hass, home, family):
     assert (family.said(ANNA), home.outcomes()) == (["Milk and leeks"], ["notified"])
 
 
-async def test_announce(hass, home):
+async def test_announce(hass, home, admin):
     class Voice(tts.TextToSpeechEntity):
         _attr_name, _attr_default_language, _attr_supported_languages = (
             "Home",
@@ -297,6 +297,21 @@ async def test_announce(hass, home):
     )
     assert "no such entity" not in home.told(0)
     assert spoken == [(["media_player.kitchen"], "Post!")]
+
+    ask, trigger = await admin(), {"id": "say", "prompt": "Say.", "event_type": "say"}
+    grant = {"service": "tts.speak", "entity_id": ["tts.home"]}
+    refused = await ask("save", trigger=trigger, grants=[grant], ask=False)
+    assert "media_player" in refused["error"]["message"]
+    grant["entity_id"].append("media_player.kitchen")
+    await ask("save", trigger=trigger, grants=[grant], ask=False)
+    data = {"media_player_entity_id": "media_player.kitchen", "message": "Hi"}
+    home.brain.say(
+        act("tts.speak", "media_player.kitchen", message="Hi"),
+        act("tts.speak", "tts.home", **data),
+    )
+    await home.fire("say")
+    assert "Its target can be: tts.home" in str(home.brain.requests[-1])
+    assert spoken[1:] == [(["media_player.kitchen"], "Hi")]
 
 
 async def test_the_model_is_told_the_homes_language(hass, home):

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from tests.acting import DOOR, LAMP, ON, act, furnish, state
-from tests.editor.conftest import RefusedError, work
+from tests.editing import RefusedError, work
 from tests.home import POLICY, TOKEN, hook
 
 TICK = {"name": "Tick", "prompt": "Look.", "cron": "0 7 * * *"}

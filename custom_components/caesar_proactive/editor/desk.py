@@ -33,7 +33,7 @@ from ..tools.home import Home
 from ..tools.service_info import ServiceInfo
 from ..util.journal import Json
 from ..util.text import plain
-from ..util.words import say
+from ..util.words import either, say
 from . import grants
 from .drafting import MAX_TEXT, Drafter
 from .files import KEPT, NEW, Files, new_secret
@@ -242,6 +242,12 @@ class Editor:
             ).get(service)
             if not info or (info.takes_target and not grant["entity_id"]):
                 raise Mistake(say("grant_incomplete", service=service), ["grants"])
+            # A grant covers the entities in the data too, so each call would be denied.
+            chosen = {one.partition(".")[0] for one in grant["entity_id"]}
+            for domains in filter(chosen.isdisjoint, info.needed_domains()):
+                if chosen:
+                    text = say("grant_needs", service=service, kind=either(domains))
+                    raise Mistake(text, ["grants"])
         ready = await self._off_loop(self._build, entry, old_id, given, message["ask"])
         await schema.check(self._hass, ready.trigger)
         return ready

@@ -61,6 +61,13 @@ class ServiceInfo:
         for key, field in self.description.get("fields", {}).items():
             yield from (field or {}).get("fields", {key: field or {}}).items()
 
+    def needed_domains(self) -> Iterator[list[str]]:
+        """Yield the domains of each entity that its data must name, as a speaker."""
+        for _, field in self.fields():
+            entity = (field.get("selector") or {}).get("entity") or {}
+            if field.get("required") and entity.get("domain"):
+                yield cv.ensure_list(entity["domain"])
+
     def serves(self, state: State) -> bool:
         """Whether it would act on this entity."""
         if "target" not in self.description:

@@ -136,7 +136,7 @@ async def _steps(
         served = [state.entity_id for state in states if step and step.serves(state)]
         unserved = {state.entity_id for state in states}.difference(served)
         if wrong := unserved & reached.named:
-            raise Refusal("target", f"{info.name} cannot act on {min(wrong)}.")
+            raise Refusal("target", _cannot_act(context, info, min(wrong)))
         if step and served:
             steps.append((step, served))
     if not steps:
@@ -144,6 +144,12 @@ async def _steps(
             "target", "The target reaches no entity that the service acts on."
         )
     return steps
+
+
+def _cannot_act(context: ToolContext, info: ServiceInfo, entity_id: str) -> str:
+    fitting = [state.entity_id for state in context.home.all() if info.serves(state)]
+    hint = f" Its target can be: {', '.join(fitting[:5])}" if fitting else ""
+    return f"{info.name} cannot act on {entity_id}.{hint}"
 
 
 def _without_target(context: ToolContext, info: ServiceInfo, data: Input) -> Request:

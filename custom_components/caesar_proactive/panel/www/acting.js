@@ -15,7 +15,10 @@ export function acting(panel, work) {
   const grant = (one, at) => {
     const [domain, service] = one.service.split(".");
     const change = (more) => update({ grants: work.grants.with(at, { ...one, ...more }) });
-    const filter = hass.services[domain]?.[service]?.target?.entity;
+    const { target, fields = {} } = hass.services[domain]?.[service] ?? {};
+    // Its data may name a device too, such as the speaker of an announcement.
+    const named = Object.values(fields).flatMap((own) => own.selector?.entity ?? []);
+    const filter = target?.entity?.concat(named.filter((own) => own.domain));
     return h(
       "div.call",
       { "data-key": at },
