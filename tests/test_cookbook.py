@@ -129,6 +129,7 @@ async def test_anything_odd(home):
     told = home.told()
     assert "lock.shed (Shed): unlocked since 12:00 (already told)" in told
     assert "cover.garage: open since 13:00\n" in told
+    assert "Is any of it new? Yes." in told
     assert ("sensor.remote" in told, "update.hub" in told, "phone" in told) == (
         True,
         True,

@@ -103,3 +103,20 @@ async def test_earlier_messages_stay_away_from_a_new_event(home, prompt, body, s
     await home.action("fire", trigger_id="hook", **({"body": body} if body else {}))
 
     assert ("The first one" in home.told()) is shown
+
+
+@pytest.mark.parametrize(
+    ("task", "is_plain"),
+    [
+        ("These batteries are low. Tell me which ones to change.", True),
+        ("Tell me if it is below 5.", False),
+        ("Tell me, unless I know.", False),
+        ("Switch the fan on.", False),
+    ],
+)
+async def test_a_task_with_no_condition_is_said_to_want_a_message(home, task, is_plain):
+    await home.set("sensor.cell", "full")
+    await home.start([{"id": "low", "entity_id": "sensor.cell", "prompt": task}])
+    await home.set("sensor.cell", "low")
+
+    assert ("ask for a notification now? Yes." in home.told()) == is_plain

@@ -140,3 +140,15 @@ async def test_code_adds_that_nothing_was_done(home, services, message, priority
     assert [(one["message"][:16], one.get("priority", 3)) for one in added] == (
         [("Nothing was done", priority)] if priority else []
     )
+
+
+async def test_a_read_that_is_repeated_is_answered_with_the_task(home, brain):
+    await home.set("sensor.meter", "7")
+    await home.start([hook(prompt="Tell me the reading.")])
+    read = {"tool": "state", "input": {"entity_id": "sensor.meter"}}
+    brain.say(read, read, notify("It is 7."))
+    await home.post()
+
+    told = brain.requests[-1]["messages"][-1]["content"]
+    assert told == prompt.AGAIN + prompt.reminder("Tell me the reading.")
+    assert await messages(home) == ["It is 7."]

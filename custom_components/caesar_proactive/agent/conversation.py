@@ -41,6 +41,7 @@ class Conversation:
         self._approvals = approvals
         self._guards = Guards(run.trigger.prompt)
         self._turns: list[Turn] = []
+        self._spent: set[str] = set()
         self._nudged = self._borrowed = False
         self._unusable = 0
         self._unsent = False
@@ -67,7 +68,8 @@ class Conversation:
         while self.asker.calls < MAX_MODEL_CALLS:
             self.understood = False
             try:
-                reply = await self.asker.ask(compose, prompt.schema(tools), pictures)
+                schema = prompt.schema(one for one in tools if one not in self._spent)
+                reply = await self.asker.ask(compose, schema, pictures)
                 if not (turn := await self._answer(reply)):
                     return
             except ModelError as err:
@@ -128,6 +130,9 @@ class Conversation:
         sent = all(r.call.tool == NOTIFY and r.status is Status.DONE for r in results)
         if sent and not trigger.allowed_services:
             return None
+        if self._is_circling(results):
+            self._spent.add(results[0].call.tool)
+            return Turn("user", [prompt.AGAIN, prompt.reminder(trigger.prompt)])
         parts: list[str | Data] = []
         for result in results:
             heading = f"Result of {result.call.tool} (data), {result.status}:\n"
@@ -136,6 +141,17 @@ class Conversation:
         if len(usable) < len(results):
             parts.append(prompt.reminder(trigger.prompt))
         return Turn("user", parts[1:])
+
+    def _is_circling(self, results: list[Result]) -> bool:
+        """Whether a reply only read again what the one before it had read."""
+        last = self.run.results[-2:]
+        return (
+            len(results) == 1
+            and results[0].call.tool not in (NOTIFY, ACT)
+            and [(one.call.tool, one.status, one.text) for one in last]
+            == [(results[0].call.tool, Status.DONE, results[0].text)] * 2
+            and last[0].call.input == last[1].call.input
+        )
 
     async def _call(self, call: Call | Malformed) -> Result:
         run, guards = self.run, self._guards

@@ -31,6 +31,11 @@ _LOOKS_BACK = re.compile(
     r"(?i)\b(?:already|earlier|repeat\w*|twice|previous\w*|last time|told|you sent"
     r"|me again|schon|bereits|wiederhol\w*|zweimal|zuvor|nochmal)\b"
 )
+_TELLS = re.compile(r"(?i)\b(?:(?:tell|notify|warn|remind) me|sage? mir)\b")
+_HEDGES = re.compile(
+    r"(?i)\b(?:if|unless|only|when(?:ever)?|while|except|but|case|once|should|worth"
+    r"|any\w*|otherwise|nothing|quiet|wenn|falls|nur|sofern|sobald|außer|aber|sonst)\b"
+)
 
 
 def opening(
@@ -47,8 +52,8 @@ def opening(
     earlier = islice(_sent_before(home, history, trigger), MAX_EARLIER)
     # Beside a new event, a small model takes them for it and sends them again.
     is_new = occurrence.data is not None and "held_seconds" not in occurrence.cause
-    wanted = not is_new or _LOOKS_BACK.search(f"{task} {trigger.instructions}")
-    if wanted and (sent := "\n".join(earlier)):
+    looks_back = _LOOKS_BACK.search(f"{task} {trigger.instructions}")
+    if (looks_back or not is_new) and (sent := "\n".join(earlier)):
         parts += ["Old messages, about past events (data):\n", Data(sent), "\n\n"]
     facts = [f"Now: {dt_util.now():%A %Y-%m-%d %H:%M}"]
     events = filter(
@@ -72,7 +77,14 @@ def opening(
         body = [body, *(_body(home, one) for one in occurrence.others)]
     shown = [state for own in found.values() for state in own[:MAX_PER_GLOB]]
     numbers = [*_numbers(home, occurrence, shown), *comparisons.fields(body, task)]
-    if sure := [*_presence(home, found), *comparisons.answers(task, numbers)]:
+    sure = [*_presence(home, found), *comparisons.answers(task, numbers)]
+    # With no condition to test, a small model answers in `check` and stays quiet.
+    is_plain = _TELLS.search(task) and not (
+        _HEDGES.search(task) or trigger.instructions
+    )
+    if is_plain and occurrence.entity_id and not (sure or looks_back):
+        sure = ["Does the Task ask for a notification now? Yes."]
+    if sure:
         facts += ["Worked out by code:", *sure]
     parts.append(Data("\n".join(facts)))
     for text in fetched:

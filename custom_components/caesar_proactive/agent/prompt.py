@@ -131,6 +131,7 @@ NUDGE = (
     "Nobody has read that. To send it, reply with a notify call in JSON. "
     'If the Task wants nothing sent, reply {"tool": "none"}.'
 )
+AGAIN = "You have that result above. To tell the owner, reply with a notify call."
 
 
 def reminder(task: str) -> str:

@@ -16,6 +16,7 @@ from .inputs import number
 
 LOW_PERCENT = 20
 MAX_PER_KIND = 15
+_TOLD = " (already told)"
 _TOLD_SECONDS = 24 * 3600
 _OPENINGS = ("door", "window", "opening", "garage_door", "garage", "gate")
 _DANGERS = ("moisture", "smoke", "gas", "carbon_monoxide", "safety", "problem")
@@ -70,7 +71,7 @@ def _lines(home: Home, kind: str, states: list[State], told: str) -> Iterator[st
         device = home.device_name(state.entity_id) if kind == _UNAVAILABLE else None
         line = home.quoted(device) if device else home.line(state)
         is_told = (device or state.name).casefold() in told
-        mark = " (already told)" * is_told
+        mark = _TOLD * is_told
         lines.setdefault(
             line, (is_told, f"- {line} since {local(state.last_changed)}{mark}")
         )
@@ -89,7 +90,11 @@ async def _run(context: ToolContext, run: RunContext, _given: Input) -> str:
         if kind in odd
         for line in _lines(context.home, kind, odd[kind], told)
     ]
-    return "\n".join(lines) or "Nothing stands out."
+    if not lines:
+        return "Nothing stands out."
+    # Left to judge this, a small model sees marks that are not there.
+    is_new = any(" since " in line and not line.endswith(_TOLD) for line in lines)
+    return "\n".join([*lines, f"Is any of it new? {'Yes' if is_new else 'No'}."])
 
 
 OVERVIEW = Tool(
