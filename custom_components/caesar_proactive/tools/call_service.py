@@ -21,6 +21,7 @@ _LOGGER = logging.getLogger(__name__)
 
 _MAX_LISTED = 20
 _MAX_FIELDS = 8
+_SERVICE = vol.Match(r"\w+\.\w+\Z", "write only domain.name, and the entity in target")
 
 
 async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
@@ -114,7 +115,7 @@ CALL_SERVICE = Tool(
     '{"service": "domain.name", "target": {"entity_id": id}, "data": {}}: act',
     vol.Schema(
         {
-            vol.Required("service"): vol.All(inputs.NAME, vol.Match(r"\w+\.\w+\Z")),
+            vol.Required("service"): vol.All(inputs.NAME, _SERVICE),
             vol.Required("target", default=dict): vol.All(_object, dict),
             vol.Required("data", default=dict): dict,
         }
