@@ -139,7 +139,7 @@ class Ledger:
         wet = {one for row in self.incidents for one in row["entities"] or ()}
         tags = {tag: words for tag, words, _ in self.got[PHONES[0]]}
         counted = sum(
-            int(re.findall(r"\d+", words)[0])
+            1 if words.startswith("One more") else int(re.findall(r"\d+", words)[0])
             for tag, words in tags.items()
             if tag.endswith("-storm") and "event-" not in words
         )
