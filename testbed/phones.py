@@ -1,6 +1,6 @@
 """A stand-in for the companion app's push relay, and the phones behind it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 import time
 from typing import Any, Self
 
@@ -11,6 +11,13 @@ from .process import LOOPBACK, free_port
 type Json = dict[str, Any]
 
 PRESSED = "mobile_app_notification_action"
+DAILY_QUOTA = 500
+
+
+def _is_counted(push: Json) -> bool:
+    sound = push.get("data", {}).get("push", {}).get("sound")
+    is_critical = isinstance(sound, dict) and sound["critical"] and sound["volume"] > 0
+    return not (is_critical or push["message"] == "clear_notification")
 
 
 class Relay:
@@ -22,6 +29,9 @@ class Relay:
         self.pushes: defaultdict[str, list[Json]] = defaultdict(list)
         """What each phone has got, oldest first, and `at` what time."""
         self.status: dict[str, int] = {}
+        self.tries: Counter[str] = Counter()
+        self.counted: Counter[str] = Counter()
+        """How much of its day's quota each phone has used."""
         self._runner: web.ServerRunner | None = None
 
     async def __aenter__(self) -> Self:
@@ -71,7 +81,13 @@ class Relay:
 
     async def _push(self, request: web.BaseRequest) -> web.Response:
         push = await request.json()
-        if status := self.status.get(name := push["push_token"]):
+        name = push["push_token"]
+        self.tries[name] += 1
+        status = self.status.get(name)
+        if _is_counted(push) and not status:
+            self.counted[name] += 1
+            status = 429 if self.counted[name] > DAILY_QUOTA else None
+        if status:
             return web.json_response({"errorMessage": "Refused"}, status=status)
         self.pushes[name].append(push | {"at": time.monotonic()})
         return web.json_response({}, status=201)

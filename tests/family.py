@@ -14,6 +14,7 @@ EVERYBODY = [f"person.{name}" for name in NAMES]
 class Family:
     def __init__(self, home, relay):
         self.home, self.relay, self.users = home, relay, {}
+        self.phones = {}
 
     async def move_in(self, names=NAMES):
         hass = self.home.hass
@@ -23,13 +24,30 @@ class Family:
             group = "system-admin" if name == ANNA else "system-users"
             user = await hass.auth.async_create_user(name, group_ids=[group])
             self.users[name] = user
-            data = self.relay.registration(name, apple=name == ANNA)
-            await hass.config_entries.flow.async_init(
-                "mobile_app",
-                context={"source": "registration"},
-                data=data | {"user_id": user.id, "webhook_id": uuid4().hex},
-            )
+            await self.register(name, name)
             await self.go(name, "home")
+
+    async def register(self, owner, phone, **more):
+        """Give somebody a phone, which the relay knows as `phone`."""
+        data = self.relay.registration(phone, apple=phone == ANNA)
+        data |= {"user_id": self.users[owner].id, "webhook_id": uuid4().hex, **more}
+        made = await self.home.hass.config_entries.flow.async_init(
+            "mobile_app", context={"source": "registration"}, data=data
+        )
+        self.phones[phone] = made["result"]
+        await self.home.settle()
+
+    async def rename(self, phone, name):
+        """Rename a phone in its app."""
+        data = self.phones[phone].data
+        kept = ("app_data", "app_version", "manufacturer", "model", "os_version")
+        update = {key: data[key] for key in kept} | {"device_name": name}
+        await (await self.home.client()).post(
+            f"/api/webhook/{data['webhook_id']}",
+            json={"type": "update_registration", "data": update},
+            raise_for_status=True,
+        )
+        await self.home.settle()
 
     async def go(self, name, place):
         await self.home.set(

@@ -43,15 +43,13 @@ class Signal(Source):
 
 
 class Pager(Channel):
-    can_clear = False
-
     def serves(self, address):
         return address in self.addresses()
 
     def addresses(self):
         return ["notify.pager"]
 
-    async def send(self, address, notification, context, *, again):
+    async def send(self, address, notification, trace, sound):
         self._hass.data.setdefault("paged", []).append(notification.message)
 
 

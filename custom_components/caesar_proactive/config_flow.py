@@ -25,10 +25,10 @@ from .agent.trial import async_try
 from .brains import BRAINS
 from .config import forms
 from .config.forms import Answers, Form
-from .delivery.notifier import notifiers
+from .delivery.notify_targets import notifiers
 from .delivery.ntfy import Ntfy
-from .delivery.phone import phones
 from .delivery.recipients import Recipients
+from .delivery.registrations import phones
 from .errors import EndpointError
 from .util.words import say, set_home_language
 

@@ -30,7 +30,6 @@ from .const import (
 )
 from .delivery.outbox import Outbox
 from .delivery.recipients import Recipients
-from .delivery.reports import Reports
 from .editor.desk import Editor
 from .editor.drafting import Drafter
 from .engine import repairs
@@ -92,10 +91,10 @@ class Hub:
         self.history = history = History(hass)
         self.pictures = hass.data[PICTURES]
         self.recipients = recipients = Recipients(hass, config)
-        self.reports = Reports(hass, audit, history, recipients)
         self.outbox = outbox = Outbox(
-            hass, entry, recipients, self.reports, self._quiet
+            hass, entry, recipients, audit, history, self._quiet
         )
+        self.reports = outbox.reports
         self.budget = budget = Budget(hass, config, store.table("tally"))
         self.triggers = TriggerManager(hass, entry.entry_id, store, self._runtime)
         self.home = home = Home(hass)
@@ -172,6 +171,7 @@ class Hub:
         self.approvals.resume(restored=restored)
         on_unload(self._own.listen(hass))
         on_unload(self.buttons.listen())
+        on_unload(self.outbox.confirmations.listen())
         on_unload(
             hass.bus.async_listen(EVENT_ENTITY_REGISTRY_UPDATED, self.gate.follow)
         )
@@ -255,6 +255,8 @@ class Hub:
         for trigger_id in self._store.owners("job"):
             self.scheduler.drop_stale(self.triggers.runtimes[trigger_id])
         self.triggers.forget_absent(is_sound=self.folder.is_sound)
+        if self.reports.has_losses and self.folder.is_sound:
+            self.reports.forget_unused(self._addresses_in_use())
         self.outbox.review()
         self.budget.review(self.triggers.loaded.values())
         repairs.async_report_zones(self._hass, self.folder)
@@ -264,6 +266,13 @@ class Hub:
         issues.async_sync(self._hass, "failing_when", failing)
         async_changed(self._hass)
         await self.names.run(self.folder)
+
+    def _addresses_in_use(self) -> list[str]:
+        names = {*self.recipients.default}
+        for trigger in self.triggers.loaded.values():
+            names.update(trigger.recipients)
+            names.update(one for step in trigger.escalate for one in step.recipients)
+        return self.recipients.possible(names)
 
     def _clock_skew(self) -> float:
         return dt_util.utcnow().timestamp() - self._hass.loop.time()

@@ -4,6 +4,8 @@ from custom_components.caesar_proactive.delivery import pending as parcels
 from tests.home import Held, hook, notify
 from tests.leaks import BATH, SINK, leak, start_dry, texts
 
+PROBLEM = "binary_sensor.caesar_proactive_delivery_problem"
+
 
 async def send(home, brain, message, trigger="hook", **more):
     brain.say(notify(message, title="News", **more))
@@ -40,6 +42,31 @@ async def test_retries_back_off_under_one_id_and_end_after_an_hour(home, brain, 
     await home.advance(200)
     assert await home.phone() == []
     assert home.payloads("notify.failed")[-1]["error"] == "ntfy was away too long"
+
+
+async def test_a_loss_is_a_problem_until_something_arrives(home, hass, brain, proxy):
+    proxy.status = 503
+    await home.start([hook()], data={"ntfy_url": proxy.url})
+    await send(home, brain, "Lost")
+    await home.advance(3700)
+    await home.restart()
+    await home.advance(6)
+    assert hass.states.get(PROBLEM).state == "on"
+    assert "503" in home.repairs()["delivery_problem:ntfy"]
+
+    proxy.status = None
+    await send(home, brain, "Hello")
+    assert (hass.states.get(PROBLEM).state, home.repairs()) == ("off", {})
+
+
+async def test_a_loss_is_forgotten_with_its_recipient(home, hass, brain, proxy):
+    proxy.status = 400
+    await home.start([hook(recipients="ntfy/old")], data={"ntfy_url": proxy.url})
+    await send(home, brain, "Lost")
+    assert hass.states.get(PROBLEM).state == "on"
+    home.write("triggers.yaml", [hook()])
+    await home.reload()
+    assert hass.states.get(PROBLEM).state == "off"
 
 
 async def test_4xx_is_final_except_429(home, brain, proxy):

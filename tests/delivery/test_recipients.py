@@ -51,7 +51,7 @@ async def test_priority_5_rings_through_on_both_kinds_of_phone(home, family):
     await start_dry(home, leak(recipients=EVERYBODY, click="https://home.example/a"))
     await home.set(SINK, "on")
     [apple], [android] = (family.relay.pushes[name] for name in (ANNA, BEN))
-    assert apple["data"]["push"] == {"interruption-level": "critical"}
+    assert apple["data"]["push"]["interruption-level"] == "critical"
     wanted = {"ttl": 0, "priority": "high", "channel": "alarm_stream"}
     assert wanted.items() <= android["data"].items()
     assert apple["data"]["url"] == android["data"]["clickAction"]
@@ -88,7 +88,7 @@ async def test_a_fallback_phone_ends_no_retries(home, family, brain, proxy):
     await home.post()
     ends = home.payloads("trigger.completed")
     assert [end["status"] for end in ends] == ["handed_over", "undelivered"]
-    assert home.outcomes() == ["undelivered"] * 2
+    assert home.outcomes() == ["notified", "undelivered"]
     proxy.status = None
     await home.advance(121)
     assert texts(await home.phone()) == ["Hello there"]

@@ -65,7 +65,7 @@ async def test_words_that_come_after_the_answer_do_not_ring(home, family, brain)
     await home.settle()
     [shown] = family.relay.screen(ANNA)
     assert shown["message"] == "Somebody has got it.\nShut the valve"
-    assert shown["data"]["push"] == {"interruption-level": "passive"}
+    assert shown["data"]["push"] == {"interruption-level": "passive", "sound": "none"}
 
 
 async def test_an_answer_replaces_an_escalation_that_is_still_waiting(home, family):

@@ -16,7 +16,7 @@ STATUSES = (
 )
 """What the screens show. They tell more apart than the outcomes do."""
 REACHES = (
-    *("delivered", "retrying", "held", "handed_over", "sending"),
+    *("delivered", "handed_over", "retrying", "held", "sending"),
     *("counted", "replaced", "withdrawn", "failed"),
 )
 """How far a notification has come. The first that holds for a recipient sums it up."""
@@ -89,22 +89,17 @@ class Record:
         actions, asked = self._statuses("action"), self._statuses("action", "message")
         news = WORDS if self.reaches(WORDS) else ALERT
         said = self.reaches(news)
-        is_handed = any(
-            "handed_over" in to.values() and "delivered" not in to.values()
-            for about, to in self.deliveries.items()
-            if about.startswith(news)
-        )
         holds = {
             "pending": "pending" in asked,
             "held": "held" in said,
-            "undelivered": not is_handed and any(one in UNDELIVERED for one in said),
+            "undelivered": any(one in UNDELIVERED for one in said),
             RUNNING: RUNNING in asked,
             "failed": "failed" in actions or "interrupted" in asked,
             "acted": "done" in actions,
             "blocked": "denied" in asked or {*asked} == {"invalid"},
             "rejected": "rejected" in asked,
             "expired": "expired" in asked,
-            "handed_over": is_handed,
+            "handed_over": "handed_over" in said,
             "notified": news == WORDS or self.notifications,
             "alerted": said,
         }

@@ -11,8 +11,9 @@ from homeassistant.core import HomeAssistant
 from ..util.text import clamp
 from ..util.words import knows, say, some
 
-# Housekeeping that comes with each restart.
+# Housekeeping that comes with each restart or each push.
 SILENT = (
+    "notify.delivered",
     *("trigger.scheduled", "trigger.subscribed"),
     *("ha.subscription.opened", "ha.subscription.closed"),
 )

@@ -21,6 +21,7 @@ type Kind = Literal[
 
 # These are allowed and denied by their entities' ids, as if each were a service.
 _RUNNABLE = ("script", "scene", "automation")
+_PHONE = "notify.mobile_app_"
 _CLASS_WORDS = {"leak": "moisture", "water": "moisture", "co": "carbon_monoxide"}
 _ON_WORDS = "true 1 yes detected open wet unlocked low problem connected home running"
 _OFF_WORDS = "false 0 no clear closed dry locked normal ok disconnected away"
@@ -166,7 +167,11 @@ def _recipient(value: str, known: Collection[str]) -> str | None:
     if (name := value.partition("/")[0]) in known:
         return None
     kind = name.partition(".")[0]
-    return say(f"no_recipient_{kind}", name=name) + did_you_mean(name, known)
+    # By their common start alone, anybody's phone would be near.
+    start = _PHONE if name.startswith(_PHONE) else ""
+    alike = (one for one in known if one.startswith(start))
+    hint = did_you_mean(name, alike, after=start)
+    return say(f"no_recipient_{kind}", name=name) + hint
 
 
 def _shown(value: str) -> str:

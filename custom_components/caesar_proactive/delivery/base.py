@@ -3,16 +3,31 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, ClassVar
 
-from homeassistant.core import Context, HomeAssistant
+from homeassistant.core import HomeAssistant
 
+from ..audit.bus import Trace
 from ..util.store import Format
 
 QUOTA = "quota"
 """The key of an `EndpointError` that says that the day's messages are used up."""
+REFUSED = "refused"
+"""The key of one that says that the service is up, but will not serve this address."""
 # Ordinary messages leave this share of a day's quota to critical ones.
 RESERVE = 1 / 5
+
+
+class Sound(StrEnum):
+    """Whether a notification is to be heard. Its priority says how loudly."""
+
+    ONCE = "once"
+    """It is new, though an earlier attempt may have arrived."""
+    AGAIN = "again"
+    """It replaces one, and must be heard all the same."""
+    NONE = "none"
+    """It only changes what is on the phone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,10 +67,15 @@ NOTIFICATION = Format(
 class Channel(ABC):
     """One way to people. Sending and clearing raise `EndpointError` when they fail."""
 
-    can_clear: ClassVar = True
+    can_clear: ClassVar = False
+    confirms: ClassVar = False
+    """Whether a message that it takes is known to wait for its reader."""
+    counts_clears: ClassVar = False
+    """Whether a clear uses up one of the day's messages."""
 
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
-        self._hass, self._config = hass, config
+        self._hass = hass
+        self._config = config
 
     @abstractmethod
     def serves(self, address: str) -> bool:
@@ -67,20 +87,13 @@ class Channel(ABC):
 
     @abstractmethod
     async def send(
-        self, address: str, notification: Notification, context: Context, *, again: bool
+        self, address: str, notification: Notification, trace: Trace, sound: Sound
     ) -> str | None:
-        """Send, and return the message's id if it has one.
+        """Send, and return the message's id if it has one."""
 
-        `again` means that it replaces one, and must be heard all the same.
-        """
-
-    async def clear(self, address: str, tag: str, context: Context) -> None:
+    async def clear(self, address: str, tag: str, trace: Trace) -> None:
         """Take a notification off the phone."""
         raise NotImplementedError
-
-    def confirms(self, address: str) -> bool:
-        """Whether a message that it takes is known to wait for its reader."""
-        return True
 
     async def has_room(self, address: str) -> bool:
         """Whether an ordinary message leaves the day's reserve alone."""
@@ -89,3 +102,6 @@ class Channel(ABC):
     def renews_token(self, address: str) -> bool:
         """Whether a refusal at this address is cured by reauthentication."""
         return False
+
+    def close(self) -> None:  # noqa: B027
+        """Stop whatever it still has to do."""

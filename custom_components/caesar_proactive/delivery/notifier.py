@@ -1,104 +1,106 @@
-"""The channel to any notify action or entity: a title and a message, no more."""
+"""The channel to any other notify action or entity: a title and a message, no more."""
 
 import asyncio
-from contextvars import ContextVar
-from http import HTTPStatus
 import logging
 import re
 from typing import Any
 
-from homeassistant.const import STATE_UNAVAILABLE
-from homeassistant.core import Context, HomeAssistant
+from homeassistant.const import ATTR_SUPPORTED_FEATURES, Platform
 
+from ..audit.bus import Trace
 from ..errors import EndpointError
+from ..util.text import clamp
 from ..util.words import say
-from .base import QUOTA, Channel, Notification
+from .base import Channel, Notification, Sound
+from .notify_targets import Target, bare, find, notifiers
 
 _LOGGER = logging.getLogger(__name__)
 
-PHONE = "notify.mobile_app_"
-PHONE_LOGGER = "homeassistant.components.mobile_app.notify"
 _SECONDS = 15
-
-_complaints: ContextVar[list[int] | None] = ContextVar("complaints", default=None)
-
-
-def _overhear(record: logging.LogRecord) -> bool:
-    """Note a push of ours that failed. The companion app's action only logs it."""
-    if record.levelno >= logging.WARNING and (heard := _complaints.get()) is not None:
-        heard.append(record.levelno)
-    return True
-
-
-logging.getLogger(PHONE_LOGGER).addFilter(_overhear)
-
-
-def notifiers(hass: HomeAssistant) -> list[str]:
-    """Return every notify action and entity."""
-    actions = {*hass.services.async_services_for_domain("notify")} - {"send_message"}
-    entities = hass.states.async_entity_ids("notify")
-    return sorted({*entities, *(f"notify.{name}" for name in actions)})
-
-
-def texts(notification: Notification) -> dict[str, Any]:
-    """Return the title and the message, so that no notifier takes them for more."""
-    title, message = notification.title, notification.message
-    # The companion app takes some single words as commands for the phone.
-    if len(message.split()) == 1:
-        message = f"{title}: {message}"
-    # Some notifiers render templates.
-    return {
-        key: re.sub(r"{(?=[{%#])", "{ ", text)
-        for key, text in (("title", title), ("message", message))
-    }
-
-
-async def call_notifier(
-    hass: HomeAssistant, address: str, data: dict[str, Any], context: Context
-) -> None:
-    """Call a notify action, or else the entity of that name."""
-    service = address.partition(".")[2]
-    if not hass.services.has_service("notify", service):
-        state = hass.states.get(address)
-        if not state or state.state == STATE_UNAVAILABLE:
-            raise EndpointError(say("notifier_missing", name=address), "cannot_connect")
-        service, data = "send_message", {**data, "entity_id": address}
-        data.pop("data", None)
-    token = _complaints.set(heard := list[int]())
-    try:
-        async with asyncio.timeout(_SECONDS):
-            await hass.services.async_call("notify", service, data, True, context)
-    except Exception:
-        # Its own text may hold a phone's webhook id, which is a secret.
-        _LOGGER.debug("The notifier %s failed", address, exc_info=True)
-        heard.append(logging.ERROR)
-    finally:
-        _complaints.reset(token)
-    if heard == [logging.WARNING]:
-        raise EndpointError(say("quota_used_up"), QUOTA, HTTPStatus.TOO_MANY_REQUESTS)
-    if heard:
-        raise EndpointError(say("notifier_failed", name=address), "cannot_connect")
+_TITLE_FEATURE = 1
+# An action cannot say whether it shows a title. These do; others may drop it.
+_SHOWS_TITLE = (
+    *("apprise", "google_mail", "html5", "kodi", "mailgun", "nfandroidtv", "prowl"),
+    *("pushbullet", "pushover", "pushsafer", "sendgrid", "simplepush", "smtp"),
+)
+# Telegram counts the title in the message, which always has room for it here.
+_TITLE_IN_TEXT = ("telegram", "telegram_bot")
+_MAX_TITLE_BYTES = 250
+_MAX_BYTES = 4000
+_MAX_BYTES_OF: dict[str | None, int] = {
+    "discord": 2000,
+    "free_mobile": 999,
+    "mastodon": 500,
+    "pushover": 1024,
+    "signal_messenger": 2000,
+    "twilio_sms": 1600,
+}
+_TEMPLATE_START = re.compile(r"{(?=[{%#])")
 
 
 class Notifier(Channel):
-    """It cannot replace or clear, and has no buttons."""
-
-    can_clear = False
+    """It cannot replace or clear, has no buttons, and confirms nothing."""
 
     def serves(self, address: str) -> bool:
-        """Whether it names a notifier."""
-        return address.startswith("notify.")
+        """Whether it names a notifier that is there."""
+        return address.startswith("notify.") and bool(find(self._hass, address))
 
     def addresses(self) -> list[str]:
         """Return every notify action and entity."""
         return notifiers(self._hass)
 
-    def confirms(self, address: str) -> bool:
-        """Whether it is no phone, of which a push relay says nothing."""
-        return not address.startswith(PHONE)
-
     async def send(
-        self, address: str, notification: Notification, context: Context, *, again: bool
+        self, address: str, notification: Notification, trace: Trace, sound: Sound
     ) -> None:
         """Send the words."""
-        await call_notifier(self._hass, address, texts(notification), context)
+        name = bare(address)
+        if not (target := find(self._hass, address)):
+            raise EndpointError(say("notifier_missing", name=name), "cannot_connect")
+        domain, action, data = _call(target, self._texts(target, notification))
+        try:
+            async with asyncio.timeout(_SECONDS):
+                await self._hass.services.async_call(
+                    domain, action, data, blocking=True, context=trace.context
+                )
+        except Exception:
+            # Its own text may hold a secret.
+            _LOGGER.debug("The notifier %s failed", name, exc_info=True)
+            message = say("notifier_failed", name=name)
+            raise EndpointError(message, "cannot_connect") from None
+
+    def _texts(self, target: Target, notification: Notification) -> dict[str, Any]:
+        # Some notifiers render templates.
+        title = _TEMPLATE_START.sub("{ ", notification.title)
+        message = _TEMPLATE_START.sub("{ ", notification.message)
+        limit = _MAX_BYTES_OF.get(target.integration, _MAX_BYTES)
+        texts = {"title": clamp(title, _MAX_TITLE_BYTES)}
+        if target.integration in _TITLE_IN_TEXT:
+            return {"message": clamp(f"{title}\n{message}", limit)}
+        if not self._shows_title(target):
+            message = f"{title}: {message}"
+            if target.is_entity:
+                del texts["title"]
+        return texts | {"message": clamp(message, limit)}
+
+    def _shows_title(self, target: Target) -> bool:
+        if target.is_entity and (state := self._hass.states.get(target.name)):
+            features = state.attributes.get(ATTR_SUPPORTED_FEATURES, 0)
+            return bool(features & _TITLE_FEATURE)
+        return target.integration in _SHOWS_TITLE
+
+
+def _call(target: Target, texts: dict[str, Any]) -> tuple[str, str, dict[str, Any]]:
+    """Return the call that sends texts. Telegram would read them as Markdown."""
+    plain = {"parse_mode": "plain_text"}
+    if target.integration == "telegram_bot":
+        return "telegram_bot", "send_message", texts | plain | _aimed(target)
+    if target.is_entity:
+        return Platform.NOTIFY, "send_message", texts | _aimed(target)
+    data = target.defaults | texts
+    if target.integration == "telegram":
+        data["data"] = data.get("data", {}) | plain
+    return Platform.NOTIFY, target.name.partition(".")[2], data
+
+
+def _aimed(target: Target) -> dict[str, Any]:
+    return {"entity_id": target.name}

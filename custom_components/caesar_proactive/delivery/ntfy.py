@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import timedelta
 from http import HTTPStatus
 import math
 from typing import Any
 
-from homeassistant.components.http.auth import async_sign_path
-from homeassistant.core import Context, HomeAssistant
+from homeassistant.core import HomeAssistant
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from homeassistant.helpers.json import json_bytes
 from homeassistant.helpers.network import NoURLAvailableError, get_url
 
+from ..audit.bus import Trace
 from ..const import (
     CONF_NTFY_TOKEN,
     CONF_NTFY_TOPIC,
@@ -27,17 +26,21 @@ from ..util import issues
 from ..util.http import Endpoint
 from ..util.text import clamp
 from ..util.words import say
-from .base import QUOTA, RESERVE, Channel, Notification
+from .base import QUOTA, RESERVE, Channel, Notification, Sound
 
 MAX_MESSAGE_BYTES = 4095
 MAX_REQUEST_BYTES = 8191
 _COUNT_SECONDS = 600
-_SIGNED_FOR = timedelta(hours=1)
-_BAD_PRIORITY, _QUOTA_REACHED = "40007", "42908"
+_BAD_PRIORITY = "40007"
+_QUOTA_REACHED = "42908"
 
 
 class Ntfy(Channel):
     """Publishes as JSON, so that text never becomes a header."""
+
+    can_clear = True
+    confirms = True
+    counts_clears = True
 
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
         super().__init__(hass, config)
@@ -90,13 +93,13 @@ class Ntfy(Channel):
         return self._spare > 0
 
     async def send(
-        self, address: str, notification: Notification, context: Context, *, again: bool
+        self, address: str, notification: Notification, trace: Trace, sound: Sound
     ) -> str:
         """Publish a notification, and return ntfy's id for it."""
-        if again:
+        if sound is Sound.AGAIN:
             # On Android a replacement makes no sound, unless its place is empty.
             with suppress(EndpointError):
-                await self.clear(address, notification.tag, context)
+                await self.clear(address, notification.tag, trace)
         body = self._body(notification) | {"topic": self._topic(address)}
         # Escaping can double a message, so the request has a limit of its own.
         for room in range(MAX_MESSAGE_BYTES, 0, -128):
@@ -113,7 +116,7 @@ class Ntfy(Channel):
         await self._count()
         return str(answer["id"])
 
-    async def clear(self, address: str, tag: str, context: Context) -> None:
+    async def clear(self, address: str, tag: str, trace: Trace) -> None:
         """Take a notification off the phone."""
         await self._spend("PUT", f"/{self._topic(address)}/{tag}/clear")
 
@@ -142,9 +145,7 @@ class Ntfy(Channel):
             ],
         }
         if base and picture:
-            body["attach"] = base + async_sign_path(
-                self._hass, picture, _SIGNED_FOR, use_content_user=True
-            )
+            body["attach"] = base + picture
         return body
 
     async def _spend(self, method: str, path: str, body: Any = None) -> dict[str, Any]:

@@ -14,12 +14,14 @@ from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
 from homeassistant.helpers.event import async_call_later
 from homeassistant.util import dt as dt_util
 
+from ..audit.bus import Audit
+from ..audit.history import History
 from ..const import CONF_FALLBACK_NOTIFY, NTFY
 from ..errors import EndpointError
-from ..util.store import ConfirmedStore
+from ..util.store import ConfirmedStore, Format
 from ..util.words import say
-from .base import QUOTA, Channel, Notification
-from .notifier import Notifier
+from .base import QUOTA, REFUSED, Channel, Notification, Sound
+from .confirmations import Confirmations
 from .pending import (
     FORMAT,
     LONGEST_PAUSE,
@@ -27,6 +29,7 @@ from .pending import (
     Envelope,
     PendingNotification,
     from_version_1,
+    from_version_2,
     urgency,
 )
 from .recipients import Recipients
@@ -55,21 +58,30 @@ class Outbox:
         hass: HomeAssistant,
         entry: ConfigEntry,
         recipients: Recipients,
-        reports: Reports,
+        audit: Audit,
+        history: History,
         quiet_until: Callable[[str], datetime | None],
     ) -> None:
         """`quiet_until` gives the end of a trigger's quiet hours, during them."""
-        self._hass, self._entry = hass, entry
-        self._recipients, self._reports = recipients, reports
+        formats: dict[str, Format[Any]] = {"pending": FORMAT, "lost": Format(str)}
+        store = ConfirmedStore(
+            hass, "outbox", formats, [from_version_1, from_version_2]
+        )
+        self.load = store.load
+        self.pending = store.table("pending")
+        self.reports = Reports(hass, audit, history, recipients, store.table("lost"))
+        self.confirmations = Confirmations(hass, self.reports)
+        self._hass = hass
+        self._entry = entry
+        self._recipients = recipients
         self._quiet_until = quiet_until
-        formats = {"pending": FORMAT}
-        self._store = ConfirmedStore(hass, "outbox", formats, [from_version_1])
-        self.load = self._store.load
-        self.pending = self._store.table("pending")
+        self._store = store
         self._backlog = Backlog(self.pending)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._timers: dict[str, CALLBACK_TYPE] = {}
         self._retrying: set[str] = set()
+        self._refused_since: dict[str, float] = {}
+        """By address, on the loop's clock."""
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closed = False
 
@@ -91,12 +103,13 @@ class Outbox:
             self._timers.popitem()[1]()
         for task in self._tasks:
             task.cancel()
+        self._recipients.close()
         await self._store.close()
 
     @callback
     def review(self) -> None:
         """Show what has been waiting for too long."""
-        self._reports.review(self.pending.values())
+        self.reports.review(self.pending.values())
 
     @callback
     def send(
@@ -144,26 +157,34 @@ class Outbox:
         *,
         withdraws: bool = False,
     ) -> list[PendingNotification]:
-        addresses, queued = self._recipients.resolve(names := list(recipients)), []
+        names = list(recipients)
+        addresses = self._recipients.resolve(names)
+        told = self._recipients.resolve(told)
         for name in {*names} - {*addresses}:
             # It waited for this person to have a phone, and now they have one.
             if stale := self.pending.get(f"{notification.tag} {name}"):
                 self._backlog.drop(stale)
-                self._reports.reach(stale, "")
+                self.reports.reach(stale, "")
+        queued = []
         for address in addresses:
             pending = PendingNotification(
-                *(address, notification, envelope, _now(), withdraws, address in told),
+                address=address,
+                notification=notification,
+                envelope=envelope,
+                created=_now(),
+                withdraws=withdraws,
+                replaces=address in told,
+                sound=envelope.sound_again if address in told else Sound.ONCE,
                 due=None,
             )
             if replaced := self._backlog.put(pending):
-                self._reports.reach(replaced, "withdrawn" if withdraws else "replaced")
+                self.reports.reach(replaced, "withdrawn" if withdraws else "replaced")
             channel = self._recipients.channel(address)
-            if pending.withdraws and not (
-                pending.replaces and channel and channel.can_clear
-            ):
+            can_clear = pending.replaces and channel and channel.can_clear
+            if pending.withdraws and not can_clear:
                 self._backlog.drop(pending)
             else:
-                self._reports.reach(pending, "sending")
+                self.reports.reach(pending, "sending")
                 queued.append(pending)
         return queued
 
@@ -190,34 +211,42 @@ class Outbox:
         try:
             return await self._attempt(pending)
         except EndpointError as err:
-            self._reports.failed(pending, str(err))
+            self.reports.failed(pending, str(err))
             self._hass.async_create_task(self._store.flush())
-            is_first = pending is next(one for one in queued if one.error)
-            helped = is_first and await self._fall_back(pending, queued)
+            helped = await self._fall_back(pending, queued)
             self.review()
             return Delivery(helped, refusal=None if pending.due else str(err))
 
     async def _fall_back(
-        self, failed: PendingNotification, queued: list[PendingNotification]
+        self, failed: PendingNotification, copies: list[PendingNotification]
     ) -> bool:
-        address = self._entry.options.get(CONF_FALLBACK_NOTIFY)
-        if not address or any(one.address == address for one in queued):
+        """Give the fallback notifier a message once, however many copies of it fail."""
+        name = self._entry.options.get(CONF_FALLBACK_NOTIFY)
+        if not name or failed.fell_back or failed.is_silent:
             return False
-        channel = Notifier(self._hass, {})
-        pending = replace(failed, address=address, earlier=0)
-        try:
-            await self._carry(channel, pending)
-        except EndpointError:
-            return False
-        self._arrived(channel, pending, id=None, via=address)
-        return True
+        for copy in (failed, *copies):
+            copy.fell_back = True
+            self.pending.save(copy.key)
+        helped = False
+        for address in self._recipients.resolve([name]):
+            channel = self._recipients.channel(address)
+            if not channel or any(copy.address == address for copy in copies):
+                continue
+            pending = replace(failed, address=address, earlier=0, confirmed=False)
+            try:
+                await self._carry(channel, pending)
+            except EndpointError:
+                continue
+            self._arrived(channel, pending, id=None, via=name)
+            helped = True
+        return helped
 
     async def _attempt(self, pending: PendingNotification) -> Delivery:
-        pending.due, address = None, pending.address
+        pending.due = None
         if self._hold(pending):
             return Delivery(False)
         try:
-            if not (channel := self._recipients.channel(address)):
+            if not (channel := self._recipients.channel(pending.address)):
                 return await self._pass_on(pending)
             # In turns, so that a replacement cannot overtake what it replaces.
             async with self._turns.setdefault(pending.key, asyncio.Lock()):
@@ -232,37 +261,51 @@ class Outbox:
     async def _carry(
         self, channel: Channel, pending: PendingNotification
     ) -> str | None:
-        address, envelope, shown = pending.address, pending.envelope, pending.shown
-        if not (envelope.critical or await channel.has_room(address)):
+        address = pending.address
+        trace = pending.envelope.trace
+        is_free = pending.withdraws and not channel.counts_clears
+        if not (
+            pending.envelope.critical or is_free or await channel.has_room(address)
+        ):
             status = HTTPStatus.TOO_MANY_REQUESTS
             raise EndpointError(say("quota_reserved"), QUOTA, status)
         if pending.withdraws:
-            await channel.clear(address, shown.tag, envelope.trace.context)
+            await channel.clear(address, pending.notification.tag, trace)
             return None
-        again = envelope.rings and pending.replaces and not pending.failures
         # Even an attempt that fails may have arrived.
         pending.replaces = True
         if newer := self.pending.get(pending.key):
             newer.replaces = True
-        return await channel.send(address, shown, envelope.trace.context, again=again)
+        self.confirmations.expect(pending)
+        message_id = await channel.send(address, pending.shown, trace, pending.sound)
+        if newer := self.pending.get(pending.key):
+            # This one has made the sound that it was to make up for.
+            newer.sound = newer.envelope.sound_again
+        return message_id
 
     async def _pass_on(self, pending: PendingNotification) -> Delivery:
         """Send to a recipient who had no address, if they have one now."""
         name = pending.address
         if self._recipients.resolve([name]) == [name]:
-            words = say("reaches_nobody", name=self._recipients.name(name))
-            raise EndpointError(words, "cannot_connect")
+            raise EndpointError(
+                self._recipients.why_unreachable(name), "cannot_connect"
+            )
+        if pending.withdraws:
+            self.withdraw(pending.notification.tag, [name], pending.envelope)
+            return Delivery(False)
         return await self.send(pending.shown, [name], pending.envelope)
 
     def _hold(self, pending: PendingNotification) -> bool:
-        envelope, was_held = pending.envelope, pending.held
+        envelope = pending.envelope
+        was_held = pending.held
         is_exempt = envelope.critical or pending.is_silent
         until = not is_exempt and self._quiet_until(envelope.trace.trigger_id)
         pending.held = bool(until)
         if pending.held != was_held:
-            pending.created, pending.error = _now(), None
+            pending.created = _now()
+            pending.error = None
             self.pending.save(pending.key)
-            self._reports.reach(pending, "held" if until else "sending")
+            self.reports.reach(pending, "held" if until else "sending")
         if until:
             # It looks again meanwhile, since the hours or the clock may be changed.
             seconds = min(until.timestamp() - _now(), LONGEST_PAUSE)
@@ -276,33 +319,41 @@ class Outbox:
         for other in self._with_tag(sent.notification.tag):
             other.heard = True
             self.pending.save(other.key)
-        self._reports.arrived(sent, confirmed=channel.confirms(sent.address), **more)
-        if self._reports.has_trouble:
+        self.reports.arrived(sent, confirmed=channel.confirms, **more)
+        if self._refused_since.pop(sent.address, None):
+            self._retry_now(sent.address)
+        if self.reports.has_trouble:
             self.review()
 
     def _failed(self, pending: PendingNotification, err: EndpointError) -> None:
-        pending.error, channel = err, self._recipients.channel(pending.address)
-        if err.refused_credential and channel and channel.renews_token(pending.address):
+        address = pending.address
+        pending.error = err
+        channel = self._recipients.channel(address)
+        if err.refused_credential and channel and channel.renews_token(address):
             self._entry.async_start_reauth(self._hass, data={"refused_by": NTFY})
         is_kept = err.transient or (pending.envelope.critical and not pending.withdraws)
-        self._reports.outage(pending, err, is_final=not is_kept)
+        self.reports.outage(pending, err, is_final=not is_kept)
         if is_kept:
-            pending.postpone(self._hass.loop.time())
+            now = self._hass.loop.time()
+            since = now
+            if err.key == REFUSED:
+                since = self._refused_since.setdefault(address, now)
+            pending.postpone(now, refused_seconds=now - since)
             if self.pending.get(pending.key) is pending:
-                self._reports.reach(pending, "retrying")
+                self.reports.reach(pending, "retrying")
             self._tidy(pending)
         elif self._backlog.drop(pending):
-            self._reports.reach(pending, "failed")
+            self.reports.reach(pending, "failed")
 
     def _tidy(self, like: PendingNotification) -> None:
         for older in self._backlog.collapse(like):
-            self._reports.failed(older, say("counted_in_newer"), "counted")
+            self.reports.failed(older, say("counted_in_newer"), "counted")
         self._give_up(like.address)
         self._plan(like.address)
 
     def _give_up(self, address: str) -> None:
         for pending, reason in self._backlog.expire(address, _now()):
-            self._reports.given_up(pending, reason)
+            self.reports.given_up(pending, reason)
 
     def _plan(self, address: str) -> None:
         if cancel := self._timers.pop(address, None):
@@ -335,10 +386,15 @@ class Outbox:
                 try:
                     await self._attempt(pending)
                 except EndpointError as err:
+                    is_outage = err.transient and pending.due is not None
                     if pending.due is None:
-                        self._reports.failed(pending, str(err))
-                    elif err.transient:
-                        self._share_failure(pending, rest)
+                        self.reports.failed(pending, str(err))
+                    others = self._share_failure(pending, rest) if is_outage else []
+                    # What quiet hours had held fails here for the first time.
+                    for failed in (pending, *others):
+                        copies = self._with_tag(failed.notification.tag)
+                        await self._fall_back(failed, copies)
+                    if is_outage:
                         return
         finally:
             self._retrying.discard(address)
@@ -346,9 +402,16 @@ class Outbox:
             self.review()
 
     def _share_failure(
-        self, tried: PendingNotification, others: list[PendingNotification]
-    ) -> None:
+        self, tried: PendingNotification, waiting: list[PendingNotification]
+    ) -> list[PendingNotification]:
+        """Count one's failure for the others that were due, and return those."""
+        others = [
+            one
+            for one in waiting
+            if one is not tried and one.due is not None and not self._hold(one)
+        ]
         for other in others:
-            if other is not tried and other.due is not None and not self._hold(other):
-                other.due, other.error = tried.due, tried.error
-                other.failures += 1
+            other.due = tried.due
+            other.error = tried.error
+            other.failures += 1
+        return others

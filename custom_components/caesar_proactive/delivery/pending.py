@@ -9,11 +9,13 @@ from ..errors import EndpointError
 from ..util.journal import Json
 from ..util.store import Format, Table
 from ..util.words import say
-from .base import NOTIFICATION, Notification
+from .base import NOTIFICATION, Notification, Sound
 
 MAX_WAITING = 500
 GIVE_UP_SECONDS = 3600
-FIRST_PAUSE, LONGEST_PAUSE = 5, 120
+FIRST_PAUSE = 5
+LONGEST_PAUSE = 120
+_LONGEST_PAUSE_IF_REFUSED = 1800
 # A day of tries. They are counted, since the clock may step.
 _CRITICAL_TRIES = 24 * 3600 // LONGEST_PAUSE + 5
 _KEPT_WHILE_HELD = 10
@@ -34,6 +36,11 @@ class Envelope:
     rings: bool = False
     """Whether it must be heard, even where it replaces another."""
 
+    @property
+    def sound_again(self) -> Sound:
+        """How it sounds where it replaces one that has arrived."""
+        return Sound.AGAIN if self.rings else Sound.NONE
+
 
 @dataclass(slots=True, eq=False)
 class PendingNotification:
@@ -46,8 +53,13 @@ class PendingNotification:
     withdraws: bool = False
     replaces: bool = False
     """Whether something with its tag may be on the phone."""
+    sound: Sound = Sound.ONCE
     heard: bool = False
     """Whether somebody else has got it."""
+    fell_back: bool = False
+    """Whether the fallback notifier has been given it."""
+    confirmed: bool = False
+    """Whether the phone has said that it has got it."""
     earlier: int = 0
     failures: int = 0
     due: float | None = 0
@@ -72,8 +84,7 @@ class PendingNotification:
     @property
     def is_silent(self) -> bool:
         """Whether it only changes what is on the phone."""
-        is_quiet = self.notification.priority < 3 and not self.envelope.rings
-        return self.withdraws or (self.replaces and is_quiet)
+        return self.withdraws or self.sound is Sound.NONE
 
     def stand_for(self, other: PendingNotification, count: int) -> None:
         """Count notifications that will not be sent, and take on their urgency."""
@@ -81,10 +92,17 @@ class PendingNotification:
         self.notification = replace(self.notification, priority=priority)
         self.earlier += count
 
-    def postpone(self, now: float) -> None:
-        """Wait twice as long as last time."""
-        self.due = now + min(FIRST_PAUSE * 2 ** min(self.failures, 8), LONGEST_PAUSE)
-        self.failures += 1
+    def postpone(self, now: float, refused_seconds: float) -> None:
+        """Wait twice as long as last time, or as long as the address has been refused.
+
+        That may be an outage too, so critical news takes an hour to believe it.
+        """
+        pause: float = min(FIRST_PAUSE * 2 ** min(self.failures, 8), LONGEST_PAUSE)
+        if not self.envelope.critical or refused_seconds > GIVE_UP_SECONDS:
+            pause = max(pause, min(refused_seconds, _LONGEST_PAUSE_IF_REFUSED))
+        self.due = now + pause
+        # A long pause counts for the tries that it saves.
+        self.failures += max(int(pause // LONGEST_PAUSE), 1)
 
     def is_too_old(self, now: float) -> bool:
         """Whether it has been tried for long enough."""
@@ -96,6 +114,8 @@ class PendingNotification:
 FORMAT = Format(
     PendingNotification,
     *("address", "withdraws", "replaces", "heard", "earlier", "failures", "held"),
+    "fell_back",
+    sound=Format(Sound),
     created=Format(float),
     notification=NOTIFICATION,
     envelope=Format(
@@ -122,6 +142,18 @@ def from_version_1(old: Json) -> Json:
     return {f"pending//{r['notification']['tag']} {NTFY}": r for r in old["parcels"]}
 
 
+def from_version_2(rows: Json) -> Json:
+    """Migrate the outbox, which worked out from other flags whether to sound."""
+    for row in rows.values():
+        sound = Sound.ONCE
+        if row["replaces"] and row["envelope"]["rings"]:
+            sound = Sound.AGAIN
+        elif row["replaces"] and row["notification"]["priority"] < 3:
+            sound = Sound.NONE
+        row |= {"sound": sound, "fell_back": row["failures"] > 0}
+    return rows
+
+
 class Backlog:
     """The newest notification for each place, oldest first."""
 
@@ -140,6 +172,9 @@ class Backlog:
         """Add one, and return the one whose retries that ends."""
         if replaced := self._table.pop(pending.key, None):
             pending.replaces = replaced.replaces
+            if pending.sound is Sound.NONE or not replaced.replaces:
+                # What it replaces has not been heard yet.
+                pending.sound = replaced.sound
             if not replaced.held:
                 # An outage is as old as the first message that it has kept back.
                 pending.error = replaced.error

@@ -1,121 +1,203 @@
 """The channel to the companion app."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
+import html
+import re
 from typing import Any
 
-from homeassistant.core import Context, HomeAssistant
+from homeassistant.core import HomeAssistant
 from homeassistant.util import dt as dt_util
 
+from ..audit.bus import Trace
+from ..audit.pictures import PICTURES
 from ..const import DOMAIN
+from ..errors import EndpointError
 from ..util.text import clamp
-from .base import RESERVE, Channel, Notification
-from .notifier import PHONE, call_notifier, texts
+from ..util.words import say
+from .base import RESERVE, Channel, Notification, Sound
+from .push import push
+from .registrations import Registration, phones
 
 DAILY_QUOTA = 500
 ACTION_PREFIX = f"{DOMAIN}/"
 # The push services take 4 KB in all.
+_MAX_TITLE_BYTES = 400
 _MAX_MESSAGE_BYTES = 1500
-_MOBILE_APP = "mobile_app"
-_APPLE_LEVELS = {1: "passive", 2: "passive", 4: "time-sensitive", 5: "critical"}
+# Beside a large picture, Android shows no more text than this.
+_MAX_CAPTION = 200
+_CUT_ENTITY = re.compile(r"&[#\w]*(?=…$)")
+
+_APPLE_SILENT = {"interruption-level": "passive", "sound": "none"}
+# The relay goes by the sound when it exempts a push from the day's quota.
+_APPLE_CRITICAL = {
+    "interruption-level": "critical",
+    "sound": {"name": "default", "critical": 1, "volume": 1.0},
+}
+_APPLE: dict[int, Mapping[str, object]] = {
+    1: _APPLE_SILENT,
+    2: _APPLE_SILENT,
+    3: {},
+    4: {"interruption-level": "time-sensitive"},
+    5: _APPLE_CRITICAL,
+}
 # Android fixes a channel's importance when it is first used, so each has its own.
 _ANDROID = {
     1: {"channel": "CAESAR quiet", "importance": "low"},
     2: {"channel": "CAESAR quiet", "importance": "low"},
+    3: {},
     4: {"channel": "CAESAR important", "importance": "high"},
     5: {"channel": "alarm_stream", "importance": "high"},
 }
+# Without this, a dozing Android holds a push until its screen is on.
+_WAKES_ANDROID = {"ttl": 0, "priority": "high"}
 
 
-@dataclass(frozen=True, slots=True)
-class Registration:
-    """One phone that takes pushes."""
-
-    name: str
-    user_id: str
-    is_apple: bool
+def shown_on_android(text: str, limit: int = _MAX_MESSAGE_BYTES) -> str:
+    """Return text that the app, which reads it as HTML, shows as it is."""
+    escaped = html.escape(text, quote=False).replace("\\", "&#92;")
+    return _CUT_ENTITY.sub("", clamp(escaped, limit))
 
 
-def phones(hass: HomeAssistant) -> dict[str, Registration]:
-    """Return the registered phones, by their notify actions."""
-    if not (entries := hass.config_entries.async_loaded_entries(_MOBILE_APP)):
-        return {}
-    # Loaded, since it has entries. In other homes the import would be wasted.
-    from homeassistant.components.mobile_app.util import get_notify_service
-
-    try:
-        return {
-            f"notify.{service}": Registration(
-                entry.title,
-                entry.data["user_id"],
-                entry.data["manufacturer"] == "Apple",
-            )
-            for entry in entries
-            if (service := get_notify_service(hass, entry.data["webhook_id"]))
-        }
-    except KeyError, AttributeError:
-        # Its notify platform is set up a moment after its entries.
-        return {}
+def message_of(notification: Notification) -> str:
+    """Return the message. The app takes some single words as commands."""
+    if len(notification.message.split()) == 1:
+        return f"{notification.title}: {notification.message}"
+    return notification.message
 
 
 class Phone(Channel):
-    """Pushes by the phone's own action, which alone takes more than words."""
+    """Pushes to one device, in the terms of its system."""
+
+    can_clear = True
 
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
         super().__init__(hass, config)
         self._day = dt_util.utcnow().date()
         self._sent: Counter[str] = Counter()
+        self._pictures: dict[tuple[str, str], asyncio.Task[None]] = {}
+        """By address and tag, the pictures that are still to follow their words."""
 
     def serves(self, address: str) -> bool:
-        """Whether it is a phone's action."""
-        return address.startswith(PHONE)
+        """Whether it is a registered phone's."""
+        return address in phones(self._hass)
 
     def addresses(self) -> list[str]:
         """Return the registered phones."""
         return list(phones(self._hass))
 
-    def confirms(self, address: str) -> bool:
-        """Never: a push relay says nothing of the phone."""
-        return False
-
     async def has_room(self, address: str) -> bool:
         """Go by our own count, since the relay's is not passed on."""
-        if self._day != (today := dt_util.utcnow().date()):
-            self._day, self._sent = today, Counter()
-        return self._sent[address] < DAILY_QUOTA * (1 - RESERVE)
+        return self._sent_today()[address] < DAILY_QUOTA * (1 - RESERVE)
 
     async def send(
-        self, address: str, notification: Notification, context: Context, *, again: bool
+        self, address: str, notification: Notification, trace: Trace, sound: Sound
     ) -> None:
-        """Push a notification. Only an admin gets what only an admin can use."""
-        phone, priority = phones(self._hass).get(address), notification.priority
-        user = phone and await self._hass.auth.async_get_user(phone.user_id)
-        is_admin = bool(user and user.is_admin)
-        data: dict[str, Any] = {"tag": notification.tag}
-        if not phone or not phone.is_apple:
-            data |= _ANDROID.get(priority, {}) | {"alert_once": not again}
-            # Else a dozing phone may keep it waiting for hours.
-            data |= {"ttl": 0, "priority": "high"} if priority > 3 else {}
-        if (not phone or phone.is_apple) and priority in _APPLE_LEVELS:
-            data["push"] = {"interruption-level": _APPLE_LEVELS[priority]}
-        if (link := notification.link) and (is_admin or not link.startswith("/")):
-            data |= {"url": link, "clickAction": link}
-        if notification.picture:
-            data["image"] = notification.picture
-        if actions := [
-            {"action": f"{ACTION_PREFIX}{one.path}/{one.token}", "title": one.label}
-            | ({"authenticationRequired": True} if one.for_admins else {})
-            for one in notification.buttons
-            if is_admin or not one.for_admins
-        ]:
-            data["actions"] = actions
-        words = texts(notification)
-        words["message"] = clamp(words["message"], _MAX_MESSAGE_BYTES)
-        await call_notifier(self._hass, address, words | {"data": data}, context)
-        self._sent[address] += 1
+        """Push a notification."""
+        self._drop_picture(address, notification.tag)
+        phone = self._phone(address)
+        if not notification.picture or phone.is_apple or sound is Sound.NONE:
+            await self._push(address, notification, sound)
+            return
+        # Android shows nothing until it has downloaded the picture.
+        await self._push(address, replace(notification, picture=None), sound)
+        task = self._hass.async_create_background_task(
+            self._add_picture(address, notification, trace), DOMAIN, eager_start=False
+        )
+        self._pictures[address, notification.tag] = task
 
-    async def clear(self, address: str, tag: str, context: Context) -> None:
+    async def clear(self, address: str, tag: str, trace: Trace) -> None:
         """Take a notification off the phone."""
-        command = {"message": "clear_notification", "data": {"tag": tag}}
-        await call_notifier(self._hass, address, command, context)
+        self._drop_picture(address, tag)
+        phone = self._phone(address)
+        data = {"tag": tag} if phone.is_apple else {"tag": tag, **_WAKES_ANDROID}
+        await push(self._hass, phone, message="clear_notification", data=data)
+
+    def close(self) -> None:
+        """Send no more pictures."""
+        for address, tag in list(self._pictures):
+            self._drop_picture(address, tag)
+
+    def _phone(self, address: str) -> Registration:
+        if not (phone := phones(self._hass).get(address)):
+            raise EndpointError(say("notifier_missing", name=address), "cannot_connect")
+        return phone
+
+    def _sent_today(self) -> Counter[str]:
+        if self._day != (today := dt_util.utcnow().date()):
+            self._day = today
+            self._sent.clear()
+        return self._sent
+
+    def _drop_picture(self, address: str, tag: str) -> None:
+        if task := self._pictures.pop((address, tag), None):
+            task.cancel()
+
+    async def _add_picture(
+        self, address: str, notification: Notification, trace: Trace
+    ) -> None:
+        if await self._hass.data[PICTURES].of(trace.decision_id):
+            with suppress(EndpointError):
+                await self._push(address, notification, Sound.NONE)
+        del self._pictures[address, notification.tag]
+
+    async def _push(
+        self, address: str, notification: Notification, sound: Sound
+    ) -> None:
+        phone = self._phone(address)
+        user = await self._hass.auth.async_get_user(phone.user_id)
+        data = _links(notification, is_admin=bool(user and user.is_admin))
+        if phone.is_apple:
+            title = clamp(notification.title, _MAX_TITLE_BYTES)
+            message = clamp(message_of(notification), _MAX_MESSAGE_BYTES)
+            data |= _for_apple(notification, sound)
+        else:
+            title = shown_on_android(notification.title, _MAX_TITLE_BYTES)
+            message = shown_on_android(message_of(notification))
+            data |= _for_android(notification, sound)
+        await push(self._hass, phone, title=title, message=message, data=data)
+        if data.get("push") != _APPLE_CRITICAL:
+            self._sent_today()[address] += 1
+
+
+def _links(notification: Notification, *, is_admin: bool) -> dict[str, Any]:
+    """Return the tag, link and buttons. Only an admin gets what only they can use."""
+    data: dict[str, Any] = {"tag": notification.tag}
+    link = notification.link
+    if link and (is_admin or not link.startswith("/")):
+        data |= {"url": link, "clickAction": link}
+    for button in notification.buttons:
+        action: dict[str, Any] = {
+            "action": f"{ACTION_PREFIX}{button.path}/{button.token}",
+            "title": button.label,
+        }
+        if button.for_admins:
+            action["authenticationRequired"] = True
+        if is_admin or not button.for_admins:
+            data.setdefault("actions", []).append(action)
+    return data
+
+
+def _for_apple(notification: Notification, sound: Sound) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    if level := _APPLE_SILENT if sound is Sound.NONE else _APPLE[notification.priority]:
+        data["push"] = level
+    if notification.picture:
+        data["image"] = notification.picture
+    return data
+
+
+def _for_android(notification: Notification, sound: Sound) -> dict[str, Any]:
+    data = {
+        **_ANDROID[notification.priority],
+        **_WAKES_ANDROID,
+        "alert_once": sound is not Sound.AGAIN,
+        "confirmation": True,
+    }
+    if notification.picture:
+        is_caption = len(notification.message) <= _MAX_CAPTION
+        data["image" if is_caption else "icon_url"] = notification.picture
+    return data

@@ -1,21 +1,26 @@
 """Turn the people whom a trigger names into the addresses of channels."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from homeassistant.const import STATE_HOME, STATE_UNAVAILABLE, STATE_UNKNOWN
-from homeassistant.core import Context, HomeAssistant, State
+from homeassistant.core import HomeAssistant, State
 
+from ..audit.bus import Trace
 from ..const import CONF_DEFAULT_RECIPIENTS, CONF_NTFY_TOPIC, HOME, NTFY, TITLE
 from ..errors import EndpointError
 from ..util.words import say
-from .base import Channel, Notification
+from . import notify_targets
+from .base import Channel, Notification, Sound
 from .notifier import Notifier
 from .ntfy import Ntfy
-from .phone import Phone, phones
+from .phone import Phone
+from .registrations import MOBILE_APP, phones
+from .sidebar import Sidebar
 
-CHANNELS = (Phone, Ntfy, Notifier)
+CHANNELS = (Ntfy, Phone, Sidebar, Notifier)
 """An address belongs to the first that serves it."""
+_SHOWN_OF_TOPIC = 11
 
 
 class Recipients:
@@ -27,6 +32,11 @@ class Recipients:
         self._topic = config.get(CONF_NTFY_TOPIC)
         self._channels = [channel(hass, config) for channel in CHANNELS]
 
+    def close(self) -> None:
+        """Stop whatever the channels still have to do."""
+        for channel in self._channels:
+            channel.close()
+
     def channel(self, address: str) -> Channel | None:
         """Return the way to an address."""
         return next((one for one in self._channels if one.serves(address)), None)
@@ -36,11 +46,16 @@ class Recipients:
         found = (one for name in recipients for one in self._addresses(name) or [name])
         return list(dict.fromkeys(found))
 
+    def possible(self, recipients: Collection[str]) -> list[str]:
+        """Return the addresses that they can have, whoever is home."""
+        everybody = phones(self._hass) if HOME in recipients else ()
+        return self.resolve([*recipients, *everybody])
+
     def reach_somebody(self, recipients: Sequence[str]) -> bool:
         """Whether there are any, and each of them has an address."""
-        known = self.choices()
+        known = self.known()
         return bool(recipients) and all(
-            r.partition("/")[0] in known for r in recipients
+            name.partition("/")[0] in known for name in recipients
         )
 
     async def send_test(self, recipients: Iterable[str]) -> None:
@@ -49,38 +64,80 @@ class Recipients:
         for address in self.resolve(recipients):
             try:
                 if channel := self.channel(address):
-                    await channel.send(address, test, Context(), again=False)
+                    await channel.send(address, test, Trace(), Sound.ONCE)
             except EndpointError as err:
                 raise EndpointError(f"{err}.", "test_failed") from err
 
-    def choices(self) -> dict[str, str]:
-        """Return each recipient that reaches somebody, with its name for people."""
-        people = self._hass.states.async_entity_ids("person")
-        names = [*filter(self._addresses, (*sorted(people), HOME))]
+    def known(self) -> list[str]:
+        """Return each recipient that reaches somebody; a phone by all its names."""
+        people = sorted(self._hass.states.async_entity_ids("person"))
+        names = [name for name in (*people, HOME) if self._addresses(name)]
         names += [one for channel in self._channels for one in channel.addresses()]
-        return {name: self.name(name) for name in names}
+        names += [name for phone in phones(self._hass).values() for name in phone.names]
+        return list(dict.fromkeys(names))
+
+    def choices(self) -> dict[str, str]:
+        """Return those to offer, each with its name for people; a phone only once."""
+        registered = phones(self._hass)
+        aliases = {name for phone in registered.values() for name in phone.names}
+        return {
+            name: self.name(name)
+            for name in self.known()
+            if name in registered or name not in aliases
+        }
 
     def name(self, recipient: str) -> str:
         """Return what to call a recipient. A topic is a secret, so only its start."""
         if recipient == HOME:
             return say("recipient_home")
-        if phone := phones(self._hass).get(recipient):
-            return phone.name
-        if recipient.startswith("person.") and (
-            one := self._hass.states.get(recipient)
-        ):
-            return one.name
-        is_long_topic = recipient.startswith(NTFY) and len(recipient) > 12
-        return f"{recipient[:11]}…" if is_long_topic else recipient
+        if recipient.startswith(NTFY):
+            is_long = len(recipient) > _SHOWN_OF_TOPIC + 1
+            return f"{recipient[:_SHOWN_OF_TOPIC]}…" if is_long else recipient
+        if recipient.startswith("person."):
+            person = self._hass.states.get(recipient)
+            return person.name if person else recipient
+        named = [one for one in phones(self._hass).values() if recipient in one.names]
+        return ", ".join(phone.label for phone in named) or recipient
+
+    def why_unreachable(self, recipient: str) -> str:
+        """Return why a recipient has no channel."""
+        if recipient.startswith("notify."):
+            return say("notifier_missing", name=notify_targets.bare(recipient))
+        return say("reaches_nobody", name=self.name(recipient))
 
     def _addresses(self, name: str) -> list[str]:
-        states = self._hass.states
+        if name == HOME:
+            return self._at_home()
         if name.startswith("person."):
-            return self._phones_of(filter(None, [states.get(name)]))
-        if name != HOME:
-            return [NTFY if name == f"{NTFY}/{self._topic}" else name]
-        people = states.async_all("person")
-        if not (at_home := self._phones_of(p for p in people if p.state == STATE_HOME)):
+            return self._phones_of(filter(None, [self._hass.states.get(name)]))
+        if name.startswith("notify."):
+            return self._behind(name, groups=())
+        return [NTFY if name == f"{NTFY}/{self._topic}" else name]
+
+    def _behind(self, address: str, groups: tuple[str, ...]) -> list[str]:
+        """Return a notifier's addresses. A group would hide who failed, so its own."""
+        name = notify_targets.bare(address)
+        target = notify_targets.find(self._hass, address)
+        registered = phones(self._hass)
+        named = [key for key, phone in registered.items() if name in phone.names]
+        if not target:
+            return named or [address]
+        if target.integration == MOBILE_APP:
+            # The app's one action that names no phone is for all of them.
+            return named or list(registered)
+        if target.integration != notify_targets.GROUP:
+            return [address]
+        if name in groups:
+            return []
+        members = notify_targets.members(self._hass, target)
+        return [
+            one for member in members for one in self._behind(member, (*groups, name))
+        ]
+
+    def _at_home(self) -> list[str]:
+        people = self._hass.states.async_all("person")
+        at_home = self._phones_of(one for one in people if one.state == STATE_HOME)
+        if not at_home:
             return list(phones(self._hass))
         unknown = (p for p in people if p.state in (STATE_UNKNOWN, STATE_UNAVAILABLE))
         return at_home + self._phones_of(unknown)

@@ -1,6 +1,6 @@
 """Make each delivery, and each failure to deliver, visible."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from homeassistant.components import persistent_notification
@@ -13,6 +13,7 @@ from ..const import DOMAIN
 from ..errors import EndpointError
 from ..util import issues
 from ..util.loop import async_changed
+from ..util.store import Table
 from ..util.words import say
 from .base import QUOTA
 from .pending import PendingNotification
@@ -30,15 +31,18 @@ class Reports:
         audit: Audit,
         history: History,
         recipients: Recipients,
+        lost: Table[str],
     ) -> None:
         self.problems: dict[str, str] = {}
         """By recipient's name, why messages are not getting there."""
         self.has_trouble = False
-        self._hass, self._audit, self._history = hass, audit, history
+        self._hass = hass
+        self._audit = audit
+        self._history = history
         self._name = recipients.name
         self._outages: dict[str, issues.Outage] = {}
-        self._lost: dict[str, str] = {}
-        """The addresses that have lost a message, until they take one again."""
+        self._lost = lost
+        """Why an address has lost a message, until it takes one again."""
         self._unheard: set[str] = set()
 
     @callback
@@ -55,9 +59,18 @@ class Reports:
         """Report that a channel has taken a notification."""
         if outage := self._outages.pop(pending.address, None):
             outage.note(None)
-        self._lost.pop(pending.address, None)
-        self.reach(pending, reach := "delivered" if confirmed else "handed_over")
+        if pending.address in self._lost:
+            del self._lost[pending.address]
+        reach = "delivered" if confirmed or pending.confirmed else "handed_over"
+        self.reach(pending, reach)
         self._write("notify.called", pending, delivery=reach, **more)
+
+    @callback
+    def confirmed(self, pending: PendingNotification) -> None:
+        """Report that the phone itself has got a notification."""
+        pending.confirmed = True
+        self.reach(pending, "delivered")
+        self._write("notify.delivered", pending)
 
     @callback
     def failed(self, pending: PendingNotification, error: str, reach: str = "") -> None:
@@ -81,9 +94,22 @@ class Reports:
     def given_up(self, pending: PendingNotification, reason: str) -> None:
         """Report a loss. What Home Assistant shows of critical news then stays."""
         self.failed(pending, reason, "failed")
+        if not pending.withdraws:
+            self._lost[pending.address] = str(pending.error or reason)
         if _is_unheard(pending):
             self._show(pending)
             self._unheard.discard(pending.notification.tag)
+
+    @property
+    def has_losses(self) -> bool:
+        """Whether an address has lost a message, and taken none since."""
+        return bool(self._lost)
+
+    @callback
+    def forget_unused(self, addresses: Collection[str]) -> None:
+        """Forget the losses of all other addresses: no message will mend those."""
+        for address in self._lost.keys() - addresses:
+            del self._lost[address]
 
     @callback
     def review(self, waiting: Iterable[PendingNotification]) -> None:

@@ -110,7 +110,7 @@ class HomeCheck:
         return {
             "label": [*(label.name for label in labels.values()), *labels],
             "label_id": list(labels),
-            "recipient": list(self._recipients.choices()),
+            "recipient": self._recipients.known(),
             "area_id": list(ar.async_get(hass).areas),
             "floor_id": list(fr.async_get(hass).floors),
             "device_id": [device.id for device in _devices(hass)],

@@ -82,10 +82,16 @@ def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, patterns)) or "(?!)")
 
 
-def did_you_mean(word: str, known: Iterable[str], count: int = 1) -> str:
-    """Return a sentence that offers the nearest known names, if any is near."""
+def did_you_mean(
+    word: str, known: Iterable[str], count: int = 1, *, after: str = ""
+) -> str:
+    """Return a sentence that offers the nearest known names, by what comes `after`."""
     found = process.extract(
-        word[:255], list(known), scorer=fuzz.ratio, processor=str.lower, limit=count
+        word[:255],
+        list(known),
+        scorer=fuzz.ratio,
+        processor=lambda name: name.lower().removeprefix(after),
+        limit=count,
     )
     near = [name for name, score, _ in found if score >= 60]
     return " " + say("did_you_mean", near=either(near)) if near else ""

@@ -1,0 +1,109 @@
+"""The phones that have the companion app, and the names by which they are known.
+
+Home Assistant names a phone's action after the phone, so the name changes with a
+rename, and of two phones with one name only one has it. Each name that a phone has had
+is therefore noted on its notify entity, and goes on meaning that device.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.const import Platform
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import entity_registry as er
+from homeassistant.util import slugify
+
+from ..const import DOMAIN
+
+MOBILE_APP = "mobile_app"
+
+
+@dataclass(frozen=True, slots=True)
+class Registration:
+    """One phone that takes pushes."""
+
+    label: str
+    """What people call it. No other phone has the same."""
+    names: tuple[str, ...]
+    """The recipients that mean it."""
+    user_id: str
+    device_id: str
+    webhook_id: str
+    is_apple: bool
+
+
+def phones(hass: HomeAssistant) -> dict[str, Registration]:
+    """Return the registered phones, each by the oldest name that is its alone."""
+    entries = [
+        entry
+        for entry in hass.config_entries.async_loaded_entries(MOBILE_APP)
+        if _takes_pushes(entry)
+    ]
+    names = _names(er.async_get(hass), entries)
+    bearers = Counter(name for own in names.values() for name in own)
+    namesakes = Counter(entry.data["device_name"] for entry in entries)
+    found = {}
+    for entry, own in names.items():
+        address = next(name for name in own if bearers[name] == 1)
+        label = entry.data["device_name"]
+        found[address] = Registration(
+            label=label if namesakes[label] == 1 else f"{label} ({address})",
+            names=own,
+            user_id=entry.data["user_id"],
+            device_id=entry.data["device_id"],
+            webhook_id=entry.data["webhook_id"],
+            is_apple=entry.data["manufacturer"] == "Apple",
+        )
+    return found
+
+
+def _takes_pushes(entry: ConfigEntry) -> bool:
+    app = entry.data.get("app_data", {})
+    return "push_websocket_channel" in app or {"push_token", "push_url"} <= app.keys()
+
+
+@lru_cache
+def _action(name: str) -> str:
+    return "notify." + slugify(f"{MOBILE_APP}_{name}")
+
+
+def _names(
+    registry: er.EntityRegistry, entries: list[ConfigEntry]
+) -> dict[ConfigEntry, tuple[str, ...]]:
+    """Return each phone's names, the oldest first, and note those that are new."""
+    entities = {entry: _entity(registry, entry) for entry in entries}
+    noted = {
+        entry: entity.options.get(DOMAIN, {}).get("names", []) if entity else []
+        for entry, entity in entities.items()
+    }
+
+    def is_free(name: str, user_id: str) -> bool:
+        # A newcomer that is also called "iPhone" must not get a housemate's messages.
+        owners = {entry.data["user_id"] for entry in entries if name in noted[entry]}
+        return not owners or user_id in owners
+
+    found = {}
+    for entry, entity in entities.items():
+        present = [_action(entry.data["device_name"])]
+        if entity:
+            present.append(entity.entity_id)
+        new = [
+            name
+            for name in present
+            if name not in noted[entry] and is_free(name, entry.data["user_id"])
+        ]
+        names = [*noted[entry], *new]
+        if entity and new:
+            registry.async_update_entity_options(
+                entity.entity_id, DOMAIN, {"names": names}
+            )
+        found[entry] = (*names, _action(entry.entry_id))
+    return found
+
+
+def _entity(registry: er.EntityRegistry, entry: ConfigEntry) -> er.RegistryEntry | None:
+    device_id = entry.data["device_id"]
+    entity_id = registry.async_get_entity_id(Platform.NOTIFY, MOBILE_APP, device_id)
+    return registry.async_get(entity_id) if entity_id else None
