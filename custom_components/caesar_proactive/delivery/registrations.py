@@ -74,10 +74,7 @@ def _names(
 ) -> dict[ConfigEntry, tuple[str, ...]]:
     """Return each phone's names, the oldest first, and note those that are new."""
     entities = {entry: _entity(registry, entry) for entry in entries}
-    noted = {
-        entry: entity.options.get(DOMAIN, {}).get("names", []) if entity else []
-        for entry, entity in entities.items()
-    }
+    noted = {entry: _noted(entity) for entry, entity in entities.items()}
 
     def is_free(name: str, user_id: str) -> bool:
         # A newcomer that is also called "iPhone" must not get a housemate's messages.
@@ -101,6 +98,11 @@ def _names(
             )
         found[entry] = (*names, _action(entry.entry_id))
     return found
+
+
+def _noted(entity: er.RegistryEntry | None) -> list[str]:
+    options = entity.options.get(DOMAIN) if entity else None
+    return list(options["names"]) if options else []
 
 
 def _entity(registry: er.EntityRegistry, entry: ConfigEntry) -> er.RegistryEntry | None:
