@@ -26,7 +26,6 @@ class HubEntity(Entity):
     _attr_should_poll = False
     _owner = HUB_ID
     _id_format = "sensor.caesar_{owner}_{key}"
-    _attr_device_info: DeviceInfo
 
     def __init__(
         self, entry: CaesarConfigEntry, description: EntityDescription
@@ -59,7 +58,12 @@ class TriggerEntity(HubEntity):
     ) -> None:
         self._owner = trigger.id
         super().__init__(entry, description)
-        self._attr_device_info |= {"name": trigger.name, "model": "Trigger"}
+        self._attr_device_info = DeviceInfo(
+            identifiers={(DOMAIN, trigger.id)},
+            name=trigger.name,
+            model="Trigger",
+            entry_type=DeviceEntryType.SERVICE,
+        )
 
     @property
     def runtime(self) -> TriggerRuntime:
