@@ -7,6 +7,7 @@ from homeassistant.config_entries import ConfigEntryState
 from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.entity_platform import async_get_platforms
 from homeassistant.helpers.typing import ConfigType
 
 from . import panel
@@ -50,10 +51,17 @@ async def async_migrate_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> 
 
 async def async_setup_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> bool:
     """Arm the triggers, whether or not the brain and ntfy are up."""
-    entry.runtime_data = hub = Hub(hass, entry)
-    await hub.async_start()
-    await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
-    await panel.async_show(hass)
+    entry.runtime_data = Hub(hass, entry)
+    try:
+        await entry.runtime_data.async_start()
+        await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
+        await panel.async_show(hass)
+    except BaseException:
+        # Home Assistant never unloads an entry whose set-up failed or was cancelled.
+        started = [platform.domain for platform in async_get_platforms(hass, DOMAIN)]
+        await hass.config_entries.async_unload_platforms(entry, started)
+        await _async_stop(hass, entry)
+        raise
     return True
 
 
@@ -61,10 +69,15 @@ async def async_unload_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> b
     """Disarm everything."""
     if not await hass.config_entries.async_unload_platforms(entry, PLATFORMS):
         return False
+    await _async_stop(hass, entry)
+    return True
+
+
+async def _async_stop(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
+    """Stop the hub, however far it has started, and withdraw what it shows."""
     await entry.runtime_data.async_stop()
     issues.async_clear_all(hass)
     hass.async_create_task(_async_release(hass, entry))
-    return True
 
 
 async def _async_release(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
