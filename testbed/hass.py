@@ -12,10 +12,11 @@ from uuid import uuid4
 
 import aiohttp
 
+from .deprecations import is_our_deprecation
 from .hass_client import HassClient
 from .hass_config import DOMAIN, write_config
 from .hass_login import log_in
-from .process import ROOT, ServerProcess
+from .process import ROOT, ServerProcess, TestbedError
 
 _READY_SECONDS = 120
 _LOG_RECORD = re.compile(r"^(?=\d{4}-\d\d-\d\d \d)", re.MULTILINE)
@@ -49,6 +50,14 @@ class Hass(ServerProcess):
         write_config(self.config_dir, self.port, extra_yaml, source, language)
 
     @override
+    def __exit__(self, *exception: object) -> None:
+        """Stop, and fail if the integration used something deprecated."""
+        self.stop()
+        deprecations = list(filter(is_our_deprecation, self.complaints()))
+        if deprecations and not any(exception):
+            raise TestbedError("\n".join(["Deprecated:", *deprecations]))
+
+    @override
     def command(self) -> list[str]:
         options = ["--config", str(self.config_dir), "--skip-pip", "--log-no-color"]
         return [sys.executable, "-c", _LAUNCH, *options]
@@ -57,7 +66,9 @@ class Hass(ServerProcess):
     def environment(self) -> dict[str, str]:
         return {
             "PYTHONPATH": str(ROOT),
-            "PYTHONWARNINGS": "default::DeprecationWarning",
+            "PYTHONWARNINGS": (
+                "default::DeprecationWarning,default::PendingDeprecationWarning"
+            ),
         }
 
     def complaints(self) -> list[str]:

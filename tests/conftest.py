@@ -16,6 +16,7 @@ from testbed.process import LOOPBACK
 
 pytest.register_assert_rewrite("tests.home")
 
+from tests.deprecations import deprecation_check  # noqa: E402, F401
 from tests.editing import admin  # noqa: E402, F401
 from tests.family import Family  # noqa: E402
 from tests.home import START, Home  # noqa: E402
