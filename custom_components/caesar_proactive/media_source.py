@@ -10,7 +10,7 @@ from homeassistant.components.media_source.models import (
 )
 from homeassistant.core import HomeAssistant
 
-from .audit.pictures import CONTENT_TYPE, PICTURES, Picture
+from .audit.pictures import CONTENT_TYPE, PICTURES
 from .const import DOMAIN, TITLE
 
 
@@ -19,36 +19,26 @@ async def async_get_media_source(hass: HomeAssistant) -> MediaSource:
     return PictureSource(DOMAIN)
 
 
-def _pictures(item: MediaSourceItem) -> dict[str, Picture]:
-    runs = reversed(item.hass.data[PICTURES].runs.values())
-    return {picture.path.stem: picture for run in runs for picture in run}
-
-
 class PictureSource(MediaSource):
-    """One folder, the newest first."""
+    """Every user may browse media, so a picture is found only by its token."""
 
     name = TITLE
 
     async def async_resolve_media(self, item: MediaSourceItem) -> PlayMedia:
         """Return where a picture is."""
-        if not (picture := _pictures(item).get(item.identifier)):
+        if not (picture := await item.hass.data[PICTURES].find(item.identifier)):
             raise Unresolvable(item.identifier)
         return PlayMedia(picture.url, CONTENT_TYPE, path=picture.path)
 
     async def async_browse_media(self, item: MediaSourceItem) -> BrowseMediaSource:
-        """List them."""
-
-        def entry(key: str | None, title: str) -> BrowseMediaSource:
-            return BrowseMediaSource(
-                domain=DOMAIN,
-                identifier=key,
-                media_class=MediaClass.IMAGE if key else MediaClass.DIRECTORY,
-                media_content_type=CONTENT_TYPE,
-                title=title,
-                can_play=bool(key),
-                can_expand=not key,
-            )
-
-        root = entry(None, TITLE)
-        root.children = [entry(k, one.entity_id) for k, one in _pictures(item).items()]
-        return root
+        """Return an empty folder."""
+        return BrowseMediaSource(
+            domain=DOMAIN,
+            identifier=None,
+            media_class=MediaClass.DIRECTORY,
+            media_content_type=CONTENT_TYPE,
+            title=TITLE,
+            can_play=False,
+            can_expand=True,
+            children=[],
+        )

@@ -1,15 +1,18 @@
 """Cameras: what the model sees, what the phone gets, and who else can look."""
 
+import asyncio
 from base64 import b64decode
 
 import pytest
 
 from custom_components.caesar_proactive.audit import pictures
 from homeassistant.components import ai_task
+from homeassistant.setup import async_setup_component
 from tests.brains.test_ai_task import DATA, model  # noqa: F401
 from tests.cameras import add_camera, colour_of, drawing
+from tests.editing import RefusedError
 from tests.family import ANNA
-from tests.home import POLICY, Held, hook, notify
+from tests.home import DOMAIN, POLICY, Held, hook, notify
 
 DOOR = hook(cameras="camera.front_door", recipients="person.anna")
 SMALL_RED = ("red", (1024, 683))
@@ -31,9 +34,13 @@ def shown(request):
     return [colour_of(b64decode(url.partition(",")[2])) for url in urls]
 
 
-async def test_a_waiting_run_keeps_the_picture_of_its_match(
-    hass, home, family, hass_client
-):
+async def fetched(home, path):
+    """Return the colour of what an address shows to anyone, or else its status."""
+    response = await (await home.client()).get(path)
+    return colour_of(await response.read())[0] if response.ok else response.status
+
+
+async def test_a_waiting_run_keeps_the_picture_of_its_match(hass, home, family):
     eye = await add_camera(hass)
     await home.start([DOOR], data=compatible(home))
     home.brain.say(first := Held(), notify("A courier"))
@@ -53,25 +60,89 @@ async def test_a_waiting_run_keeps_the_picture_of_its_match(
     [push] = family.relay.pushes[ANNA]
     path = push["data"]["image"]
     await home.restart()
-    assert (await (await home.client()).get(path)).status == 401
-    assert colour_of(await (await (await hass_client()).get(path)).read())[0] == "blue"
+    assert await fetched(home, path) == "blue"
     assert "base64" not in str(home.audit)
 
     await home.advance(31 * 24 * 3600)
     assert not list(home.folder.parent.rglob("*.jpg"))
+    assert await fetched(home, path) == 404
 
 
-async def test_ntfy_gets_a_link_that_soon_expires(hass, home):
-    await hass.config.async_update(external_url="https://home.example")
+async def test_an_address_is_good_at_once_and_shows_the_first_picture(hass, home):
+    await add_camera(hass, "Dead", None)
+    await add_camera(hass, "Yard", "green")
+    slow = await add_camera(hass, "Slow")
+    answer = asyncio.Event()
+
+    async def slowly(width=None, height=None):
+        await answer.wait()
+        return slow.picture
+
+    slow.async_camera_image = slowly
+    await home.start([hook()])
+    store = hass.data[pictures.PICTURES]
+    path = store.take("run", ["camera.dead", "camera.slow", "camera.yard"])
+    early = asyncio.create_task(fetched(home, path))
+    await home.idle()
+    assert not early.done()
+    answer.set()
+    assert await early == "red"
+    first, second = await store.of("run")
+    assert (first.url, await fetched(home, second.url)) == (path, "green")
+    assert await fetched(home, store.take("other", ["camera.dead"])) == 404
+
+
+async def test_an_address_outlasts_the_hours_and_a_restart(hass, home, admin):
+    assert await async_setup_component(hass, "websocket_api", {})
     await add_camera(hass)
-    await home.start([hook(cameras="camera.front_door", alert={"message": "It rang"})])
-    await home.post()
-    path = (await home.phone())[0]["attachment"]["url"].removeprefix(
-        "https://home.example"
-    )
-    assert colour_of(await (await (await home.client()).get(path)).read()) == SMALL_RED
-    await home.advance(3700)
-    assert (await (await home.client()).get(path)).status == 401
+    await home.start([hook(cameras="camera.front_door")])
+    run = (await (await home.post()).json())["decision_id"]
+    [path] = (await (await admin())("run", decision_id=run))["pictures"]
+    await home.advance(2 * 3600)
+    assert await fetched(home, path) == "red"
+    await (after_restart := pictures.Pictures(hass)).load()
+    assert [one.url for one in await after_restart.of(run)] == [path]
+
+
+async def test_a_wrong_address_is_no_failed_login(hass, home, caplog):
+    await add_camera(hass)
+    await home.start([hook(cameras="camera.front_door")])
+    run = (await (await home.post()).json())["decision_id"]
+    for wrong in (f"{'0' * 32}.jpg", "ä.jpg?authSig=old", f"{run}.jpg", f"{run}/0"):
+        assert await fetched(home, pictures.URL_PREFIX + wrong) == 404
+    assert "Login attempt" not in caplog.text
+
+
+async def test_a_user_who_is_no_admin_finds_no_picture(
+    hass, home, admin, hass_ws_client, hass_read_only_access_token
+):
+    for domain in ("websocket_api", "media_source"):
+        assert await async_setup_component(hass, domain, {})
+    await add_camera(hass)
+    await home.start([hook(cameras="camera.front_door")])
+    run = (await (await home.post()).json())["decision_id"]
+    user = await hass_ws_client(hass, hass_read_only_access_token)
+
+    async def media(command, identifier=""):
+        await user.send_json_auto_id(
+            {
+                "type": f"media_source/{command}_media",
+                "media_content_id": f"media-source://{DOMAIN}{identifier}",
+            }
+        )
+        return await user.receive_json()
+
+    assert (await media("browse"))["result"]["children"] == []
+    for guess in ("", f"/{run}", f"/{run} 0 camera.front_door"):
+        assert (await media("resolve", guess))["error"][
+            "code"
+        ] == "resolve_media_failed"
+    ask = await admin(hass, hass_read_only_access_token)
+    with pytest.raises(RefusedError, match="unauthorized"):
+        await ask("run", decision_id=run)
+    [picture] = await hass.data[pictures.PICTURES].of(run)
+    states = [state.as_dict() for state in hass.states.async_all()]
+    assert picture.token not in str([states, home.events(), home.brain.requests])
 
 
 async def test_caesar_cannot_see_and_the_phone_gets_it_anyway(hass, home, family):

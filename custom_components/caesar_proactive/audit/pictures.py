@@ -1,4 +1,8 @@
-"""The pictures of recent runs: taken at the match, and served behind a login."""
+"""The pictures of recent runs, taken at the match.
+
+Each has a secret address, which only its recipients and the admins' panel are given.
+A login would let in every user, and a refused one counts toward the ban of an IP.
+"""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -9,6 +13,7 @@ from importlib import import_module
 from io import BytesIO
 import logging
 from pathlib import Path
+import secrets
 
 from aiohttp import hdrs, web
 
@@ -23,6 +28,7 @@ _LOGGER = logging.getLogger(__name__)
 
 PICTURES: HassKey[Pictures] = HassKey(f"{DOMAIN}_pictures")
 CONTENT_TYPE = "image/jpeg"
+URL_PREFIX = f"/api/{DOMAIN}/picture/"
 MAX_PIXELS = 1024
 MAX_RUNS = 200
 _SECONDS = 10
@@ -34,14 +40,21 @@ class Picture:
 
     entity_id: str
     path: Path
-    url: str
+    token: str
+    """Whoever knows it may see this picture, and no other."""
+
+    @property
+    def url(self) -> str:
+        """The path that serves it for as long as it is kept."""
+        return _url(self.token)
 
 
 class Pictures(HomeAssistantView):
-    """A file is named `<run> <number> <camera>.jpg`."""
+    """A file is named `<run> <number> <camera> <token>.jpg`."""
 
-    url = f"/api/{DOMAIN}/picture/{{run}}/{{number:[0-9]}}"
+    url = f"{URL_PREFIX}{{token}}.jpg"
     name = f"api:{DOMAIN}:picture"
+    requires_auth = False
 
     def __init__(self, hass: HomeAssistant) -> None:
         self.runs: dict[str, list[Picture]] = {}
@@ -49,6 +62,8 @@ class Pictures(HomeAssistantView):
         self._hass = hass
         self._folder = folder(hass) / "pictures"
         self._taking: dict[str, asyncio.Task[None]] = {}
+        self._promised: dict[str, str] = {}
+        """The run of each token that was given out before its picture was there."""
 
     async def load(self) -> None:
         """Find those that are on disk."""
@@ -59,10 +74,17 @@ class Pictures(HomeAssistantView):
     @callback
     def take(self, run: str, cameras: Sequence[str]) -> str:
         """Start to capture, and return at once where the first will be."""
-        task = self._hass.async_create_background_task(self._take(run, cameras), DOMAIN)
-        self._taking[run] = task
-        task.add_done_callback(lambda _: self._taking.pop(run))
-        return _url(run, 0)
+        token = _new_token()
+
+        def forget(_task: asyncio.Task[None]) -> None:
+            del self._taking[run]
+            del self._promised[token]
+
+        work = self._take(run, cameras, token)
+        self._promised[token] = run
+        self._taking[run] = self._hass.async_create_background_task(work, DOMAIN)
+        self._taking[run].add_done_callback(forget)
+        return _url(token)
 
     async def of(self, run: str) -> list[Picture]:
         """Return a run's pictures, once every camera has answered or failed."""
@@ -78,40 +100,52 @@ class Pictures(HomeAssistantView):
                 with suppress(OSError):
                     await self._hass.async_add_executor_job(picture.path.unlink)
 
-    async def get(
-        self, request: web.Request, run: str, number: str
-    ) -> web.StreamResponse:
-        """Serve one. Home Assistant has checked the login or the signature."""
-        for picture in (await self.of(run))[int(number) :]:
-            return web.FileResponse(
-                picture.path, headers={hdrs.CACHE_CONTROL: "private"}
-            )
-        return web.Response(status=HTTPStatus.NOT_FOUND)
+    async def find(self, token: str) -> Picture | None:
+        """Return the picture with this token, waiting for it if it is being taken."""
+        if run := self._promised.get(token):
+            await self.of(run)
+        kept = (picture for own in self.runs.values() for picture in own)
+        return next((picture for picture in kept if picture.token == token), None)
 
-    async def _take(self, run: str, cameras: Sequence[str]) -> None:
-        paths = [self._folder / f"{run} {n} {one}.jpg" for n, one in enumerate(cameras)]
-        taken = await asyncio.gather(*map(self._capture, cameras, paths, strict=True))
-        for path in filter(None, taken):
+    async def get(self, request: web.Request, token: str) -> web.StreamResponse:
+        """Serve one."""
+        if not (picture := await self.find(token)):
+            return web.Response(status=HTTPStatus.NOT_FOUND)
+        return web.FileResponse(picture.path, headers={hdrs.CACHE_CONTROL: "private"})
+
+    async def _take(self, run: str, cameras: Sequence[str], token: str) -> None:
+        """Keep what the cameras give. The first that gives a picture gets `token`."""
+        contents = await asyncio.gather(*map(self._capture, cameras))
+        for number, entity_id in enumerate(cameras):
+            if not (content := contents[number]):
+                continue
+            path = self._folder / f"{run} {number} {entity_id} {token}.jpg"
+            try:
+                await self._hass.async_add_executor_job(_save, content, path)
+            except Exception:
+                _LOGGER.debug("No picture of %s was saved", entity_id, exc_info=True)
+                continue
             self._add(path)
+            token = _new_token()
 
-    async def _capture(self, entity_id: str, path: Path) -> Path | None:
-        hass, domain = self._hass, entity_id.partition(".")[0]
-        if domain not in hass.config.components:
+    async def _capture(self, entity_id: str) -> bytes | None:
+        domain = entity_id.partition(".")[0]
+        if domain not in self._hass.config.components:
             return None
         try:
             # It is loaded already. In other homes the import would be wasted.
             component = import_module(f"homeassistant.components.{domain}")
-            image = await component.async_get_image(hass, entity_id, _SECONDS)
-            await hass.async_add_executor_job(_save, image.content, path)
+            image = await component.async_get_image(self._hass, entity_id, _SECONDS)
+            return bytes(image.content)
         except Exception:
             _LOGGER.debug("%s gave no picture", entity_id, exc_info=True)
             return None
-        return path
 
     def _add(self, path: Path) -> None:
-        run, _, entity_id = path.stem.split()
-        own = self.runs.setdefault(run, [])
-        own.append(Picture(entity_id, path, _url(run, len(own))))
+        run, _number, entity_id, *named = path.stem.split()
+        token = named[0] if named else _new_token()
+        picture = Picture(entity_id=entity_id, path=path, token=token)
+        self.runs.setdefault(run, []).append(picture)
 
     def _files(self) -> list[Path]:
         files = sorted(self._folder.glob("* ? *.jpg"))
@@ -119,8 +153,12 @@ class Pictures(HomeAssistantView):
         return sorted(files, key=lambda path: began[path.name.split()[0]])
 
 
-def _url(run: str, number: int) -> str:
-    return f"/api/{DOMAIN}/picture/{run}/{number}"
+def _new_token() -> str:
+    return secrets.token_hex(16)
+
+
+def _url(token: str) -> str:
+    return f"{URL_PREFIX}{token}.jpg"
 
 
 def _save(content: bytes, path: Path) -> None:

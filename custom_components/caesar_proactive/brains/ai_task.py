@@ -71,7 +71,7 @@ class AiTask(Brain):
                 entity_id=self._entity_id,
                 instructions=instructions,
                 attachments=[
-                    {"media_content_id": f"media-source://{DOMAIN}/{one.path.stem}"}
+                    {"media_content_id": f"media-source://{DOMAIN}/{one.token}"}
                     for one in question.pictures
                 ]
                 or None,
