@@ -4,6 +4,10 @@ import re
 
 import pytest
 
+from homeassistant.core import SupportsResponse
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import entity_registry as er
+from homeassistant.setup import async_setup_component
 from tests.acting import ASK, DOOR, LAMP, ON, act, asked, furnish, rule, run, state
 from tests.home import QUIET, call, hook, notify
 from tests.tools.world import add_calendar, add_list, add_weather, record, use
@@ -137,3 +141,170 @@ async def test_a_rule_on_an_entity_covers_every_reading_tool(recorder_mock, hass
     ):
         await use(home, tool, "denied")
     assert "Result of" not in home.told(-2)
+
+
+CODE, DIARY = "input_text.alarm", "sensor.diary"
+SECRETS = ("907153", "907154", "dear-diary")
+READ_CODE = f"{{{{ states('{CODE}') }}}}"
+
+
+async def keep_secrets(home, triggers=None, *, hide=True, **scripts):
+    """Start with an alarm code, a hidden diary, and scripts that the brain may run."""
+    texts = {
+        "alarm": {"mode": "password", "initial": "907153"},
+        "note": {"initial": "Buy milk"},
+    }
+    assert await async_setup_component(home.hass, "input_text", {"input_text": texts})
+    await home.set("text.keypad", "907153", mode="password")
+    await home.set(DIARY, "dear-diary")
+    services = ["input_text.*", "test.*", *(f"script.{name}" for name in scripts)]
+    policy = f"allowed_services: {services}\nhidden_entities: {[DIARY] if hide else []}"
+    await furnish(
+        home,
+        policy,
+        scripts={name: {"sequence": steps} for name, steps in scripts.items()},
+        triggers=triggers,
+        allowed_services=services,
+    )
+
+
+def assert_secrets_kept(home):
+    assert home.brain.requests
+    for secret in SECRETS:
+        assert secret not in str(home.brain.requests)
+
+
+async def test_a_password_is_hidden_with_no_word_in_the_policy(recorder_mock, home):
+    await keep_secrets(home, hide=False)
+    assert "Buy milk" in str(await use(home, "state", domain="input_text,text"))
+    for tool, given in [
+        ("state", {"above": 900000}),
+        ("state", {"query": "alarm"}),
+        ("history", {"entity_id": "*text.*"}),
+    ]:
+        assert CODE not in str(await use(home, tool, **given))
+    assert CODE not in str(await use(home, "state", "invalid", entity_id=CODE[:-1]))
+    for tool in ("state", "history"):
+        assert "There is no entity" in str(
+            await use(home, tool, "invalid", entity_id=CODE)
+        )
+    assert "denied" in await run(home, act("input_text.set_value", CODE, value="1"))
+    assert state(home, CODE) == "907153"
+    assert_secrets_kept(home)
+
+
+async def test_a_password_stays_hidden_while_it_is_unavailable(recorder_mock, home):
+    await keep_secrets(home, hide=False)
+    er.async_get(home.hass).async_get(CODE).write_unavailable_state(home.hass)
+    assert state(home, CODE) == "unavailable"
+    await use(home, "history", "invalid", entity_id=CODE)
+    assert await use(home, "overview") == ["Nothing stands out."]
+
+
+async def test_no_event_shows_a_password(home):
+    events = {"trigger": "event", "event_type": "state_changed"}
+    sources = {
+        "state": {"entity_id": CODE, "prompt": f"Is {CODE} or text.* above 5?"},
+        "native": {"triggers": {"trigger": "state", "entity_id": CODE}},
+        "gone": {"triggers": events | {"event_data": {"entity_id": "text.keypad"}}},
+        "called": {"event_type": "call_service"},
+        "other": {"event_type": "other"},
+    }
+    triggers = [{"id": key, "prompt": "Look.", **own} for key, own in sources.items()]
+    await keep_secrets(home, triggers, hide=False)
+    data = {"entity_id": ["input_text.note", CODE], "value": "907154"}
+    await home.hass.services.async_call(
+        "input_text", "set_value", data | {"entity_id": CODE}, blocking=True
+    )
+    home.hass.states.async_remove("text.keypad")
+    for event in (
+        data,
+        {"service": "alarm_disarm", "service_data": {"code": "907153"}},
+        {"message": f"It rang.\n{CODE} has the state 907153"},
+        {"stream": "rtsp://anna:907153@cam/a?password=907153"},
+        {"image": "/api/caesar_proactive/picture/907153.jpg"},
+    ):
+        await home.fire("other", event)
+    assert {*home.fired()} == {*sources}
+    assert home.fired().count("other") == 5
+    assert "It rang." in str(home.brain.requests)
+    assert_secrets_kept(home)
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        {"condition": "numeric_state", "entity_id": DIARY, "above": 1},
+        {
+            "condition": "template",
+            "value_template": "{{ states.sensor | map(attribute='state') "
+            "| select('search', 'dear') | first | float }}",
+        },
+    ],
+)
+async def test_a_failing_condition_tells_its_reason_only_to_the_owner(home, condition):
+    await keep_secrets(home, [hook(conditions=[condition])])
+    assert "could not be evaluated" in await run(home, QUIET)
+    assert "dear-diary" in home.payloads("trigger.fired")[0]["warning"]
+    assert_secrets_kept(home)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"variables": {"n": f"{{{{ states('{DIARY}') | float }}}}"}},
+        {
+            "action": "test.fail",
+            "data": {"why": "{{ (states('sensor.' ~ 'diary') ~ 'x') | float }}"},
+        },
+        {"action": "test.fail", "data": {"why": f"Wrong code {READ_CODE}"}},
+        {"action": "test.fail", "data": {"why": f"Not {{{{ states('{DIARY}') }}}}"}},
+        {"action": "test.fail", "data": {"why": f"{DIARY} said:\n907154"}},
+    ],
+)
+async def test_no_error_of_an_action_shows_a_secret(home, step):
+    def fail(call):
+        raise HomeAssistantError(call.data["why"])
+
+    home.hass.services.async_register("test", "fail", fail)
+    await keep_secrets(home, fragile=[step])
+    assert "failed:\nThe reason is not shown" in await run(
+        home, act("script.fragile", {})
+    )
+    assert "It is busy" in await run(home, act("test.fail", {}, why="It is busy"))
+    assert_secrets_kept(home)
+
+
+async def test_no_error_of_a_reading_shows_a_secret(home):
+    await add_weather(home.hass, "Town", daily=HomeAssistantError("Bad key 907153"))
+    await keep_secrets(home)
+    assert "not shown" in str(await use(home, "weather_forecast", "failed"))
+    assert_secrets_kept(home)
+
+
+async def test_no_response_shows_a_password(home):
+    answer = {"number": READ_CODE, "text": f"Type {READ_CODE}.", "door": "shut"}
+    steps = [{"variables": {"a": answer}}, {"stop": "", "response_variable": "a"}]
+    await keep_secrets(home, tell=steps)
+    assert '"text":"Type [hidden].","door":"shut"' in await run(
+        home, act("script.tell", {})
+    )
+    assert_secrets_kept(home)
+
+
+async def test_a_right_guess_of_a_password_looks_like_a_wrong_one(home):
+    def fail(call):
+        raise HomeAssistantError(f"No option {call.data['guess']}")
+
+    home.hass.services.async_register("test", "fail", fail)
+    home.hass.services.async_register(
+        "test",
+        "echo",
+        lambda call: dict(call.data),
+        supports_response=SupportsResponse.ONLY,
+    )
+    await keep_secrets(home)
+    for service in ("test.fail", "test.echo"):
+        right = await run(home, act(service, {}, guess="907153"))
+        wrong = await run(home, act(service, {}, guess="111111"))
+        assert right == wrong.replace("111111", "907153")

@@ -272,3 +272,14 @@ async def test_an_alternative_that_was_not_picked_is_a_doubt(home):
     text = "Tell me if the front door or the office window opens"
     [doubt] = (await draft(home, text, [OPEN]))["doubts"]
     assert "not each was found" in doubt
+
+
+async def test_the_model_is_offered_no_password(home):
+    await home.set("input_text.freezer_code", "907153", mode="password")
+    body = {"freezer": {"entity_id": "input_text.freezer_code", "state": "907153"}}
+    await draft(
+        home, "Tell me if the freezer is offline", "freezer is offline", body=body
+    )
+    assert "freezer is offline" in home.told()
+    for secret in ("907153", "freezer code", "freezer_code"):
+        assert secret not in str(home.brain.requests)

@@ -13,6 +13,7 @@ from homeassistant.util import dt as dt_util
 from ..audit.history import History
 from ..policy.facts import UNREAL
 from ..sources.base import Occurrence, Trigger
+from ..tools.finder import is_password
 from ..tools.home import Home, local
 from ..tools.inputs import number
 from ..tools.reading import counted, unusual_first
@@ -25,6 +26,7 @@ MAX_NAMED = 30
 MAX_PER_GLOB = 12
 MAX_CLASSES = MAX_EARLIER = 3
 _IN_EVENT_LINE = ("description", "entity_id", "old_state", "new_state", "now")
+_UNTESTED = "Note: the trigger's filter or condition could not be evaluated."
 _CLASS = re.compile(r"\bdevice.class\W{1,3}(\w+)")
 NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
 _LOOKS_BACK = re.compile(
@@ -62,8 +64,9 @@ def opening(
     facts += [f"Event (data): {event}" for event in events]
     if occurrence.others:
         facts.append(f"These {len(occurrence.others) + 1} events came together.")
-    if warning := occurrence.cause.get("warning"):
-        facts.append(f"Note: the trigger's {warning}.")
+    if occurrence.cause.get("warning"):
+        # Its reason is for the owner: Home Assistant's errors quote what they read.
+        facts.append(_UNTESTED)
     found = named(home, task)
     states = list(_named_states(home, found))
     if occurrence.by_hand:
@@ -103,7 +106,7 @@ def _event(home: Home, occurrence: Occurrence) -> str | None:
             return f"{home.quoted(told.get('description', 'a trigger fired'))} at {at}"
         kind = cause.get("event_type")
         return f"{quote(kind)} at {at}" if kind else None
-    if home.is_hidden(entity_id):
+    if _is_hidden(home, occurrence):
         return f"an entity that the trigger watches changed at {at}"
     attributes = occurrence.data["new_state"]["attributes"]
     old, new = (
@@ -115,6 +118,12 @@ def _event(home: Home, occurrence: Occurrence) -> str | None:
             f"{title} is {new}, and has matched for {timedelta(seconds=held)}{details}"
         )
     return f"{title} changed from {old} to {new} at {at}{details}"
+
+
+def _is_hidden(home: Home, occurrence: Occurrence) -> bool:
+    """Whether the entity that changed is hidden now, or held a password then."""
+    attributes = occurrence.data["new_state"]["attributes"]
+    return home.is_hidden(occurrence.entity_id or "") or is_password(attributes)
 
 
 def named(home: Home, prompt: str) -> dict[str, list[State]]:
@@ -172,7 +181,7 @@ def _numbers(
     home: Home, occurrence: Occurrence, states: list[State]
 ) -> Iterator[Quantity]:
     readings = {state.entity_id: (state.state, state.attributes) for state in states}
-    if (entity_id := occurrence.entity_id) and not home.is_hidden(entity_id):
+    if (entity_id := occurrence.entity_id) and not _is_hidden(home, occurrence):
         # What fired the trigger counts, though the sensor may have moved on since.
         then = occurrence.data["new_state"]
         readings[entity_id] = (then["state"], then["attributes"])
@@ -196,6 +205,8 @@ def _sent_before(home: Home, history: History, trigger: Trigger) -> Iterator[str
 
 def _body(home: Home, occurrence: Occurrence) -> Any:
     cause, data = occurrence.cause, occurrence.data
+    if occurrence.entity_id and _is_hidden(home, occurrence):
+        return None
     if "trigger" in cause:
         told = home.data(data)
         return {key: told[key] for key in told if key not in _IN_EVENT_LINE} or None

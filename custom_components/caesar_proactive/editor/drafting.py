@@ -76,6 +76,7 @@ class Drafter:
 
     async def _options(self, clauses: Sequence[Clause], body: Any) -> _Picks:
         home = self._home
+        body = home.without_hidden(body)
         states = [
             (state, area.name if (area := home.area(state.entity_id)) else "")
             for state in home.all()

@@ -18,7 +18,11 @@ UNREAL = (STATE_UNAVAILABLE, STATE_UNKNOWN)
 
 
 class ExpressionError(Exception):
-    """An expression has no value now. The text holds no state and no body."""
+    """An expression has no value now.
+
+    The text of our own holds no state and no body. That of a Home Assistant condition
+    may, so it is never for the model.
+    """
 
 
 @lru_cache(maxsize=256)

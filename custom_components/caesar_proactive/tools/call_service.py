@@ -11,7 +11,7 @@ from homeassistant.helpers.json import json_dumps
 from ..errors import ToolError
 from ..policy.model import Kind, Policy
 from ..sources.base import Trigger
-from ..util.text import clamp, matches, plain
+from ..util.text import clamp, matches
 from . import inputs
 from .base import Input, RunContext, Tool, ToolContext
 from .service_info import ServiceInfo
@@ -29,7 +29,8 @@ async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
     states = filter(None, map(context.home.get, given["target"].get("entity_id", ())))
     lines = ["Done.", *(context.home.line(state, details=True) for state in states)]
     if response:
-        lines.append(f"Response: {json_dumps(context.home.scrub(plain(response)))}")
+        shown = context.home.response(response, sent=given["data"])
+        lines.append(f"Response: {json_dumps(shown)}")
     return "\n".join(lines)
 
 
@@ -47,7 +48,7 @@ async def _call(context: ToolContext, run: RunContext, given: Input) -> ServiceR
             return_response=bool(info and info.responds),
         )
     except (HomeAssistantError, vol.Invalid) as err:
-        raise ToolError(clamp(context.home.scrub(str(err)), 500)) from err
+        raise ToolError(context.home.error(err, sent=given["data"])) from err
     except Exception as err:
         _LOGGER.exception("The service %s failed", given["service"])
         raise ToolError("The service failed unexpectedly.") from err
@@ -71,7 +72,7 @@ async def _describe(
                 lines.append(f"{name} {clamp(json_dumps({'data': data}), 512)}")
     return [
         f"Services that you may call: {', '.join(listed[:_MAX_LISTED])}",
-        *map(context.home.without_hidden, lines[:_MAX_LISTED]),
+        *map(context.home.without_hidden_ids, lines[:_MAX_LISTED]),
     ]
 
 

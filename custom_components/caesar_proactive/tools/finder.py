@@ -1,8 +1,9 @@
 """Find entities, as if the hidden ones did not exist."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-from homeassistant.const import STATE_UNAVAILABLE
+from homeassistant.const import ATTR_MODE, STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant, State, split_entity_id
 from homeassistant.helpers import (
     area_registry as ar,
@@ -14,6 +15,14 @@ from ..const import DOMAIN
 from ..errors import ToolError
 from ..policy.targets import members
 from ..util.text import did_you_mean, is_glob, matches, quote
+
+_TEXT_DOMAINS = ("input_text", "text")
+_TEXT_IDS = tuple(f"{domain}." for domain in _TEXT_DOMAINS)
+
+
+def is_password(attributes: Mapping[str, Any]) -> bool:
+    """Whether these are the attributes of a text that is shown as dots."""
+    return attributes.get(ATTR_MODE) == "password"
 
 
 class Finder:
@@ -28,8 +37,20 @@ class Finder:
         self._hidden = patterns
 
     def is_hidden(self, entity_id: str) -> bool:
-        """Whether the policy hides an entity."""
-        return bool(self._hidden) and matches(entity_id.lower(), self._hidden)
+        """Whether the policy hides an entity, or it holds a password."""
+        entity_id = entity_id.lower()
+        if self._hidden and matches(entity_id, self._hidden):
+            return True
+        if not entity_id.startswith(_TEXT_IDS):
+            return False
+        if state := self._hass.states.get(entity_id):
+            return is_password(state.attributes)
+        entry = self._entry(entity_id)
+        return bool(entry and is_password(entry.capabilities or {}))
+
+    def _passwords(self) -> list[State]:
+        texts = self._hass.states.async_all(_TEXT_DOMAINS)
+        return [state for state in texts if is_password(state.attributes)]
 
     def _entry(self, entity_id: str) -> er.RegistryEntry | None:
         return er.async_get(self._hass).async_get(entity_id)

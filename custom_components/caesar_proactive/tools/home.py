@@ -1,35 +1,45 @@
 """The home as the brain may see it. Every state reaches it through here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import pairwise
+import logging
 import re
 from typing import Any
 
 from homeassistant.const import (
     ATTR_DEVICE_CLASS,
     ATTR_UNIT_OF_MEASUREMENT,
+    STATE_OFF,
+    STATE_ON,
     STATE_UNAVAILABLE,
     STATE_UNKNOWN,
 )
 from homeassistant.core import State, split_entity_id
-from homeassistant.helpers import config_validation as cv
+from homeassistant.exceptions import ConditionError, TemplateError
 from homeassistant.helpers.json import json_dumps
 from homeassistant.helpers.service import async_get_cached_service_description
 from homeassistant.helpers.translation import async_translate_state
 from homeassistant.util import dt as dt_util
 
+from ..audit.pictures import URL_PREFIX
 from ..util.text import clamp, plain, quote
 from ..util.words import say
-from .finder import Finder
+from .finder import Finder, is_password
+
+_LOGGER = logging.getLogger(__name__)
 
 _PRIVATE_KEY = re.compile(
     r"token|password|secret|api_?key|latitude|longitude|coordinates|entity_picture"
-    r"|^(lat|lon|lng|gps|altitude|webhook_id)$",
+    r"|pass_?(code|phrase)|(access|alarm|lock|pin|user)_?code"
+    r"|^(code|pin|psk|lat|lon|lng|gps|altitude|webhook_id)$",
     re.IGNORECASE,
 )
 _COORDINATES = re.compile(r"-?\d{1,3}[.,]\d{3,}\W{1,4}\d{1,3}[.,]\d{3,}")
-_TOKEN_IN_URL = re.compile(r"(?i)\b(\w*(?:token|authsig|api_?key)=)[^&\s\"]+")
+_TOKEN_IN_URL = re.compile(
+    rf"(?i)(\b\w*(?:token|authsig|api_?key|password|pwd|secret)=|{URL_PREFIX})[^&\s\"]+"
+)
+_LOGIN_IN_URL = re.compile(r"(?<=://)[^/\s]+(?=@)")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
 # An id can be part of a longer name, as in states.lock.front.state.
 _DOTTED = re.compile(r"(?i)\b[a-z0-9_]++(?:\.[a-z0-9_]++)++")
@@ -40,7 +50,11 @@ _NOISE = re.compile(
 )
 _MAX_ATTRIBUTE_BYTES = 600
 _MAX_DIGITS = 4
+_MAX_ERROR_BYTES = 500
 _HIDDEN = "[hidden]"
+_WITHHELD = "The reason is not shown, since it may hold something private."
+# These states say nothing of whose they are.
+_COMMON_STATES = ("", STATE_ON, STATE_OFF, STATE_UNAVAILABLE, STATE_UNKNOWN)
 
 
 def local(moment: datetime) -> str:
@@ -58,34 +72,68 @@ class Home(Finder):
         return _without_private(self.without_hidden(value))
 
     def without_hidden(self, value: Any) -> Any:
-        """Return JSON less the ids of hidden entities, and the objects about them."""
-        if not self._hidden:
-            return value
+        """Return JSON less the lines and the objects that are about hidden entities."""
         if isinstance(value, str):
-            return _DOTTED.sub(self._masked, value)
+            if not self._names_hidden(value):
+                return value
+            # What stands beside an id is likely to be its state.
+            lines = value.split("\n")
+            return "\n".join(_HIDDEN if self._names_hidden(s) else s for s in lines)
         if isinstance(value, list):
             return [self.without_hidden(item) for item in value]
         if not isinstance(value, dict):
             return value
-        about = cv.ensure_list(value.get("entity_id"))
-        if about and all(map(self._is_secret, about)):
+        if self._is_about_hidden(value):
             return {"entity_id": _HIDDEN}
         return {
-            self.without_hidden(key): self.without_hidden(item)
+            key: self.without_hidden(item)
             for key, item in value.items()
-            if not self._is_secret(key)
+            if not self._names_hidden(str(key))
         }
 
-    def _masked(self, name: re.Match[str]) -> str:
-        ids = map(".".join, pairwise(name[0].split(".")))
-        return _HIDDEN if any(map(self._is_secret, ids)) else name[0]
+    def without_hidden_ids(self, text: str) -> str:
+        """Return the owner's own words, which hold no state, less the hidden ids."""
+        return _DOTTED.sub(
+            lambda name: _HIDDEN if self._names_hidden(name[0]) else name[0], text
+        )
 
-    def _is_secret(self, text: Any) -> bool:
-        """Whether text is a hidden entity's id, and not just shaped like one."""
-        return (
-            isinstance(text, str)
-            and self.is_hidden(text)
-            and self._hass.states.get(text) is not None
+    def response(self, response: Any, sent: Any = None) -> Any:
+        """Return an action's answer to what the model `sent`, less any password."""
+        passwords = _any_of((state.state for state in self._passwords()), sent)
+        return _masked(self.scrub(plain(response)), passwords)
+
+    def error(self, error: Exception, sent: Any = None) -> str:
+        """Return why an action failed, unless that could tell of a hidden entity."""
+        text = str(error)
+        hidden = [
+            s for s in self._hass.states.async_all() if self.is_hidden(s.entity_id)
+        ]
+        words = (word for state in hidden for word in (state.state, state.name))
+        if (
+            # These quote whatever they have read, often without saying where.
+            _is_from_template(error)
+            or self._names_hidden(text)
+            or _any_of({word for word in words if word in text}, sent).search(text)
+        ):
+            _LOGGER.warning("An action failed, and the model is not told why: %s", text)
+            return _WITHHELD
+        return clamp(self.scrub(text), _MAX_ERROR_BYTES)
+
+    def _is_about_hidden(self, value: Mapping[str, Any]) -> bool:
+        # A state says by itself that it is a password, even once its entity is gone.
+        attributes = value.get("attributes")
+        if isinstance(attributes, dict) and is_password(attributes):
+            return True
+        return any(map(self._names_hidden, _texts(value.get("entity_id"))))
+
+    def _names_hidden(self, text: str) -> bool:
+        """Whether text holds a hidden entity's id, and not just the shape of one."""
+        if "." not in text:
+            return False
+        return any(
+            self.is_hidden(entity_id) and self._hass.states.get(entity_id)
+            for name in _DOTTED.findall(text)
+            for entity_id in map(".".join, pairwise(name.split(".")))
         )
 
     def quoted(self, text: object) -> str:
@@ -167,9 +215,13 @@ class Home(Finder):
         self, attributes: Mapping[str, Any], limit: int = 2**14
     ) -> dict[str, Any]:
         """Return the attributes that may matter."""
+        found = plain(attributes, limit)
+        # A group is not about its hidden members alone.
+        if isinstance(members := found.get("entity_id"), list):
+            found["entity_id"] = [m for m in members if not self._names_hidden(str(m))]
         return {
             key: value
-            for key, value in self.data(plain(attributes, limit)).items()
+            for key, value in self.data(found).items()
             if not _NOISE.fullmatch(key) and value not in (None, "", [])
         }
 
@@ -196,6 +248,38 @@ class Home(Finder):
         return line
 
 
+def _any_of(words: Iterable[str], sent: Any) -> re.Pattern[str]:
+    """Return a pattern for whole words, less those that the model sent itself.
+
+    Were its own words hidden from it, it could send guesses and see which one goes.
+    """
+    own = "\n".join(_texts(sent)) + json_dumps(sent)
+    patterns = (
+        rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"
+        for word in sorted(words, key=len, reverse=True)
+        if word not in _COMMON_STATES
+    )
+    unsent = (pattern for pattern in patterns if not re.search(pattern, own))
+    return re.compile("|".join(unsent) or "(?!)")
+
+
+def _masked(value: Any, pattern: re.Pattern[str]) -> Any:
+    if isinstance(value, list):
+        return [_masked(item, pattern) for item in value]
+    if isinstance(value, dict):
+        return {
+            _masked(k, pattern): _masked(item, pattern) for k, item in value.items()
+        }
+    text = str(value)
+    return pattern.sub(_HIDDEN, text) if pattern.search(text) else value
+
+
+def _is_from_template(error: BaseException | None) -> bool:
+    while error and not isinstance(error, TemplateError | ConditionError):
+        error = error.__cause__
+    return error is not None
+
+
 def _texts(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
@@ -206,7 +290,7 @@ def _texts(value: Any) -> Iterator[str]:
 
 def _without_private(value: Any) -> Any:
     if isinstance(value, str):
-        return _TOKEN_IN_URL.sub(r"\1…", value)
+        return _LOGIN_IN_URL.sub("…", _TOKEN_IN_URL.sub(r"\1…", value))
     if isinstance(value, list):
         return [_without_private(item) for item in value]
     if isinstance(value, dict):

@@ -12,6 +12,7 @@ from homeassistant.core import State
 from homeassistant.exceptions import HomeAssistantError
 
 from ..errors import ToolError
+from ..util.text import quote
 from .base import RunContext, ToolContext
 from .home import Home
 from .inputs import number
@@ -42,7 +43,8 @@ async def ask(
         )
         return cast("dict[str, dict[str, Any]]", response)[entity_id]
     except (HomeAssistantError, vol.Invalid) as err:
-        raise ToolError(f"{entity_id} failed: {context.home.quoted(err)}") from err
+        reason = quote(context.home.error(err))
+        raise ToolError(f"{entity_id} failed: {reason}") from err
     except Exception as err:
         _LOGGER.exception("Reading %s failed", entity_id)
         raise ToolError(f"{entity_id} failed unexpectedly.") from err
