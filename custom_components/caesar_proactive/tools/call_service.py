@@ -12,7 +12,7 @@ from ..errors import ToolError
 from ..policy.model import Kind, Policy
 from ..sources.base import Trigger
 from ..util.text import clamp, matches
-from . import inputs
+from . import inputs, markdown
 from .base import Input, RunContext, Tool, ToolContext
 from .service_info import ServiceInfo
 from .service_plan import plan
@@ -42,7 +42,7 @@ async def _call(context: ToolContext, run: RunContext, given: Input) -> ServiceR
         return await context.hass.services.async_call(
             domain,
             name,
-            given["data"] | given["target"],
+            markdown.escaped(given["service"], given["data"]) | given["target"],
             blocking=True,
             context=run.trace.context,
             return_response=bool(info and info.responds),

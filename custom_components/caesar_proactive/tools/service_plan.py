@@ -14,6 +14,7 @@ from ..policy import targets
 from ..policy.effects import effects
 from ..policy.model import Action, Kind
 from ..util.text import did_you_mean
+from . import markdown
 from .base import Input, Request, ToolContext
 from .service_info import ServiceInfo
 
@@ -39,6 +40,7 @@ async def plan(context: ToolContext, given: Input) -> Request:
     # JSON puts a quote between nested braces, so only text can match.
     if _TEMPLATE.search(json_dumps([target, data])):
         raise Refusal("template", "Service data must not hold a template.")
+    markdown.refuse_embeds(name, data)
     if target.keys() - targets.TARGET_KEYS or "exclude" in data:
         raise Refusal(
             "target", f"A target takes only {', '.join(targets.TARGET_KEYS)}."

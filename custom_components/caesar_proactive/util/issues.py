@@ -14,7 +14,12 @@ from .words import subject_words
 _LOGGER = logging.getLogger(f"{__package__}.outage")
 
 MAX_PER_KIND = 25
-_MARKDOWN = re.compile(r"[\\`*\[\]<>&~|]|(?<!\w)_|_(?!\w)")
+_MARKDOWN = re.compile(
+    r"[\\`*\[\]<>&~|]|(?<!\w)_|_(?!\w)|(?<!\S)#"
+    # A bare address becomes a link, which swallows the backslash of a following tag.
+    r"|:(?=//)|(?<=www)\.|@",
+    re.IGNORECASE,
+)
 _ERRORS = {"invalid_trigger", "invalid_triggers_file", "invalid_policy"}
 # A loss has no cause that could go away, so it stays until the user has seen it.
 _LASTING = "store_damaged"
@@ -56,14 +61,9 @@ def async_report(
             ir.IssueSeverity.ERROR if kind in _ERRORS else ir.IssueSeverity.WARNING
         ),
         translation_key=kind,
-        # Titles are plain text; the detail is rendered as Markdown.
-        translation_placeholders={
-            key: as_text(value) if key == "detail" else value
-            for key, value in {
-                "subject": subject_words(subject),
-                **placeholders,
-            }.items()
-        },
+        # The subject is for the title, which is plain text. The rest is Markdown.
+        translation_placeholders={"subject": subject_words(subject)}
+        | {key: as_text(value) for key, value in placeholders.items()},
     )
 
 
