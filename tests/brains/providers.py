@@ -34,6 +34,7 @@ class Provider:
     pages = {}
     context = None
     public_list = False
+    key = KEY
 
     def __init__(self):
         self.requests, self.accepted, self.script = [], [], []
@@ -56,8 +57,8 @@ class Provider:
         if request.path != f"{self.base}/chat/completions":
             return web.Response(status=404, text="404 page not found")
         body = await request.json()
-        if not body["messages"]:
-            return error(400, "messages must not be empty")
+        if "messages" not in body:
+            return error(400, "'messages' is required")
         self.requests.append(body)
         if self.script:
             return self.script.pop(0)
@@ -67,7 +68,7 @@ class Provider:
         return self.answer(body)
 
     def admits(self, request):
-        return request.headers.get("Authorization") == f"Bearer {KEY}"
+        return request.headers.get("Authorization") == f"Bearer {self.key}"
 
     def wrong_key(self):
         return error(401, "Incorrect API key provided")
@@ -105,9 +106,21 @@ class Ollama(Provider):
 
 
 class LlamaCpp(Provider):
+    """Lists its model for anybody, and runs it even on an empty list of messages."""
+
     entry = {"owned_by": "llamacpp"}
     pages = {"/props": {"default_generation_settings": {"n_ctx": 3000}}}
     context = 3000
+    public_list = True
+
+    def wrong_key(self):
+        return error(401, "Invalid API Key", type="authentication_error", code=401)
+
+
+class PublicList(Provider):
+    """A server of no known kind that lists its models for anybody."""
+
+    public_list = True
 
 
 class Vllm(Provider):
@@ -213,5 +226,5 @@ class Anthropic(Provider):
 
 PROVIDERS = (
     *(Provider, Ollama, LlamaCpp, Vllm, LmStudio, OpenAi),
-    *(Azure, OpenRouter, Gemini, Mistral, Anthropic),
+    *(Azure, OpenRouter, Gemini, Mistral, Anthropic, PublicList),
 )

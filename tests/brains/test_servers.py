@@ -3,6 +3,7 @@
 from aiohttp import web
 import pytest
 
+from custom_components.caesar_proactive.brains import brain_of
 from tests.brains import providers
 from tests.brains.providers import KEY, MODEL, PROVIDERS, completion, error
 from tests.home import DOMAIN, QUIET, call, hook, notify
@@ -135,6 +136,70 @@ async def test_ollamas_own_report_outranks_the_default(home, start):
     await home.post(body=GITHUB)
 
     assert "link109_url" in server.requests[0]["messages"][-1]["content"]
+
+
+def details(context, **more):
+    """Return what Ollama's /api/show says of a model."""
+    info = {"general.architecture": "gptoss", "gptoss.context_length": context}
+    return {"model_info": info, **more}
+
+
+@pytest.mark.parametrize(
+    ("name", "about", "context"),
+    [
+        ("gpt-oss:120b-cloud", details(131072), 131072),
+        ("glm:cloud", details(6000), 6000),
+        ("glm:cloud", {}, None),
+        ("my-copy", details(131072, remote_host="https://cloud.example"), 131072),
+        ("gpt-oss:20b", details(131072), 4096),
+        ("word-cloud", details(131072), 4096),
+        ("mine", details(131072, parameters="stop  x\nnum_ctx      16384"), 16384),
+        ("small", details(2048), 2048),
+        ("odd", {"model_info": [], "parameters": 7}, 4096),
+    ],
+)
+async def test_an_ollama_model_that_is_not_loaded_gets_its_documented_context(
+    hass, aiohttp_client, name, about, context
+):
+    server = providers.Ollama()
+    server.pages = server.pages | {"/api/show": about}
+    brain = brain_of(hass, await server.start(aiohttp_client))
+
+    assert await brain.context_tokens(name) == context
+
+
+async def test_an_ollama_cloud_model_reads_a_long_body_whole(home, start):
+    server = await start(providers.Ollama, model="gpt-oss:120b-cloud")
+    server.window = 131072
+    server.pages = server.pages | {"/api/show": details(server.window)}
+    await home.post(body=GITHUB)
+
+    [request] = server.requests
+    assert "link109_url" in request["messages"][-1]["content"]
+    assert request["max_tokens"] == 2048
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "temperature"),
+    [
+        (providers.Gemini, "gemini-3-flash-preview", None),
+        (providers.Gemini, "models/gemini-3.1-pro-preview", None),
+        (providers.Gemini, "gemini-flash-latest", None),
+        (providers.OpenRouter, "google/gemini-3-flash-preview", None),
+        (providers.Ollama, "gemini-3-flash-preview:cloud", None),
+        (providers.Gemini, "gemini-2.5-flash", 0),
+        (providers.Ollama, "qwen3-gemini-3-distill", 0),
+    ],
+)
+async def test_gemini_3_keeps_its_own_temperature_on_any_server(
+    home, start, kind, name, temperature
+):
+    server = await start(kind, model=name)
+    await home.post()
+
+    [request] = server.requests
+    assert request.get("temperature") == temperature
+    assert "response_format" in request
 
 
 @pytest.mark.parametrize("said", ["maximum context length is 3000", "Too many tokens"])

@@ -11,8 +11,10 @@ from homeassistant.helpers.aiohttp_client import async_get_clientsession
 
 from ..audit.pictures import Picture
 from ..const import CONF_BRAIN_TOKEN, CONF_BRAIN_URL
+from ..errors import EndpointError
 from ..util.http import Endpoint
 from ..util.words import say
+from .failures import Cause, cause_of
 
 type Role = Literal["system", "user", "assistant"]
 
@@ -56,12 +58,14 @@ class Brain(ABC):
 
     hides_reasons = False
     """Whether a request that is too long fails like any other."""
+    takes_token = False
+    """Whether this integration holds its key, and so can ask for a new one."""
     models: Sequence[str] = ()
     """The names that its server offers, once it has been checked."""
 
     @abstractmethod
     async def check(self) -> None:
-        """Test the set-up without spending a model call."""
+        """See that it is there and takes the token, without spending a model call."""
 
     @abstractmethod
     async def ask(self, question: Question) -> Reply:
@@ -70,6 +74,14 @@ class Brain(ABC):
     @abstractmethod
     def name(self, model: str | None) -> str:
         """Return what to call it when it is asked for this model."""
+
+    async def choose_model(self) -> str | None:
+        """Return the model to ask by default, if every request must name one."""
+        return None
+
+    def doubt_about_model(self) -> str | None:
+        """Return why the model's name looks wrong, once it has been checked."""
+        return None
 
     async def context_tokens(self, model: str | None) -> int | None:
         """Return how much a request and its reply may hold, if that is known."""
@@ -87,6 +99,8 @@ class Brain(ABC):
 class HttpBrain(Brain):
     """A model behind a URL."""
 
+    takes_token = True
+
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
         self._model: str | None = config.get(CONF_MODEL)
         self._endpoint = Endpoint(
@@ -95,6 +109,21 @@ class HttpBrain(Brain):
             config[CONF_BRAIN_URL],
             config.get(CONF_BRAIN_TOKEN),
         )
+
+    async def _probe(self, chat_path: str) -> EndpointError | None:
+        """Test the token where chats go, since other pages may be public.
+
+        Raise if it is refused. Otherwise return what the server objected to.
+        """
+        # Not an empty list of messages: llama.cpp runs the model on that.
+        body = {"model": self._model} if self._model else {}
+        try:
+            await self._endpoint.request("POST", chat_path, body)
+        except EndpointError as err:
+            if cause_of(err) is Cause.KEY:
+                raise EndpointError(str(err), "invalid_auth") from None
+            return err
+        return None
 
     async def _chat(
         self, path: str, question: Question, **extra: Any

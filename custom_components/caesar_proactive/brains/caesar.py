@@ -6,6 +6,8 @@ from ..errors import EndpointError
 from ..util.words import say
 from .base import HttpBrain, Question, Reply, usage_in
 
+_CHAT = "/v1/chat"
+
 
 class Caesar(HttpBrain):
     """A CAESAR server."""
@@ -13,13 +15,14 @@ class Caesar(HttpBrain):
     hides_reasons = True
 
     async def check(self) -> None:
-        """Ask for its health."""
+        """Ask for its health, and see that a proxy in front takes the token."""
         if (await self._endpoint.request("GET", "/healthz")).get("status") != "ok":
             raise self._endpoint.unexpected(say("fault_not_caesar"))
+        await self._probe(_CHAT)
 
     async def ask(self, question: Question) -> Reply:
         """Return the next turn. CAESAR has a token limit of its own."""
-        match answer := await self._chat("/v1/chat", question):
+        match answer := await self._chat(_CHAT, question):
             case {"message": {"content": str() | None as text}}:
                 usage = usage_in(answer, "input_tokens", "output_tokens")
                 return Reply(text or "", usage)

@@ -37,28 +37,48 @@ class OpenAi(HttpBrain):
         self._hass = hass
         self._sees: dict[str | None, bool] = {}
         self._contexts: dict[str | None, int] = {}
+        self._details: dict[str | None, Mapping[str, Any]] = {}
         self._refused: defaultdict[str | None, set[str]] = defaultdict(set)
 
     async def check(self) -> None:
-        """See that the server is there, takes the key, and has the model."""
+        """See that the server is there and takes the key."""
         try:
             await self._list_models()
-        except EndpointError as err:
-            if err.key in ("cannot_connect", "ssl"):
+        except EndpointError as unlisted:
+            if unlisted.key in ("cannot_connect", "ssl"):
                 raise
-            await self._probe(err)
+            # A server with no list shows what it is by refusing an empty chat.
+            objection = await self._probe(_CHAT)
+            if objection is None:
+                raise
+            if objection.status not in _REFUSALS:
+                raise objection from None
+            self._listed = []
+            return
+        self._adopt_only_model()
         if path := self._server.key_path:
             await self._endpoint.request("GET", path)
-        name = self._choose(None)
+        else:
+            await self._probe(_CHAT)
+
+    async def choose_model(self) -> str:
+        """Return the model that was named, or else the server's only one."""
+        if not self._model and self._listed is None:
+            await self._list_models()
+        return self._choose(None)
+
+    def doubt_about_model(self) -> str | None:
+        """Say so if the server does not list it."""
+        name = self._model
+        if not (name and self._listed) or servers.find(self._listed, name):
+            return None
         hint = did_you_mean(name, self.models)
-        alias = self._server.takes_any_name and len(self.models) == 1 and not hint
-        if self._listed and not (servers.find(self._listed, name) or alias):
-            raise EndpointError(
-                say("model_not_listed", name=name, hint=hint), "unknown_model"
-            )
+        if self._server.takes_any_name and len(self.models) == 1 and not hint:
+            return None
+        return say("model_not_listed", name=name, hint=hint)
 
     async def context_tokens(self, model: str | None) -> int | None:
-        """Return what the server reports. Ollama can tell only of a loaded model."""
+        """Return what the server reports, or else what is usual for it."""
         if self._listed is None:
             await self._meet(needs_list=not (model or self._model))
         model = self._choose(model)
@@ -69,7 +89,14 @@ class OpenAi(HttpBrain):
                 about = servers.find(servers.entries(answer), model) or answer
         if size := servers.context_in(about):
             self._contexts[model] = size
-        return self._contexts.get(model, self._server.default_context)
+        if model in self._contexts:
+            return self._contexts[model]
+        if not self._server.details_path:
+            return None
+        details: Mapping[str, Any] = {}
+        with suppress(EndpointError):
+            details = await self._details_of(model)
+        return servers.context_before_loading(model, details)
 
     def sees(self, model: str | None) -> bool:
         """Assume so, until the server says otherwise."""
@@ -92,11 +119,18 @@ class OpenAi(HttpBrain):
         """Return the model's name."""
         return model or self._model or say("model_of_server")
 
+    async def _details_of(self, model: str | None) -> Mapping[str, Any]:
+        path = self._server.details_path
+        if path and model not in self._details:
+            body = {"model": model}
+            self._details[model] = await self._root.request("POST", path, body)
+        return self._details.get(model, {})
+
     async def _with_pictures(self, question: Question) -> Question:
         model = question.model or self._model
-        if (path := self._server.abilities_path) and model not in self._sees:
-            about = await self._root.request("POST", path, {"model": model})
-            self._sees[model] = "vision" in about.get("capabilities", ["vision"])
+        if model not in self._sees:
+            details = await self._details_of(model)
+            self._sees[model] = "vision" in details.get("capabilities", ["vision"])
         if not self.sees(model):
             raise EndpointError(say("model_blind"), "test_failed")
         messages: list[Any] = list(question.messages)
@@ -131,9 +165,12 @@ class OpenAi(HttpBrain):
 
     def _settings(self, question: Question, without: set[str]) -> dict[str, Any]:
         """Return them in the order in which they are given up."""
-        server, shape = self._server, {"name": "reply", "schema": question.schema}
-        settings = {**server.thinking, "temperature": 0}
+        server = self._server
+        settings = dict(server.thinking)
+        if not servers.keeps_own_temperature(question.model or self._model or ""):
+            settings["temperature"] = 0
         if server.takes_schema:
+            shape = {"name": "reply", "schema": question.schema}
             settings["response_format"] = {"type": "json_schema", "json_schema": shape}
         for key in (server.limit_key, "max_completion_tokens", "max_tokens"):
             if key not in self._refused[question.model]:
@@ -141,15 +178,15 @@ class OpenAi(HttpBrain):
                 break
         return {key: value for key, value in settings.items() if key not in without}
 
-    def _choose(self, model: str | None) -> str:
-        if not (model or self._model) and len(self.models) == 1:
+    def _adopt_only_model(self) -> None:
+        if not self._model and len(self.models) == 1:
             self._model = self.models[0]
+
+    def _choose(self, model: str | None) -> str:
+        self._adopt_only_model()
         if not (model := model or self._model):
             self._listed = None
-            raise EndpointError(
-                say("model_not_named"),
-                "model_required",
-            )
+            raise EndpointError(say("model_not_named"), "model_required")
         return model
 
     async def _meet(self, *, needs_list: bool) -> None:
@@ -180,22 +217,9 @@ class OpenAi(HttpBrain):
                 path = str(servers.OLLAMA.context_path)
                 if "models" in await self._root.request("GET", path):
                     server = servers.OLLAMA
-        self._server, self._listed = server, listed
+        self._server = server
+        self._listed = listed
         self.models = sorted(str(one["id"]) for one in listed if "id" in one)
-
-    async def _probe(self, unlisted: EndpointError) -> None:
-        """Send a chat with no messages, which a real server refuses free of charge."""
-        try:
-            await self._endpoint.request(
-                "POST", _CHAT, {"model": self._model, "messages": []}
-            )
-        except EndpointError as err:
-            if cause_of(err) is Cause.KEY:
-                raise EndpointError(str(err), "invalid_auth") from None
-            if err.status not in _REFUSALS:
-                raise
-        else:
-            raise unlisted
 
     def _checked(self, answer: dict[str, Any]) -> dict[str, Any]:
         """Raise the error inside a 200, as if it had come with its own status."""

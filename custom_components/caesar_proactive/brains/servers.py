@@ -23,11 +23,10 @@ class Server:
     """Whether a server of one model answers to every name."""
     context_path: str | None = None
     """Where, beside /v1, it tells the context of a loaded model."""
-    default_context: int | None = None
-    abilities_path: str | None = None
-    """Where it tells whether a model can see. It may drop pictures without a word."""
+    details_path: str | None = None
+    """Where it describes a model in Ollama's terms: its context and its sight."""
     key_path: str | None = None
-    """What tests a key, where the list of models is public."""
+    """Its own page for testing a key."""
 
 
 _LOW = {"reasoning_effort": "low"}
@@ -38,8 +37,7 @@ OLLAMA = Server(
     ("library",),
     {"reasoning_effort": "none"},
     context_path="/api/ps",
-    default_context=4096,
-    abilities_path="/api/show",
+    details_path="/api/show",
 )
 SERVERS = {
     "Ollama": OLLAMA,
@@ -68,7 +66,11 @@ _SIGNS_OF_REFUSAL = {
     "max_tokens": ("max_tokens",),
     "max_completion_tokens": ("max_completion_tokens",),
 }
-
+_OLLAMA_CONTEXT = 4096
+_CLOUD_TAG = re.compile(r"(?i):(?:[^:/]+-)?cloud$")
+_NUM_CTX = re.compile(r"(?m)^num_ctx\s+(\d{1,9})$")
+# Names without a number, such as gemini-flash-latest, stand for the newest.
+_GEMINI_3_OR_LATER = re.compile(r"(?i)(?:^|/)gemini-(?![12]\b)")
 
 REFUSES_PICTURES = re.compile(
     r"(?i)image|vision|multi.?modal|mmproj|content.{0,40}string"
@@ -116,6 +118,27 @@ def context_in(about: Listed | None) -> int | None:
     keys = _CONTEXT_KEYS if "state" in about else (*_CONTEXT_KEYS, "max_context_length")
     sizes = map(about.get, keys)
     return next((size for size in sizes if isinstance(size, int) and size > 0), None)
+
+
+def context_before_loading(name: str, details: Mapping[str, Any]) -> int | None:
+    """Return the context that Ollama will give a model, going by its details."""
+    info = details.get("model_info")
+    most = None
+    if isinstance(info, dict):
+        size = info.get(f"{info.get('general.architecture')}.context_length")
+        if isinstance(size, int) and size > 0:
+            most = size
+    # A cloud model is never loaded here, and runs with all the context that it has.
+    if details.get("remote_host") or _CLOUD_TAG.search(name):
+        return most
+    own = _NUM_CTX.search(str(details.get("parameters")))
+    wanted = (own and int(own[1])) or _OLLAMA_CONTEXT
+    return min(wanted, most or wanted)
+
+
+def keeps_own_temperature(name: str) -> bool:
+    """Whether the model's maker warns that it loops at a low one, on any server."""
+    return bool(_GEMINI_3_OR_LATER.search(name))
 
 
 def refused(settings: Mapping[str, Any], complaint: str) -> str | None:
