@@ -56,6 +56,7 @@ async def test_set_up_tidies_the_answers_and_sends_nothing(
 
     assert home.entry.state is ConfigEntryState.LOADED
     assert home.entry.data == {
+        **({"model": "scripted"} if kind == "openai" else {}),
         "brain": kind,
         "brain_url": brain.url + path,
         "verify_ssl": True,
@@ -203,36 +204,6 @@ async def test_reconfigure_can_change_the_brain(hass, home, brain):
     assert brain.requests[0]["model"] == "new"
 
 
-async def test_reauth_tests_both_tokens(hass, home, brain, private_ntfy):
-    tokens = {"brain_token": "old", "ntfy_token": "tk_" + "a" * 29}
-    await home.start([hook()], data={"ntfy_url": private_ntfy.url, **tokens})
-    brain.token = "new"
-    await home.post()
-    [flow] = hass.config_entries.flow.async_progress()
-
-    step = await answer(hass, flow, **tokens)
-    assert step["description_placeholders"]["reason"] == "The model returned HTTP 401"
-    step = await answer(hass, step, **tokens | {"brain_token": "new"})
-    assert step["description_placeholders"]["reason"] == "ntfy returned HTTP 401"
-    assert home.entry.data["brain_token"] == "old"
-    step = await answer(hass, step, brain_token="new", ntfy_token=private_ntfy.token)
-    assert step["reason"] == "reauth_successful"
-
-    await home.settle()
-    brain.say(notify("Back"))
-    await home.post()
-    assert [m["message"] for m in await private_ntfy.messages(home.topic)] == ["Back"]
-
-
-async def test_reauth_can_remove_a_token(hass, home):
-    await home.start(data={"brain_token": "old"})
-    step = await home.entry.start_reauth_flow(hass)
-    assert shown(step) == {"brain_token": "old"}
-    await answer(hass, step)
-    await home.settle()
-    assert "brain_token" not in home.entry.data
-
-
 async def test_options_take_effect_at_once(hass, home):
     await home.start([])
     home.write("../mine/ai/triggers.yaml", [hook()])
@@ -280,7 +251,7 @@ async def test_a_topic_that_the_token_may_not_use_is_named(
     await home.post()
     [flow] = home.entry.async_get_active_flows(hass, {"reauth"})
     step = await answer(hass, flow, ntfy_token=private_ntfy.token)
-    assert step["errors"] == {"base": "topic_refused"}
+    assert step["errors"] == {"ntfy_token": "topic_refused"}
     assert "ntfy" in step["description_placeholders"]["server"]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from testbed.brain import ScriptedBrain
 from tests.acting import LAMP, act, furnish, state
-from tests.home import DOMAIN, QUIET, Held, hook, notify
+from tests.home import QUIET, Held, hook, notify
 from tests.test_config_flow import set_options, shown
 
 
@@ -66,7 +66,7 @@ async def test_it_never_repeats_what_was_carried_out(home, brain, second, option
     assert home.outcomes() == ["acted"]
 
 
-async def test_when_both_fail_both_reasons_are_kept(hass, home, brain, second, options):
+async def test_when_both_fail_both_reasons_are_kept(home, brain, second, options):
     await home.start([hook()], options=options)
     brain.default, second.default = 503, 401
     await home.post()
@@ -74,7 +74,6 @@ async def test_when_both_fail_both_reasons_are_kept(hass, home, brain, second, o
     [failed] = home.payloads("trigger.error")
     assert "503" in failed["error"].partition("fallback model")[0]
     assert "401" in failed["error"].partition("fallback model")[2]
-    assert hass.config_entries.flow.async_progress_by_handler(DOMAIN) == []
 
 
 async def test_it_is_set_tested_and_removed_in_the_options(hass, home, brain, second):

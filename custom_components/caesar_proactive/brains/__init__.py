@@ -1,11 +1,16 @@
 """The models that can be asked: messages in, text and usage out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.const import CONF_MODEL
 from homeassistant.core import HomeAssistant
 
+from ..config.saved_server import SavedServer
 from ..const import CONF_BRAIN, CONF_CONTEXT_TOKENS, CONF_FALLBACK_BRAIN
+from ..errors import EndpointError
 from .ai_task import AiTask
 from .base import Brain
 from .caesar import Caesar
@@ -19,9 +24,38 @@ BRAINS: dict[str, Callable[[HomeAssistant, Mapping[str, Any]], Brain]] = {
 }
 
 
-def models_of(hass: HomeAssistant, config: Mapping[str, Any]) -> list[Model]:
+def brain_of(hass: HomeAssistant, settings: Mapping[str, Any]) -> Brain:
+    """Return the brain that these settings describe."""
+    return BRAINS[settings[CONF_BRAIN]](hass, settings)
+
+
+def models_of(hass: HomeAssistant, entry: ConfigEntry) -> list[Model]:
     """Return an entry's model, and its fallback if it has one."""
+    roles = (CONF_BRAIN, CONF_FALLBACK_BRAIN)
+    servers = [SavedServer(hass, entry, role) for role in roles]
     return [
-        Model(BRAINS[one[CONF_BRAIN]](hass, one), config.get(CONF_CONTEXT_TOKENS))
-        for one in filter(None, (config, config.get(CONF_FALLBACK_BRAIN)))
+        Model(
+            brain=brain_of(hass, saved.settings),
+            saved=saved,
+            context_tokens=entry.options.get(CONF_CONTEXT_TOKENS),
+        )
+        for saved in servers
+        if saved.settings
     ]
+
+
+async def async_store_names(
+    models: Iterable[Model], _now: datetime | None = None
+) -> None:
+    """Give an entry that names no model its server's only one, while there is one."""
+    for model in models:
+        settings = model.saved.settings
+        if CONF_MODEL in settings:
+            continue
+        try:
+            name = await model.brain.choose_model()
+        except EndpointError:
+            continue
+        # The user may have chosen another server during the wait.
+        if name and model.saved.settings == settings:
+            model.saved.store(CONF_MODEL, name)

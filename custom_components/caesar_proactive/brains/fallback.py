@@ -8,6 +8,7 @@ from typing import Any
 from homeassistant.core import Context
 
 from ..audit.pictures import Picture
+from ..config.saved_server import SavedServer
 from ..errors import EndpointError
 from ..util.words import say
 from . import failures, tokens
@@ -30,9 +31,10 @@ It is told whether the pictures go along, and gives the index of their message.
 
 @dataclass(slots=True)
 class Model:
-    """A brain, and what is known of its context."""
+    """A brain, where its settings are kept, and what is known of its context."""
 
     brain: Brain
+    saved: SavedServer
     context_tokens: int | None = None
     """The user's bound, which outranks what the server reports."""
     learnt: dict[str | None, int] = field(default_factory=dict)
@@ -96,6 +98,8 @@ class Asker:
                 return await self._fit(compose, schema, guess)
             except EndpointError as err:
                 failure = failures.explained(err, hides_reasons=brain.hides_reasons)
+                if failure.cause is Cause.KEY and brain.takes_token:
+                    self._model.saved.ask_for_token()
                 if not (pauses and failures.may_pass(err)):
                     raise failure from err
                 pause = max(pauses.pop(0), failures.wait_asked(err))

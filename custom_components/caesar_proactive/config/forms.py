@@ -17,7 +17,18 @@ from .. import const
 type Answers = dict[str, Any]
 type Form = dict[Any, Any]
 
-TEST_CALL, TEST_MESSAGE = "test_call", "test_message"
+TEST_CALL = "test_call"
+TEST_MESSAGE = "test_message"
+# The answers that decide whether a server can be used.
+BRAIN_SETTINGS = (
+    const.CONF_BRAIN,
+    const.CONF_BRAIN_URL,
+    const.CONF_BRAIN_TOKEN,
+    const.CONF_AI_TASK_ENTITY_ID,
+    CONF_MODEL,
+    CONF_VERIFY_SSL,
+)
+NTFY_SETTINGS = (const.CONF_NTFY_URL, const.CONF_NTFY_TOPIC, const.CONF_NTFY_TOKEN)
 RESERVED_TOPICS = (
     *("account", "app", "docs", "file", "login"),
     *("metrics", "settings", "signup", "static", "v1"),
@@ -32,13 +43,13 @@ def _count(most: int, least: int = 1) -> Any:
 
 
 _URL = selector.TextSelector({"type": selector.TextSelectorType.URL})
-_SECRET = selector.TextSelector(
+SECRET = selector.TextSelector(
     {"type": selector.TextSelectorType.PASSWORD, "autocomplete": "off"}
 )
 _TEST_FORM: Form = {vol.Optional(TEST_CALL): selector.BooleanSelector()}
 _SERVER_FORM: Form = {
     vol.Required(const.CONF_BRAIN_URL): _URL,
-    vol.Optional(const.CONF_BRAIN_TOKEN): _SECRET,
+    vol.Optional(const.CONF_BRAIN_TOKEN): SECRET,
     vol.Optional(CONF_MODEL): selector.TextSelector(),
     vol.Required(CONF_VERIFY_SSL, default=True): selector.BooleanSelector(),
     **_TEST_FORM,
@@ -56,7 +67,7 @@ BRAIN_FORMS: dict[str, Form] = {
 NTFY_FORM: Form = {
     vol.Required(const.CONF_NTFY_URL, default="https://ntfy.sh"): _URL,
     vol.Optional(const.CONF_NTFY_TOPIC): selector.TextSelector(),
-    vol.Optional(const.CONF_NTFY_TOKEN): _SECRET,
+    vol.Optional(const.CONF_NTFY_TOKEN): SECRET,
     vol.Required(const.CONF_DEFAULT_PRIORITY, default=3): _count(5),
     vol.Optional(TEST_MESSAGE): selector.BooleanSelector(),
 }
@@ -102,15 +113,15 @@ def is_url(text: str) -> bool:
 
 
 _is_api = re.compile(r".*/(?:v\d\w*|openai|compat)").fullmatch
-_is_token = re.compile(r"[!-~]*").fullmatch
+is_token = re.compile(r"[!-~]*").fullmatch
 
 # Field, what must hold of it, and the error if it does not. A field's last error wins.
 type Rule = tuple[str, Callable[[str], object], str]
 RULES: tuple[Rule, ...] = (
     (const.CONF_BRAIN_URL, is_url, "invalid_url"),
-    (const.CONF_BRAIN_TOKEN, _is_token, "invalid_token"),
+    (const.CONF_BRAIN_TOKEN, is_token, "invalid_token"),
     (const.CONF_NTFY_URL, is_url, "invalid_url"),
-    (const.CONF_NTFY_TOKEN, _is_token, "invalid_token"),
+    (const.CONF_NTFY_TOKEN, is_token, "invalid_token"),
     (
         const.CONF_NTFY_TOPIC,
         re.compile(r"[-_A-Za-z0-9]{1,64}").fullmatch,
@@ -148,7 +159,7 @@ def broken(rules: Iterable[Rule], answers: Answers) -> dict[str, str]:
     }
 
 
-def moved_token(saved: Answers, answers: Answers) -> str | None:
+def moved_token(saved: Mapping[str, Any], answers: Answers) -> str | None:
     """Return the field of a saved token that would now go to another server."""
     for url, token in (
         (const.CONF_BRAIN_URL, const.CONF_BRAIN_TOKEN),
@@ -165,9 +176,9 @@ def moved_token(saved: Answers, answers: Answers) -> str | None:
     return None
 
 
-def tokens_of(form: Form) -> Form:
-    """Return the part of a form that asks for tokens."""
-    return {field: input_ for field, input_ in form.items() if input_ is _SECRET}
+def differ(saved: Mapping[str, Any], answers: Answers, keys: Iterable[str]) -> bool:
+    """Whether any of these settings was changed, added or removed."""
+    return any(saved.get(key) != answers.get(key) for key in keys)
 
 
 def without(answers: Answers, form: Form) -> Answers:

@@ -1,0 +1,1 @@
+"""The steps of the flows that `config_flow` offers to Home Assistant."""

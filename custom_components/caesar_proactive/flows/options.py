@@ -1,0 +1,81 @@
+"""The options, and after them the fallback model's form."""
+
+import voluptuous as vol
+
+from homeassistant.config_entries import ConfigFlowResult, OptionsFlowWithReload
+from homeassistant.helpers.selector import SelectSelector
+
+from .. import const
+from ..brains import BRAINS
+from ..config import forms
+from ..config.forms import Answers
+from ..delivery.notifier import notifiers
+from ..delivery.recipients import Recipients
+from .steps import BrainSteps
+
+_RECIPIENTS = const.CONF_DEFAULT_RECIPIENTS
+
+
+class CaesarOptionsFlow(BrainSteps, OptionsFlowWithReload):
+    """Asks for the options, and then for the fallback model if one is chosen."""
+
+    _last_steps = BRAINS
+    _options: Answers
+
+    async def async_step_init(self, typed: Answers | None) -> ConfigFlowResult:
+        """Show the options, and save them if they are sound."""
+        errors = {}
+        recipients = Recipients(self.hass, self.config_entry.data)
+        form = forms.recipients_field(recipients.choices()) | forms.OPTIONS_FORM
+        saved: Answers = {**const.DEFAULT_OPTIONS, **self.config_entry.options}
+        fallback: Answers = saved.pop(const.CONF_FALLBACK_BRAIN, {})
+        if typed is not None:
+            options = forms.tidy(form, typed)
+            options.setdefault(_RECIPIENTS, saved[_RECIPIENTS])
+            options[const.CONF_FOLDER] = forms.subfolder(
+                self.hass.config.config_dir, options[const.CONF_FOLDER]
+            )
+            errors = self._faults(options, saved, recipients)
+            if not errors:
+                return await self._after_options(options, fallback)
+        if fallback:
+            saved[const.CONF_FALLBACK_BRAIN] = fallback[const.CONF_BRAIN]
+        choice = SelectSelector({"options": notifiers(self.hass), "custom_value": True})
+        form |= {vol.Optional(const.CONF_FALLBACK_NOTIFY): choice}
+        schema = self.add_suggested_values_to_schema(vol.Schema(form), typed or saved)
+        return self.async_show_form(step_id="init", data_schema=schema, errors=errors)
+
+    def _faults(
+        self, options: Answers, saved: Answers, recipients: Recipients
+    ) -> dict[str, str]:
+        """Judge only what changed: a notifier or a phone may be away for a while."""
+        changed = {key: one for key, one in options.items() if one != saved.get(key)}
+        notifier = changed.get(const.CONF_FALLBACK_NOTIFY)
+        told = changed.get(_RECIPIENTS)
+        searxng = changed.get(const.CONF_SEARXNG_URL)
+        errors = {}
+        if not options[const.CONF_FOLDER]:
+            errors = {const.CONF_FOLDER: "invalid_folder"}
+        elif notifier and notifier not in notifiers(self.hass):
+            errors = {const.CONF_FALLBACK_NOTIFY: "unknown_notifier"}
+        elif told is not None and not recipients.reach_somebody(told):
+            errors = {_RECIPIENTS: "no_recipient"}
+        elif searxng and not forms.is_url(searxng):
+            errors = {const.CONF_SEARXNG_URL: "invalid_url"}
+        return errors
+
+    async def _after_options(
+        self, options: Answers, fallback: Answers
+    ) -> ConfigFlowResult:
+        if options[_RECIPIENTS] == const.DEFAULT_OPTIONS[_RECIPIENTS]:
+            del options[_RECIPIENTS]
+        if not (kind := options.get(const.CONF_FALLBACK_BRAIN)):
+            return self.async_create_entry(data=options)
+        self._options = options
+        self._start_from(fallback)
+        step: ConfigFlowResult = await getattr(self, f"async_step_{kind}")(None)
+        return step
+
+    async def _after_brain(self) -> ConfigFlowResult:
+        options = self._options | {const.CONF_FALLBACK_BRAIN: self._data}
+        return self.async_create_entry(data=options)
