@@ -104,7 +104,9 @@ class ScriptedBrain:
         return web.json_response({"detail": "HA Bridge not configured"}, status=503)
 
     async def _caesar_chat(self, request: web.Request) -> web.Response:
-        self.requests.append(body := await request.json())
+        if "messages" not in (body := await request.json()):
+            return web.json_response({"detail": "messages is required"}, status=422)
+        self.requests.append(body)
         if problems := _bad_roles(body["messages"]):
             return web.json_response({"detail": problems}, status=422)
         if isinstance(text := await self._answer(body["messages"]), int):
@@ -129,7 +131,9 @@ class ScriptedBrain:
         return web.json_response({"object": "list", "data": models})
 
     async def _openai_chat(self, request: web.Request) -> web.Response:
-        self.requests.append(body := await request.json())
+        if "messages" not in (body := await request.json()):
+            return web.json_response({"detail": "messages is required"}, status=422)
+        self.requests.append(body)
         if self.is_blind and any(
             isinstance(m["content"], list) for m in body["messages"]
         ):

@@ -7,7 +7,6 @@ import shutil
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 
-from custom_components import caesar_proactive
 from homeassistant.config_entries import ConfigEntryState
 from homeassistant.setup import async_setup_component
 from tests.acting import DOOR, state
@@ -66,18 +65,6 @@ async def test_everything_that_was_outstanding_is_found(hass, home, restarts):
     assert (first.trigger_id, asked.trigger_id) == ("leak", "asking")
     assert (await history.details(asked.decision_id))["calls"][0]["rule"] == "ask"
     assert list(home.repairs()) == ["limit_reached:trigger waiting"]
-
-
-async def test_an_entry_is_migrated_step_by_step(hass, monkeypatch):
-    def step(name):
-        return lambda data, options: ({"steps": [*data["steps"], name]}, options)
-
-    monkeypatch.setattr(caesar_proactive, "MIGRATIONS", [step(n) for n in "abc"])
-    entry = MockConfigEntry(domain=DOMAIN, data={"steps": []}, minor_version=2)
-    entry.add_to_hass(hass)
-
-    assert await caesar_proactive.async_migrate_entry(hass, entry)
-    assert (entry.data, entry.minor_version) == ({"steps": ["b", "c"]}, 4)
 
 
 async def test_an_entry_of_a_later_release_is_left_alone(hass, home):

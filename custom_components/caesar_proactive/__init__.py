@@ -13,7 +13,6 @@ from homeassistant.helpers.typing import ConfigType
 from . import panel
 from .audit.bus import Audit
 from .audit.pictures import PICTURES, Pictures
-from .config_flow import MIGRATIONS
 from .const import DOMAIN
 from .engine.stored import engine_store
 from .hub import CaesarConfigEntry, Hub, async_get_hub
@@ -36,17 +35,6 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     hass.http.register_view(ButtonView(lambda: async_get_hub(hass).buttons))
     await panel.async_setup(hass, partial(async_get_hub, hass))
     return True
-
-
-async def async_migrate_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> bool:
-    """Bring an entry up to date, one minor version at a time."""
-    for version, migrate in enumerate(MIGRATIONS, 2):
-        if entry.version == 1 and entry.minor_version < version:
-            data, options = migrate(dict(entry.data), dict(entry.options))
-            hass.config_entries.async_update_entry(
-                entry, data=data, options=options, minor_version=version
-            )
-    return entry.version == 1
 
 
 async def async_setup_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> bool:

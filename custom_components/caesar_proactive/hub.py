@@ -19,7 +19,7 @@ from .audit.bus import Audit
 from .audit.history import History
 from .audit.own_contexts import OwnContexts
 from .audit.pictures import PICTURES
-from .brains import models_of
+from .brains import async_store_names, models_of
 from .config.default_files import async_write_once
 from .const import (
     CONF_FOLDER,
@@ -83,7 +83,7 @@ class Hub:
         self._hass, self._entry = hass, entry
         self._reloading = asyncio.Lock()
         self._skew = self._clock_skew()
-        self._models = models_of(hass, config)
+        self._models = models_of(hass, entry)
         self._store = store = engine_store(hass)
         self._own = own = OwnContexts()
         self.folder = Folder(hass.config.config_dir, config[CONF_FOLDER])
@@ -116,7 +116,7 @@ class Hub:
 
         self.jobs = jobs = JobStore(hass, store, audit, history, home, receipts)
         self.runner = Runner(
-            hass, entry, self._models, home, history, gate, approvals, receipts
+            hass, self._models, home, history, gate, approvals, receipts
         )
         slots = config[CONF_MAX_CONCURRENT_RUNS]
         self.scheduler = Scheduler(hass, entry, slots, jobs, budget, news, self.runner)
@@ -287,3 +287,6 @@ class Hub:
         check = partial(repairs.async_report_bridge, hass, self._models)
         self._entry.async_create_background_task(hass, check(), "bridge")
         self._every(BRIDGE_INTERVAL, check)
+        store_names = partial(async_store_names, self._models)
+        self._entry.async_create_background_task(hass, store_names(), "model names")
+        self._every(BRIDGE_INTERVAL, store_names)

@@ -6,14 +6,12 @@ from functools import partial
 import logging
 from time import monotonic
 
-from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.debounce import Debouncer
 
 from ..audit.history import History
 from ..audit.pictures import PICTURES, Picture
 from ..audit.record import RUNNING, Record
-from ..brains.failures import Cause, ModelError
 from ..brains.fallback import Asker, Model
 from ..errors import RunError
 from ..incidents.approvals import Approvals
@@ -41,7 +39,6 @@ class Runner:
     def __init__(
         self,
         hass: HomeAssistant,
-        entry: ConfigEntry,
         models: Sequence[Model],
         home: Home,
         history: History,
@@ -50,7 +47,8 @@ class Runner:
         receipts: Receipts,
     ) -> None:
         self.outage = issues.Outage(say("the_model"))
-        self._hass, self._entry, self._models = hass, entry, models
+        self._hass = hass
+        self._models = models
         self._home, self._history = home, history
         self._gate, self._approvals, self._receipts = gate, approvals, receipts
         self._failures = 0
@@ -86,8 +84,7 @@ class Runner:
             if any(one.status is Status.RUNNING for one in run.service_calls):
                 run.changed = partial(self._outlived, write)
         seconds = monotonic() - started
-        if failure := asker.first_failure:
-            self._renew_token(failure)
+        failure = asker.first_failure
         # A fallback that answers must not hide that the first model is down.
         self._note(str(failure or "") or (None if talk.understood else reason))
         if not run.dry_run:
@@ -113,7 +110,6 @@ class Runner:
         except RunError as err:
             if first := talk.asker.first_failure:
                 return "error", say("then_fallback", first=first, second=err)
-            self._renew_token(err)
             return "error", str(err)
         except Exception:
             _LOGGER.exception("Run %s failed", talk.run.trace.decision_id)
@@ -139,10 +135,6 @@ class Runner:
         ]
         turn = opening(self._hass, home, self._history, trigger, seen, fetched)
         return turn, [one for one in pictures if not home.is_hidden(one.entity_id)]
-
-    def _renew_token(self, failure: RunError) -> None:
-        if isinstance(failure, ModelError) and failure.cause is Cause.KEY:
-            self._entry.async_start_reauth(self._hass)
 
     def _note(self, error: str | None) -> None:
         self.outage.note(error)
