@@ -12,8 +12,10 @@ from operator import attrgetter
 import pytest
 
 from custom_components.caesar_proactive.brains import ai_task as our_ai_task
-from custom_components.caesar_proactive.delivery.notifier import PHONE_LOGGER
-from custom_components.caesar_proactive.delivery.phone import phones
+from custom_components.caesar_proactive.delivery import notify_targets
+from custom_components.caesar_proactive.delivery.push import PHONE_LOGGER, push
+from custom_components.caesar_proactive.delivery.registrations import phones
+from custom_components.caesar_proactive.errors import EndpointError
 from custom_components.caesar_proactive.policy.targets import members
 from homeassistant.components.ai_task import AITaskEntityFeature
 from homeassistant.setup import async_setup_component
@@ -25,9 +27,7 @@ components.ai_task:async_generate_data task_name,attachments,context brains/ai_t
 components.camera:async_get_image hass,entity_id,timeout audit/pictures
 components.image:async_get_image hass,entity_id,timeout audit/pictures
 components.frontend:DATA_PANELS - panel/__init__
-components.http.auth:async_sign_path path,expiration,use_content_user delivery/ntfy
 components.logbook.models:LazyEventPartialState - logbook
-components.mobile_app.util:get_notify_service hass,webhook_id delivery/phone
 components.recorder.history:state_changes_during_period limit,descending tools/history
 components.recorder.statistics:statistics_during_period period,types tools/history
 config_entries:SIGNAL_CONFIG_ENTRY_CHANGED - sources/native
@@ -37,6 +37,7 @@ core:ServiceRegistry.async_services_internal - engine/home_check
 helpers.condition:async_from_config hass,config sources/conditions
 helpers.condition:ConditionChecker.async_check variables sources/conditions
 helpers.condition:ConditionChecker.async_unload - sources/conditions
+helpers.entity:entity_sources hass delivery/notify_targets
 helpers.service:async_get_cached_service_description domain,service tools/home
 helpers.target:async_extract_referenced_entity_ids hass policy/targets
 helpers.trigger:async_extract_entities - sources/native
@@ -83,14 +84,36 @@ async def test_a_group_lists_its_members_in_an_attribute(hass):
 
 
 async def test_a_phones_entry_names_its_user_and_maker(hass, family):
-    """`delivery/phone.py` finds a person's phones by them."""
+    """`delivery/registrations.py` finds a person's phones by them."""
     assert [(one.user_id, one.is_apple) for one in phones(hass).values()] == [
         (family.users[name].id, name == NAMES[0]) for name in NAMES
     ]
 
 
+async def test_the_apps_service_pushes_to_a_webhook_id(hass, family):
+    """`delivery/push.py` reaches a phone that has no action so, and reads its error."""
+    phone = phones(hass)["notify.mobile_app_ben"]
+    await push(hass, phone, message="Hello")
+    assert family.said(BEN) == ["Hello"]
+    for status, key in ((500, "refused"), (429, "quota")):
+        family.relay.status[BEN] = status
+        with pytest.raises(EndpointError) as raised:
+            await push(hass, phone, message="Hello")
+        assert raised.value.key == key
+
+
+async def test_a_notify_action_leads_to_its_platform_and_members(hass):
+    """`delivery/notify_targets.py` sends to a group's members, one by one."""
+    group = {"platform": "group", "name": "all", "services": [{"action": "sms"}]}
+    assert await async_setup_component(hass, "notify", {"notify": [group]})
+    await hass.async_block_till_done()
+    target = notify_targets.find(hass, "notify.all")
+    assert target.integration == "group"
+    assert notify_targets.members(hass, target) == ["notify.sms"]
+
+
 async def test_the_phones_action_only_logs_a_failed_push(hass, family, caplog):
-    """`delivery/notifier.py` notices an outage by that line."""
+    """`delivery/push.py` notices an outage by that line."""
     for status, level in ((500, logging.ERROR), (429, logging.WARNING)):
         family.relay.status[BEN] = status
         await hass.services.async_call(

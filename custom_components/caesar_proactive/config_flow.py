@@ -14,8 +14,8 @@ from . import const
 from .config import forms
 from .config.forms import Answers
 from .delivery.ntfy import Ntfy
-from .delivery.registrations import phones
 from .delivery.recipients import Recipients
+from .delivery.registrations import phones
 from .errors import EndpointError
 from .flows.options import CaesarOptionsFlow
 from .flows.reauth import ReauthSteps

@@ -145,6 +145,20 @@ async def test_a_user_who_is_no_admin_finds_no_picture(
     assert picture.token not in str([states, home.events(), home.brain.requests])
 
 
+async def test_ntfy_can_fetch_its_picture_for_as_long_as_it_is_kept(hass, home):
+    await hass.config.async_update(external_url="https://home.example")
+    await add_camera(hass)
+    await home.start([hook(cameras="camera.front_door", alert={"message": "It rang"})])
+    await home.post()
+    url = (await home.phone())[0]["attachment"]["url"]
+    path = url.removeprefix("https://home.example")
+    await home.advance(3700)
+    await home.restart()
+    assert colour_of(await (await (await home.client()).get(path)).read()) == SMALL_RED
+    await home.advance(31 * 24 * 3600)
+    assert (await (await home.client()).get(path)).status == 404
+
+
 async def test_caesar_cannot_see_and_the_phone_gets_it_anyway(hass, home, family):
     await add_camera(hass)
     await home.start([DOOR])
