@@ -75,6 +75,8 @@ class Incidents:
         for incident in list(self._timers):
             self._unwatch(incident)
         await self._outbox.flush()
+        if not self._started:
+            return
         for incident in self.all():
             if incident.in_flight:
                 incident.in_flight = 0
