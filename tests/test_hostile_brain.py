@@ -221,12 +221,13 @@ async def test_no_event_shows_a_password(home):
         data,
         {"service": "alarm_disarm", "service_data": {"code": "907153"}},
         {"message": f"It rang.\n{CODE} has the state 907153"},
+        {"entered": 907154, "message": "code 907154 accepted"},
         {"stream": "rtsp://anna:907153@cam/a?password=907153"},
         {"image": "/api/caesar_proactive/picture/907153.jpg"},
     ):
         await home.fire("other", event)
     assert {*home.fired()} == {*sources}
-    assert home.fired().count("other") == 5
+    assert home.fired().count("other") == 6
     assert "It rang." in str(home.brain.requests)
     assert_secrets_kept(home)
 

@@ -4,6 +4,7 @@ import asyncio
 import html
 
 import pytest
+from pytest_homeassistant_custom_component.common import async_mock_service
 
 from homeassistant.core import Context
 from homeassistant.helpers import entity_registry as er
@@ -149,6 +150,60 @@ async def test_a_name_passes_to_its_owners_new_phone_but_not_a_housemates(home, 
     await family.register(BEN, "his", device_name=BEN)
     await home.set(SINK, "on")
     assert [family.said(name) for name in (BEN, "his", "hers")] == [[WET], [WET], []]
+
+
+async def test_a_deleted_phones_name_does_not_pass_to_a_housemate(hass, home, family):
+    await start_dry(home, leak(recipients=["notify.mobile_app_ben", "notify.ben"]))
+    await family.register(CLEO, "hers", device_name=BEN)
+    await home.advance(6)
+    await hass.config_entries.async_remove(family.phones[BEN].entry_id)
+    await home.set(SINK, "on")
+    await home.advance(6)
+    assert not any(family.relay.pushes.values())
+    assert "Did you mean" not in home.repairs()["missing_entity:trigger leak"]
+
+    await family.register(BEN, "new", device_name=BEN)
+    await home.advance(121)
+    assert (family.said("new"), family.said("hers")) == ([WET], [])
+
+
+async def test_a_busy_trigger_does_not_hide_an_outage(home, family, brain):
+    family.relay.status[BEN] = 500
+    await home.start([hook(recipients="person.ben")])
+    for minute in range(6):
+        brain.say(notify(f"Minute {minute}"))
+        await home.post()
+        await home.advance(60)
+    assert "delivery_problem:ben" in home.repairs()
+
+
+async def test_a_fallback_phone_rings_once_and_is_cleared(home, family, brain, away):
+    options = {"fallback_notify": "notify.mobile_app_anna"}
+    trigger = leak({"clear": True})
+    await start_dry(home, trigger, options=options, data={"ntfy_url": away.url})
+    brain.say(notify("By the sink"))
+    await home.set(SINK, "on")
+    levels = [one["push"]["interruption-level"] for one in data(family, ANNA)]
+    assert levels == ["critical", "passive"]
+    await home.set(SINK, "off")
+    assert family.sees(ANNA) == []
+
+
+async def test_a_dead_phone_costs_one_fallback_message(hass, home, family, brain):
+    texted = async_mock_service(hass, "notify", "sms")
+    family.relay.status[BEN] = 500
+    options = {"fallback_notify": "notify.sms"}
+    await start_dry(home, leak(recipients=EVERYBODY), options=options)
+    brain.say(notify("By the sink"))
+    await home.set(SINK, "on")
+    await home.advance(121)
+    assert len(texted) == 1
+
+
+async def test_one_plain_word_is_sent_as_it_is(home, family):
+    await start_dry(home, leak({"message": "Leak"}, recipients=EVERYBODY))
+    await home.set(SINK, "on")
+    assert family.said(ANNA) == family.said(BEN) == ["Leak"]
 
 
 async def test_a_deleted_phone_gives_no_hint_at_another(hass, home, family):

@@ -208,8 +208,10 @@ def _body(home: Home, occurrence: Occurrence) -> Any:
     if occurrence.entity_id and _is_hidden(home, occurrence):
         return None
     if "trigger" in cause:
-        told = home.data(data)
+        told = home.data(home.without_passwords(data))
         return {key: told[key] for key in told if key not in _IN_EVENT_LINE} or None
     if occurrence.entity_id:
         return None
-    return (home.scrub if "event_type" in cause else home.without_hidden)(data)
+    if "event_type" in cause:
+        return home.without_passwords(home.scrub(data))
+    return home.without_hidden(data)

@@ -102,6 +102,17 @@ def recipients_field(choices: Mapping[str, str]) -> Form:
     return {vol.Optional(const.CONF_DEFAULT_RECIPIENTS): choice}
 
 
+def fallback_field(choices: Mapping[str, str]) -> Form:
+    """Return the field that offers the notifiers among these recipients."""
+    options = [
+        selector.SelectOptionDict(value=value, label=label)
+        for value, label in choices.items()
+        if value.startswith("notify.")
+    ]
+    choice = selector.SelectSelector({"options": options, "custom_value": True})
+    return {vol.Optional(const.CONF_FALLBACK_NOTIFY): choice}
+
+
 def is_url(text: str) -> bool:
     """Whether text can be a server's address."""
     try:

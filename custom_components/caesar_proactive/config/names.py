@@ -168,8 +168,9 @@ def _recipient(value: str, known: Collection[str]) -> str | None:
         return None
     kind = name.partition(".")[0]
     # By their common start alone, anybody's phone would be near.
-    start = _PHONE if name.startswith(_PHONE) else ""
-    alike = (one for one in known if one.startswith(start))
+    start = _PHONE if name.startswith(_PHONE) else f"{kind}."
+    namesake = re.compile(rf"{re.escape(name)}_\d+|{_PHONE}\w{{26}}")
+    alike = (k for k in known if k.startswith(start) and not namesake.fullmatch(k))
     hint = did_you_mean(name, alike, after=start)
     return say(f"no_recipient_{kind}", name=name) + hint
 

@@ -13,6 +13,7 @@ from ..util.text import clamp
 from ..util.words import say
 from .base import Channel, Notification, Sound
 from .notify_targets import Target, bare, find, notifiers
+from .registrations import MOBILE_APP
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -42,8 +43,9 @@ class Notifier(Channel):
     """It cannot replace or clear, has no buttons, and confirms nothing."""
 
     def serves(self, address: str) -> bool:
-        """Whether it names a notifier that is there."""
-        return address.startswith("notify.") and bool(find(self._hass, address))
+        """Whether it names a notifier that is there, and is no phone's."""
+        target = find(self._hass, address) if address.startswith("notify.") else None
+        return bool(target and target.integration != MOBILE_APP)
 
     def addresses(self) -> list[str]:
         """Return every notify action and entity."""

@@ -35,6 +35,8 @@ from .pending import (
 from .recipients import Recipients
 from .reports import Reports
 
+_MAX_STAND_INS = 100
+
 
 @dataclass(frozen=True, slots=True)
 class Delivery:
@@ -63,7 +65,11 @@ class Outbox:
         quiet_until: Callable[[str], datetime | None],
     ) -> None:
         """`quiet_until` gives the end of a trigger's quiet hours, during them."""
-        formats: dict[str, Format[Any]] = {"pending": FORMAT, "lost": Format(str)}
+        formats: dict[str, Format[Any]] = {
+            "pending": FORMAT,
+            "lost": Format(str),
+            "stand_ins": Format(list),
+        }
         store = ConfirmedStore(
             hass, "outbox", formats, [from_version_1, from_version_2]
         )
@@ -76,6 +82,8 @@ class Outbox:
         self._recipients = recipients
         self._quiet_until = quiet_until
         self._store = store
+        self._stand_ins = store.table("stand_ins")
+        """By tag, the fallback's phones that show it, and so must be kept true."""
         self._backlog = Backlog(self.pending)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._timers: dict[str, CALLBACK_TYPE] = {}
@@ -158,8 +166,9 @@ class Outbox:
         withdraws: bool = False,
     ) -> list[PendingNotification]:
         names = list(recipients)
-        addresses = self._recipients.resolve(names)
-        told = self._recipients.resolve(told)
+        stand_ins = self._stand_ins.get(notification.tag, ())
+        addresses = self._recipients.resolve([*names, *stand_ins])
+        told = self._recipients.resolve([*told, *stand_ins])
         for name in {*names} - {*addresses}:
             # It waited for this person to have a phone, and now they have one.
             if stale := self.pending.get(f"{notification.tag} {name}"):
@@ -203,6 +212,10 @@ class Outbox:
                 failures.append(Delivery(False) if task.cancelled() else task.result())
                 if failures[-1].delivered:
                     return failures[-1]
+        # An update is worth the fallback only if it has reached nobody.
+        for pending in queued:
+            if pending.error and await self._fall_back(pending, queued):
+                return Delivery(True)
         return min(failures, key=lambda one: bool(one.refusal), default=Delivery(False))
 
     async def _first_try(
@@ -213,7 +226,7 @@ class Outbox:
         except EndpointError as err:
             self.reports.failed(pending, str(err))
             self._hass.async_create_task(self._store.flush())
-            helped = await self._fall_back(pending, queued)
+            helped = not pending.is_update and await self._fall_back(pending, queued)
             self.review()
             return Delivery(helped, refusal=None if pending.due else str(err))
 
@@ -232,14 +245,22 @@ class Outbox:
             channel = self._recipients.channel(address)
             if not channel or any(copy.address == address for copy in copies):
                 continue
+            if channel.can_clear:
+                self._note_stand_in(failed.notification.tag, address)
             pending = replace(failed, address=address, earlier=0, confirmed=False)
             try:
-                await self._carry(channel, pending)
+                async with self._turns.setdefault(pending.key, asyncio.Lock()):
+                    await self._carry(channel, pending)
             except EndpointError:
                 continue
             self._arrived(channel, pending, id=None, via=name)
             helped = True
         return helped
+
+    def _note_stand_in(self, tag: str, address: str) -> None:
+        self._stand_ins[tag] = [*self._stand_ins.get(tag, ()), address]
+        if len(self._stand_ins) > _MAX_STAND_INS:
+            del self._stand_ins[next(iter(self._stand_ins))]
 
     async def _attempt(self, pending: PendingNotification) -> Delivery:
         pending.due = None
@@ -304,6 +325,7 @@ class Outbox:
         if pending.held != was_held:
             pending.created = _now()
             pending.error = None
+            pending.failing_since = None
             self.pending.save(pending.key)
             self.reports.reach(pending, "held" if until else "sending")
         if until:
@@ -328,6 +350,8 @@ class Outbox:
     def _failed(self, pending: PendingNotification, err: EndpointError) -> None:
         address = pending.address
         pending.error = err
+        pending.failing_since = pending.failing_since or pending.created
+        self.pending.save(pending.key)
         channel = self._recipients.channel(address)
         if err.refused_credential and channel and channel.renews_token(address):
             self._entry.async_start_reauth(self._hass, data={"refused_by": NTFY})
@@ -393,7 +417,8 @@ class Outbox:
                     # What quiet hours had held fails here for the first time.
                     for failed in (pending, *others):
                         copies = self._with_tag(failed.notification.tag)
-                        await self._fall_back(failed, copies)
+                        if not failed.is_update:
+                            await self._fall_back(failed, copies)
                     if is_outage:
                         return
         finally:
@@ -413,5 +438,6 @@ class Outbox:
         for other in others:
             other.due = tried.due
             other.error = tried.error
+            other.failing_since = other.failing_since or other.created
             other.failures += 1
         return others

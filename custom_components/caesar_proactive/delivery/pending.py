@@ -58,6 +58,8 @@ class PendingNotification:
     """Whether somebody else has got it."""
     fell_back: bool = False
     """Whether the fallback notifier has been given it."""
+    is_update: bool = False
+    """Whether it only rewords one that was still on its way."""
     confirmed: bool = False
     """Whether the phone has said that it has got it."""
     earlier: int = 0
@@ -67,6 +69,8 @@ class PendingNotification:
     held: bool = False
     """Whether it waits for the end of quiet hours."""
     error: EndpointError | None = None
+    failing_since: float | None = None
+    """When it first failed, or one that it has taken the place of."""
 
     @property
     def key(self) -> str:
@@ -91,6 +95,8 @@ class PendingNotification:
         priority = max(self.notification.priority, other.notification.priority)
         self.notification = replace(self.notification, priority=priority)
         self.earlier += count
+        times = filter(None, (self.failing_since, other.failing_since))
+        self.failing_since = min(times, default=None)
 
     def postpone(self, now: float, refused_seconds: float) -> None:
         """Wait twice as long as last time, or as long as the address has been refused.
@@ -114,7 +120,7 @@ class PendingNotification:
 FORMAT = Format(
     PendingNotification,
     *("address", "withdraws", "replaces", "heard", "earlier", "failures", "held"),
-    "fell_back",
+    *("fell_back", "failing_since"),
     sound=Format(Sound),
     created=Format(float),
     notification=NOTIFICATION,
@@ -150,7 +156,9 @@ def from_version_2(rows: Json) -> Json:
             sound = Sound.AGAIN
         elif row["replaces"] and row["notification"]["priority"] < 3:
             sound = Sound.NONE
-        row |= {"sound": sound, "fell_back": row["failures"] > 0}
+        row["sound"] = sound
+        row["fell_back"] = row["failures"] > 0
+        row["failing_since"] = row["created"] if row["failures"] else None
     return rows
 
 
@@ -172,14 +180,13 @@ class Backlog:
         """Add one, and return the one whose retries that ends."""
         if replaced := self._table.pop(pending.key, None):
             pending.replaces = replaced.replaces
+            pending.is_update = not (pending.envelope.rings or replaced.held)
             if pending.sound is Sound.NONE or not replaced.replaces:
                 # What it replaces has not been heard yet.
                 pending.sound = replaced.sound
             if not replaced.held:
-                # An outage is as old as the first message that it has kept back.
                 pending.error = replaced.error
-                if replaced.error and pending.envelope.critical:
-                    pending.created = replaced.created
+                pending.failing_since = replaced.failing_since
         if replaced and replaced.earlier:
             if pending.withdraws:
                 # Those that it stands for are not over, so their count must arrive.

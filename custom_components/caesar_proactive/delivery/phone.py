@@ -29,6 +29,7 @@ _MAX_TITLE_BYTES = 400
 _MAX_MESSAGE_BYTES = 1500
 # Beside a large picture, Android shows no more text than this.
 _MAX_CAPTION = 200
+_COMMAND = re.compile(r"\w*_\w*|TTS")
 _CUT_ENTITY = re.compile(r"&[#\w]*(?=…$)")
 
 _APPLE_SILENT = {"interruption-level": "passive", "sound": "none"}
@@ -63,8 +64,8 @@ def shown_on_android(text: str, limit: int = _MAX_MESSAGE_BYTES) -> str:
 
 
 def message_of(notification: Notification) -> str:
-    """Return the message. The app takes some single words as commands."""
-    if len(notification.message.split()) == 1:
+    """Return the message. The app would take some single words for commands."""
+    if _COMMAND.fullmatch(notification.message.strip()):
         return f"{notification.title}: {notification.message}"
     return notification.message
 

@@ -20,6 +20,7 @@ from .sidebar import Sidebar
 
 CHANNELS = (Ntfy, Phone, Sidebar, Notifier)
 """An address belongs to the first that serves it."""
+_EVERY_PHONE = "notify.notify"
 _SHOWN_OF_TOPIC = 11
 
 
@@ -71,8 +72,8 @@ class Recipients:
     def known(self) -> list[str]:
         """Return each recipient that reaches somebody; a phone by all its names."""
         people = sorted(self._hass.states.async_entity_ids("person"))
-        names = [name for name in (*people, HOME) if self._addresses(name)]
-        names += [one for channel in self._channels for one in channel.addresses()]
+        listed = (one for channel in self._channels for one in channel.addresses())
+        names = [name for name in (*people, HOME, *listed) if self._addresses(name)]
         names += [name for phone in phones(self._hass).values() for name in phone.names]
         return list(dict.fromkeys(names))
 
@@ -123,15 +124,18 @@ class Recipients:
         if not target:
             return named or [address]
         if target.integration == MOBILE_APP:
-            # The app's one action that names no phone is for all of them.
-            return named or list(registered)
+            return list(registered) if name == _EVERY_PHONE else named
         if target.integration != notify_targets.GROUP:
             return [address]
         if name in groups:
             return []
         members = notify_targets.members(self._hass, target)
+        groups = (*groups, name)
         return [
-            one for member in members for one in self._behind(member, (*groups, name))
+            one
+            for member in members
+            if member not in groups
+            for one in self._behind(member, groups) or [member]
         ]
 
     def _at_home(self) -> list[str]:

@@ -74,7 +74,7 @@ def _names(
 ) -> dict[ConfigEntry, tuple[str, ...]]:
     """Return each phone's names, the oldest first, and note those that are new."""
     entities = {entry: _entity(registry, entry) for entry in entries}
-    noted = {entry: _noted(entity) for entry, entity in entities.items()}
+    noted = {entry: _noted(entity, "names") for entry, entity in entities.items()}
 
     def is_free(name: str, user_id: str) -> bool:
         # A newcomer that is also called "iPhone" must not get a housemate's messages.
@@ -86,23 +86,23 @@ def _names(
         present = [_action(entry.data["device_name"])]
         if entity:
             present.append(entity.entity_id)
-        new = [
-            name
-            for name in present
-            if name not in noted[entry] and is_free(name, entry.data["user_id"])
-        ]
-        names = [*noted[entry], *new]
+        names = list(noted[entry])
+        # These stay another's, even once that phone is deleted.
+        taken = _noted(entity, "taken")
+        new = [name for name in present if name not in (*names, *taken)]
+        for name in new:
+            (names if is_free(name, entry.data["user_id"]) else taken).append(name)
         if entity and new:
             registry.async_update_entity_options(
-                entity.entity_id, DOMAIN, {"names": names}
+                entity.entity_id, DOMAIN, {"names": names, "taken": taken}
             )
         found[entry] = (*names, _action(entry.entry_id))
     return found
 
 
-def _noted(entity: er.RegistryEntry | None) -> list[str]:
+def _noted(entity: er.RegistryEntry | None, key: str) -> list[str]:
     options = entity.options.get(DOMAIN) if entity else None
-    return list(options["names"]) if options else []
+    return list(options[key]) if options else []
 
 
 def _entity(registry: er.EntityRegistry, entry: ConfigEntry) -> er.RegistryEntry | None:

@@ -118,7 +118,7 @@ class Reports:
         oldest = dt_util.utcnow().timestamp() - LATE_SECONDS
         for one in waiting:
             if one.error and not one.withdraws:
-                if one.created < oldest:
+                if (one.failing_since or one.created) < oldest:
                     late[one.address] = str(one.error)
                 if one.error.key == QUOTA:
                     spent[self._name(one.address)] = str(one.error)

@@ -3,13 +3,11 @@
 import voluptuous as vol
 
 from homeassistant.config_entries import ConfigFlowResult, OptionsFlowWithReload
-from homeassistant.helpers.selector import SelectSelector
 
 from .. import const
 from ..brains import BRAINS
 from ..config import forms
 from ..config.forms import Answers
-from ..delivery.notify_targets import notifiers
 from ..delivery.recipients import Recipients
 from .steps import BrainSteps
 
@@ -40,8 +38,7 @@ class CaesarOptionsFlow(BrainSteps, OptionsFlowWithReload):
                 return await self._after_options(options, fallback)
         if fallback:
             saved[const.CONF_FALLBACK_BRAIN] = fallback[const.CONF_BRAIN]
-        choice = SelectSelector({"options": notifiers(self.hass), "custom_value": True})
-        form |= {vol.Optional(const.CONF_FALLBACK_NOTIFY): choice}
+        form |= forms.fallback_field(recipients.choices())
         schema = self.add_suggested_values_to_schema(vol.Schema(form), typed or saved)
         return self.async_show_form(step_id="init", data_schema=schema, errors=errors)
 
@@ -56,7 +53,9 @@ class CaesarOptionsFlow(BrainSteps, OptionsFlowWithReload):
         errors = {}
         if not options[const.CONF_FOLDER]:
             errors = {const.CONF_FOLDER: "invalid_folder"}
-        elif notifier and notifier not in notifiers(self.hass):
+        elif notifier and not (
+            notifier.startswith("notify.") and notifier in recipients.known()
+        ):
             errors = {const.CONF_FALLBACK_NOTIFY: "unknown_notifier"}
         elif told is not None and not recipients.reach_somebody(told):
             errors = {_RECIPIENTS: "no_recipient"}

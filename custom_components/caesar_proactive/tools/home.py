@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import pairwise
+import json
 import logging
 import re
 from typing import Any
@@ -99,8 +100,16 @@ class Home(Finder):
 
     def response(self, response: Any, sent: Any = None) -> Any:
         """Return an action's answer to what the model `sent`, less any password."""
-        passwords = _any_of((state.state for state in self._passwords()), sent)
-        return _masked(self.scrub(plain(response)), passwords)
+        return self.without_passwords(self.scrub(plain(response)), sent)
+
+    def without_passwords(self, value: Any, sent: Any = None) -> Any:
+        """Return JSON less the value of any password, also as JSON would spell it."""
+        passwords = [state.state for state in self._passwords()]
+        escaped = [json.dumps(password)[1:-1] for password in passwords]
+        escaped += [json_dumps(password)[1:-1] for password in passwords]
+        if not passwords:
+            return value
+        return _masked(value, _any_of({*passwords, *escaped}, sent))
 
     def error(self, error: Exception, sent: Any = None) -> str:
         """Return why an action failed, unless that could tell of a hidden entity."""
