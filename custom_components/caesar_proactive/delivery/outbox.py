@@ -314,7 +314,13 @@ class Outbox:
         if pending.withdraws:
             self.withdraw(pending.notification.tag, [name], pending.envelope)
             return Delivery(False)
-        return await self.send(pending.shown, [name], pending.envelope)
+        # Together, since several names may now mean one phone.
+        names = [
+            one.address
+            for one in self._with_tag(pending.notification.tag)
+            if self._recipients.resolve([one.address]) != [one.address]
+        ]
+        return await self.send(pending.shown, names, pending.envelope)
 
     def _hold(self, pending: PendingNotification) -> bool:
         envelope = pending.envelope
