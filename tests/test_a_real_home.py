@@ -40,12 +40,10 @@ async def test_leak_names_the_sensor_with_the_brain_down(home, start):
     for state in ("on", "unavailable", "on", "off"):
         await home.set("binary_sensor.sink", state, **wet)
     assert home.fired() == ["leak"]
-    alert, clear = await home.phone()
+    alert, trace = await home.phone()
     assert (alert["message"], alert["priority"]) == ("Sink in test home is wet.", 5)
-    assert (clear["event"], clear["sequence_id"]) == (
-        "message_clear",
-        alert["sequence_id"],
-    )
+    assert trace["sequence_id"] == alert["sequence_id"]
+    assert trace["message"].startswith("Sink was wet from 12:00 to 12:00.")
 
 
 async def test_a_freezer_that_was_warm_already_is_reported_every_two_hours(home, start):

@@ -38,7 +38,7 @@ async def test_a_dry_run_reads_and_judges_but_changes_nothing(home, policy, stat
     assert [one["status"] for one in found["calls"]] == ["done", status, "done"]
     assert "Lamp" in found["calls"][0]["result"]
     assert (state(home), await home.phone(), home.events()) == ("off", [], [])
-    assert not home.entry.runtime_data.approvals.pending
+    assert not home.entry.runtime_data.questions.pending
     assert state(home, "sensor.caesar_hook_last_outcome") == "unknown"
     assert (await home.post()).status == 202
     assert "Rehearsed" not in home.told()

@@ -16,7 +16,8 @@ from .audit.pictures import PICTURES, Pictures
 from .const import DOMAIN
 from .engine.stored import engine_store
 from .hub import CaesarConfigEntry, Hub, async_get_hub
-from .incidents.buttons import ButtonView
+from .runs.buttons import ButtonView
+from .runs.result import RunResult
 from .services import async_setup_services
 from .sources.webhook import ROUTES, Routes
 from .util import issues, store
@@ -77,13 +78,13 @@ async def _async_release(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
-    """End the jobs that still wait, and delete the stores. The user's files stay."""
+    """End the runs that still wait, and delete the stores. The user's files stay."""
     state, audit = engine_store(hass), Audit(hass, entry.entry_id)
     await state.load()
     for trigger_id in state.owners("job"):
-        for job in state.table("job", trigger_id).values():
-            result = job.abandoned("removed")
-            audit.write(result.kind, job.trace, **result.payload())
+        for run in state.table("job", trigger_id).values():
+            result = RunResult.abandoned(run, "removed")
+            audit.write(result.kind, run.trace, **result.payload())
     if pictures := hass.data.get(PICTURES):
         pictures.runs.clear()
     remove = partial(shutil.rmtree, store.folder(hass), ignore_errors=True)

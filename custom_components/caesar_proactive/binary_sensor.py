@@ -26,7 +26,7 @@ class _Description(BinarySensorEntityDescription):
 
 
 _PROBLEMS = (
-    _Description(key="brain_problem", problem=lambda hub: hub.runner.outage.error),
+    _Description(key="brain_problem", problem=lambda hub: hub.model.outage.error),
     _Description(key="delivery_problem", problem=lambda hub: hub.reports.problems),
 )
 

@@ -38,6 +38,7 @@ CONF_DAILY_TOKEN_LIMIT: Final = "daily_token_limit"
 CONF_CONTEXT_TOKENS: Final = "context_tokens"
 CONF_FALLBACK_BRAIN: Final = "fallback_brain"
 CONF_FALLBACK_NOTIFY: Final = "fallback_notify"
+CONF_HEARTBEAT_URL: Final = "heartbeat_url"
 CONF_SEARXNG_URL: Final = "searxng_url"
 CONF_ONE_TAP_APPROVALS: Final = "one_tap_approvals"
 

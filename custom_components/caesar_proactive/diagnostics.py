@@ -13,6 +13,7 @@ _PRIVATE = {
     const.CONF_BRAIN_TOKEN,
     const.CONF_BRAIN_URL,
     const.CONF_DEFAULT_RECIPIENTS,
+    const.CONF_HEARTBEAT_URL,
     const.CONF_NTFY_TOKEN,
     const.CONF_NTFY_TOPIC,
     const.CONF_NTFY_URL,
@@ -28,11 +29,11 @@ async def async_get_config_entry_diagnostics(
     return {
         "config": async_redact_data(hub.config, _PRIVATE),
         "problems": list(map(str, hub.folder.problems)),
-        "brain_error": hub.runner.outage.error,
+        "brain_error": hub.model.outage.error,
         "today": hub.budget.today(),
         "rules": [rule.name for rule in hub.folder.policy.rules],
-        "open_approvals": len(hub.approvals.pending),
-        "open_incidents": sum(not one.question for one in hub.incidents.all()),
+        "open_approvals": len(hub.questions.pending),
+        "open_incidents": len(hub.incidents.open_news()),
         "delivery_problems": list(hub.reports.problems.values()),
         "notifications_waiting": len(hub.outbox.pending),
         "triggers": {

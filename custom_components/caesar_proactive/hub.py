@@ -7,14 +7,13 @@ from functools import partial
 from typing import Any
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import Context, HassJob, HomeAssistant, callback
+from homeassistant.core import Context, CoreState, HassJob, HomeAssistant, callback
 from homeassistant.helpers.entity_registry import EVENT_ENTITY_REGISTRY_UPDATED
 from homeassistant.helpers.event import async_track_time_interval
 from homeassistant.helpers.start import async_at_started
 from homeassistant.util import dt as dt_util
 
 from . import backup
-from .agent.runner import Runner
 from .audit.bus import Audit
 from .audit.history import History
 from .audit.own_contexts import OwnContexts
@@ -23,6 +22,7 @@ from .brains import async_store_names, models_of
 from .config.default_files import async_write_once
 from .const import (
     CONF_FOLDER,
+    CONF_HEARTBEAT_URL,
     CONF_MAX_CONCURRENT_RUNS,
     CONF_ONE_TAP_APPROVALS,
     DEFAULT_OPTIONS,
@@ -32,22 +32,29 @@ from .delivery.outbox import Outbox
 from .delivery.recipients import Recipients
 from .editor.desk import Editor
 from .editor.drafting import Drafter
-from .engine import repairs
+from .engine import heartbeat, repairs
 from .engine.budget import Budget
 from .engine.folder import Folder
 from .engine.home_check import HomeCheck
-from .engine.intake import Intake
-from .engine.jobs import JobStore
+from .engine.intake import Shared
 from .engine.manager import TriggerManager
-from .engine.runtime import TriggerRuntime
 from .engine.scheduler import Scheduler
-from .engine.stored import engine_store
+from .engine.stored import async_take_over_approvals, engine_store
+from .engine.watchdog import Watchdog
 from .errors import invalid
-from .incidents.approvals import Approvals
-from .incidents.buttons import Buttons
+from .incidents.alerts import Alerts
+from .incidents.chronicle import Chronicle
+from .incidents.following import Follower
+from .incidents.loop import Incidents
 from .incidents.news import News
 from .incidents.receipts import Receipts
-from .incidents.tracker import Incidents
+from .runs.approvals import Approvals
+from .runs.buttons import Buttons
+from .runs.executor import Executor
+from .runs.model import ModelDriver
+from .runs.questions import Questions
+from .runs.store import RunStore
+from .sources.roster import Roster
 from .sources.schema import quiet_hours
 from .sources.webhook import ROUTES
 from .tools.base import ToolContext
@@ -77,109 +84,178 @@ class Hub:
     """Everything that one config entry runs. Only Home Assistant's doors know it."""
 
     def __init__(self, hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
-        self.config = config = {**DEFAULT_OPTIONS, **entry.data, **entry.options}
+        self.config = {**DEFAULT_OPTIONS, **entry.data, **entry.options}
         self.stopped = False
         set_home_language(hass.config.language)
-        self._hass, self._entry = hass, entry
+        self._hass = hass
+        self._entry = entry
         self._reloading = asyncio.Lock()
         self._skew = self._clock_skew()
         self._models = models_of(hass, entry)
-        self._store = store = engine_store(hass)
-        self._own = own = OwnContexts()
-        self.folder = Folder(hass.config.config_dir, config[CONF_FOLDER])
-        self.audit = audit = Audit(hass, entry.entry_id)
-        self.history = history = History(hass)
+        self._store = engine_store(hass)
+        self._own = OwnContexts()
+        self.folder = Folder(hass.config.config_dir, self.config[CONF_FOLDER])
+        self.roster = Roster()
+        self.audit = Audit(hass, entry.entry_id)
+        self.history = History(hass)
         self.pictures = hass.data[PICTURES]
-        self.recipients = recipients = Recipients(hass, config)
-        self.outbox = outbox = Outbox(
-            hass, entry, recipients, audit, history, self._quiet
-        )
-        self.reports = outbox.reports
-        self.budget = budget = Budget(hass, config, store.table("tally"))
-        self.triggers = TriggerManager(hass, entry.entry_id, store, self._runtime)
-        self.home = home = Home(hass)
-        find, renamed = self.triggers.find, store.table("renamed")
-        self.names = HomeCheck(hass, renamed, recipients)
-        context = ToolContext(hass, config, home, history, own)
-        self.gate = gate = Gate(context, audit, renamed)
-
-        self.incidents = incidents = Incidents(
-            hass, store, audit, outbox, recipients, find
-        )
-        self.news = news = News(hass, config, home, gate, outbox, history, incidents)
-        receipts = Receipts(gate, outbox, news, find)
-        self.approvals = approvals = Approvals(
-            hass, home, gate, audit, history, incidents, news, receipts, find
-        )
-        one_tap = bool(config.get(CONF_ONE_TAP_APPROVALS))
-        self.buttons = Buttons(hass, incidents, approvals, one_tap=one_tap)
-
-        self.jobs = jobs = JobStore(hass, store, audit, history, home, receipts)
-        self.runner = Runner(
-            hass, self._models, home, history, gate, approvals, receipts
-        )
-        slots = config[CONF_MAX_CONCURRENT_RUNS]
-        self.scheduler = Scheduler(hass, entry, slots, jobs, budget, news, self.runner)
-        drafter = Drafter(hass, home, self._models, budget)
+        self.home = Home(hass)
+        self.recipients = Recipients(hass, self.config)
+        self.outbox = Outbox(hass, entry, self.recipients, self.audit, self.history)
+        self.reports = self.outbox.reports
+        self.budget = Budget(hass, self.config, self._store.table("tally"))
+        renamed = self._store.table("renamed")
+        context = ToolContext(hass, self.config, self.home, self.history, self._own)
+        self.gate = Gate(context, self.audit, renamed)
+        self.names = HomeCheck(hass, renamed, self.recipients)
+        self._wire_incidents()
+        self._wire_runs()
+        self._wire_engine()
         self.editor = Editor(
             hass,
             self.folder,
-            home,
-            gate,
+            self.home,
+            self.gate,
             self.names,
-            recipients,
-            drafter,
+            self.recipients,
+            Drafter(hass, self.home, self._models, self.budget),
             self.async_reload,
         )
 
-    def _runtime(self, trigger_id: str) -> TriggerRuntime:
-        shared = (self._hass, self._store, self.audit, self._own, self.jobs)
-        intake = Intake(*shared, self.budget, self.news, self.pictures, trigger_id)
-        return TriggerRuntime(
-            *shared, intake, self.incidents, self.scheduler.wake, trigger_id
+    def _wire_incidents(self) -> None:
+        self._receipts = Receipts(self.roster, self.gate, self.recipients, self.outbox)
+        self.chronicle = Chronicle(
+            self._hass, self.audit, self.history, self.recipients, self._receipts
+        )
+        self.incidents = Incidents(
+            self._hass,
+            store=self._store,
+            roster=self.roster,
+            home=self.home,
+            gate=self.gate,
+            recipients=self.recipients,
+            outbox=self.outbox,
+            chronicle=self.chronicle,
+        )
+        self._follower = Follower(self._hass, self.incidents)
+        alerts = Alerts(self._hass, self.config, self.home)
+        self.news = News(alerts, self.gate, self.history, self.incidents)
+
+    def _wire_runs(self) -> None:
+        self.runs = RunStore(
+            self._hass,
+            store=self._store,
+            audit=self.audit,
+            history=self.history,
+            home=self.home,
+            roster=self.roster,
+            news=self.news,
+            receipts=self._receipts,
+        )
+        self.questions = Questions(self.home, self.gate, self.incidents, self.chronicle)
+        executor = Executor(
+            self._hass,
+            audit=self.audit,
+            home=self.home,
+            roster=self.roster,
+            gate=self.gate,
+            runs=self.runs,
+            questions=self.questions,
+            news=self.news,
+            receipts=self._receipts,
+        )
+        self.approvals = Approvals(
+            self._hass, self.home, self.roster, self.incidents, self.chronicle, executor
+        )
+        self.buttons = Buttons(
+            self._hass,
+            self.incidents,
+            self.questions,
+            self.approvals,
+            one_tap=bool(self.config.get(CONF_ONE_TAP_APPROVALS)),
+        )
+        self.model = ModelDriver(
+            self._hass,
+            models=self._models,
+            home=self.home,
+            history=self.history,
+            gate=self.gate,
+            runs=self.runs,
+            executor=executor,
         )
 
-    def _quiet(self, trigger_id: str) -> datetime | None:
-        trigger = self.triggers.find(trigger_id)
-        hours = (
-            trigger.quiet_hours if trigger else quiet_hours(self.folder.triggers.top)
+    def _wire_engine(self) -> None:
+        self.scheduler = Scheduler(
+            self._hass,
+            self._entry,
+            slots=self.config[CONF_MAX_CONCURRENT_RUNS],
+            store=self._store,
+            audit=self.audit,
+            own=self._own,
+            roster=self.roster,
+            runs=self.runs,
+            budget=self.budget,
+            news=self.news,
+            model=self.model,
         )
-        return hours.end(dt_util.utcnow()) if hours else None
+        shared = Shared(
+            hass=self._hass,
+            store=self._store,
+            audit=self.audit,
+            own=self._own,
+            pictures=self.pictures,
+            roster=self.roster,
+            budget=self.budget,
+            runs=self.runs,
+            scheduler=self.scheduler,
+            news=self.news,
+            incidents=self.incidents,
+            follower=self._follower,
+        )
+        self.triggers = TriggerManager(shared, self._entry.entry_id)
+        self.watchdog = Watchdog(
+            self._hass,
+            store=self._store,
+            home=self.home,
+            gate=self.gate,
+            recipients=self.recipients,
+            outbox=self.outbox,
+            triggers=self.triggers,
+        )
 
     async def async_start(self) -> None:
         """Take up what was stored, read the files and arm their triggers."""
-        hass, on_unload = self._hass, self._entry.async_on_unload
-        for part in (
-            self._store,
-            self.history,
-            self.outbox,
-            self.incidents,
-            self.pictures,
-        ):
+        hass = self._hass
+        on_unload = self._entry.async_on_unload
+        for part in (self._store, self.history, self.outbox, self.pictures):
             await part.load()
-        self.jobs.resume()
+        await async_take_over_approvals(hass, self._store)
+        self.incidents.load()
+        self.runs.resume()
         self.triggers.resume()
-        stored = list(self.triggers.runtimes.values())
-        owed = self.jobs.find()
-        if restored := await backup.async_is_restored(hass):
-            for runtime in stored:
-                runtime.doubt()
+        owed = self.runs.find()
+        self._follower.keep_runs({run.id for run in owed})
+        is_backup = await backup.async_is_restored(hass)
+        # After either, what the store remembers may have happened since.
+        restored = is_backup or self._store.was_damaged
+        if restored:
+            for runtime in self.triggers.runtimes.values():
+                runtime.mark_restored()
         await async_write_once(
             hass, self.config[CONF_FOLDER], self._store.table("home")
         )
+        on_unload(self.incidents.listen())
         await self.async_reload()
-        self.approvals.resume(restored=restored)
+        self.questions.resume(restored=restored)
         on_unload(self._own.listen(hass))
         on_unload(self.buttons.listen())
         on_unload(self.outbox.confirmations.listen())
-        on_unload(
-            hass.bus.async_listen(EVENT_ENTITY_REGISTRY_UPDATED, self.gate.follow)
-        )
-        for job in owed:
-            runtime = self.triggers.runtimes[job.trace.trigger_id]
-            self.scheduler.recover(runtime, job, restored=restored)
-        if restored:
-            await self.jobs.close()
+        for follow in (self.gate.follow, self.triggers.follow_rename):
+            on_unload(hass.bus.async_listen(EVENT_ENTITY_REGISTRY_UPDATED, follow))
+        for run in owed:
+            self.scheduler.recover(run, restored=restored)
+        if is_backup:
+            await self.runs.close()
             if await self._store.commit():
                 await backup.async_post_backup(hass)
         self._every(POLL_INTERVAL, self._poll)
@@ -190,19 +266,21 @@ class Hub:
 
     async def async_stop(self) -> None:
         """Disarm, cut the runs off, and store what is still owed."""
-        self.stopped, self._hass.data[ROUTES].audit = True, None
+        self.stopped = True
+        self._hass.data[ROUTES].audit = None
         # A trigger on Home Assistant's shutdown is a job beside this one.
         await asyncio.sleep(0)
         async with self._reloading:
             self.triggers.close()
-        parts = (self.scheduler, self.jobs, self.incidents, self.outbox, self.history)
+        parts = (self.scheduler, self.runs, self.incidents, self.outbox, self.history)
         for part in (*parts, self._store):
             await part.close()
         self.audit.close()
 
     async def async_reload(self) -> None:
         """Read the files, and touch only the triggers that changed."""
-        folder, routes = self.folder, self._hass.data[ROUTES]
+        folder = self.folder
+        routes = self._hass.data[ROUTES]
         async with self._reloading:
             await self._hass.async_add_executor_job(folder.read)
             await folder.check(self._hass)
@@ -212,7 +290,13 @@ class Hub:
             loaded = folder.triggers.triggers
             names = {trigger.id: trigger.name for trigger in loaded.values()}
             self.audit.names |= names
-            await self.triggers.sync(loaded, is_sound=folder.is_sound)
+            self.roster.quiet_hours = quiet_hours(folder.triggers.top)
+            self.outbox.quiet_hours = {"": self.roster.quiet_hours} | {
+                trigger.id: trigger.quiet_hours for trigger in loaded.values()
+            }
+            await self.triggers.sync(
+                loaded, folder.triggers.ids, is_sound=folder.is_sound
+            )
             known = () if folder.is_sound else self.triggers.runtimes
             routes.serve(names, {*known, *folder.triggers.ids} - loaded.keys())
             routes.audit = self.audit
@@ -238,7 +322,7 @@ class Hub:
             if not self.stopped:
                 await self._review()
                 await self.history.prune()
-                owed = {job.trace.decision_id for job in self.jobs.find()}
+                owed = {run.id for run in self.runs.find()}
                 await self.pictures.prune(
                     lambda run: run in owed or self.history.get(run)
                 )
@@ -247,17 +331,20 @@ class Hub:
         """See to what changes with time, or with the home."""
         set_home_language(self._hass.config.language)
         runtimes = self.triggers.runtimes.values()
-        before, self._skew = self._skew, self._clock_skew()
+        before = self._skew
+        self._skew = self._clock_skew()
         if abs(step := self._skew - before) > _STEP_SECONDS:
             self.incidents.shift(step)
             for runtime in list(runtimes):
                 await runtime.replan()
         for trigger_id in self._store.owners("job"):
-            self.scheduler.drop_stale(self.triggers.runtimes[trigger_id])
+            self.scheduler.drop_stale(trigger_id)
         self.triggers.forget_absent(is_sound=self.folder.is_sound)
         if self.reports.has_losses and self.folder.is_sound:
             self.reports.forget_unused(self._addresses_in_use())
         self.outbox.review()
+        if self._hass.state is CoreState.running:
+            self.watchdog.review()
         self.budget.review(self.triggers.loaded.values())
         repairs.async_report_zones(self._hass, self.folder)
         repairs.async_report_sight(self._hass, self.folder, self._models[0].brain)
@@ -268,11 +355,19 @@ class Hub:
         await self.names.run(self.folder)
 
     def _addresses_in_use(self) -> list[str]:
-        names = {*self.recipients.default}
+        names: set[str] = set()
         for trigger in self.triggers.loaded.values():
-            names.update(trigger.recipients)
+            names.update(trigger.recipients or self.recipients.default)
             names.update(one for step in trigger.escalate for one in step.recipients)
         return self.recipients.possible(names)
+
+    async def _beat(self, beat: heartbeat.Heartbeat, _now: datetime) -> None:
+        """Show life while a trigger is armed, and messages reach at least somebody."""
+        is_armed = any(runtime.armed for runtime in self.triggers.runtimes.values())
+        names = {*map(self.recipients.name, self._addresses_in_use())}
+        is_cut_off = self.reports.has_unheard or names <= self.reports.problems.keys()
+        if is_armed and not is_cut_off:
+            await beat.beat()
 
     def _clock_skew(self) -> float:
         return dt_util.utcnow().timestamp() - self._hass.loop.time()
@@ -290,3 +385,9 @@ class Hub:
         store_names = partial(async_store_names, self._models)
         self._entry.async_create_background_task(hass, store_names(), "model names")
         self._every(BRIDGE_INTERVAL, store_names)
+        if url := self.config.get(CONF_HEARTBEAT_URL):
+            beat = partial(self._beat, heartbeat.Heartbeat(hass, url))
+            self._entry.async_create_background_task(
+                hass, beat(dt_util.utcnow()), "beat"
+            )
+            self._every(heartbeat.INTERVAL, beat)

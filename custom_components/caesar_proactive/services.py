@@ -25,16 +25,17 @@ from .editor.desk import DRAFT
 from .editor.files import NEW, new_secret
 from .engine.admission import Passed
 from .engine.backtest import backtest
-from .engine.jobs import Job
 from .engine.rehearsal import sample
 from .engine.runtime import TriggerRuntime
 from .errors import EditError, ToolError, invalid
 from .hub import Hub, async_get_hub
-from .incidents.buttons import name_of, user_of
+from .runs.buttons import name_of, user_of
+from .runs.run import Run
 from .sources.base import MANUAL, Occurrence, Skipped, Trigger
 from .tools.explain import explain
 from .util.journal import Json
 from .util.text import did_you_mean, plain
+from .util.words import say
 
 _TEXT = vol.All(cv.string, vol.Strip)
 
@@ -45,11 +46,11 @@ def by_hand(body: Any, context: Context | None) -> Occurrence:
 
 
 @callback
-def async_fire(runtime: TriggerRuntime, seen: Occurrence) -> Job:
+def async_fire(runtime: TriggerRuntime, seen: Occurrence) -> Run:
     """Queue a run, armed or not. It ignores `when` and the cooldown, not the limits."""
-    if isinstance(job := runtime.submit(seen), Skipped):
-        raise invalid("run_refused", reason=why(job.reason))
-    return job
+    if isinstance(run := runtime.submit(seen), Skipped):
+        raise invalid("run_refused", reason=why(run.reason))
+    return run
 
 
 def _trigger(hub: Hub, call: ServiceCall) -> Trigger:
@@ -97,26 +98,28 @@ async def _fire(hub: Hub, call: ServiceCall) -> Json:
         and not (isinstance(passed, Passed) and passed.warning)
     )
     if not call.data["dry_run"]:
-        job = async_fire(runtime, seen)
+        run = async_fire(runtime, seen)
         if not call.return_response:
             return {}
-        ending = await hub.jobs.wait(job)
+        ending = await hub.runs.wait(run)
     elif limit := hub.budget.refusal(trigger, dry_run=True):
         raise invalid("run_refused", reason=why(limit.reason))
     else:
-        ending = await hub.scheduler.rehearse(runtime, seen)
-        told = hub.recipients.resolve(hub.news.recipients(trigger))
+        ending = await hub.scheduler.rehearse(trigger, seen)
+        told = hub.recipients.resolve(trigger.recipients or hub.recipients.default)
         more = {
             # Without an event of its own kind, that cannot be told.
             "skipped": None if seen.by_hand else skipped,
-            "alert": hub.news.rehearse(trigger, seen, failed=ending.is_unheard),
+            "alert": hub.news.rehearse(
+                trigger, seen, failed=ending.is_unheard, told=bool(ending.run.notified)
+            ),
             "recipients": list(map(hub.recipients.name, told)),
         }
     if not ending:
         raise HomeAssistantError(translation_domain=DOMAIN, translation_key="restarted")
-    record = hub.history.get(ending.trace.decision_id)
+    record = hub.history.get(ending.run.id)
     return more | {
-        "decision_id": ending.trace.decision_id,
+        "decision_id": ending.run.id,
         "outcome": ending.outcome,
         "status": ending.status,
         "reason": ending.reason,
@@ -150,22 +153,29 @@ async def _snooze(hub: Hub, call: ServiceCall) -> Json:
     duration = call.data["duration"]
     until = dt_util.utcnow() + duration if duration else None
     runtime = hub.triggers.runtimes[_trigger(hub, call).id]
+    name = await _caller(call)
     for entity_id in (entities := call.data.get("entity_id", ())):
-        runtime.snooze_entity(entity_id, until, await _caller(call))
+        await runtime.snooze_entity(entity_id, until, name)
     if not entities:
-        await runtime.snooze(until)
+        await runtime.snooze(until, by=name or say("an_automation"))
+        hub.watchdog.review_soon()
     return {"until": until.isoformat() if until else None}
 
 
 async def _acknowledge(hub: Hub, call: ServiceCall) -> Json:
-    trigger, name = _trigger(hub, call), await _caller(call)
-    found = {
-        incident: None
-        for entity_id in call.data.get("entity_id", [None])
-        for incident in hub.incidents.news(trigger.id, entity_id)
-        if incident.told
-    }
-    for incident in filter(hub.incidents.is_open, found):
+    name = await _caller(call)
+    found = hub.incidents.open_news()
+    if incident_id := call.data.get("incident_id"):
+        if not (found := [one for one in found if one.id == incident_id]):
+            raise invalid("unknown_incident")
+    else:
+        # A trigger with a typo can still be answered.
+        wanted = call.data["trigger_id"].lower()
+        if not (found := [one for one in found if one.trigger_id == wanted]):
+            _trigger(hub, call)
+    if entities := call.data.get("entity_id"):
+        found = [one for one in found if one.entities.keys() & entities]
+    for incident in found:
         await hub.incidents.acknowledge(incident, name)
     return {"acknowledged": len(found)}
 
@@ -176,13 +186,21 @@ async def _caller(call: ServiceCall) -> str | None:
 
 async def _answer(hub: Hub, call: ServiceCall) -> Json:
     name = await _caller(call)
-    if not (approval := hub.approvals.open(call.data["approval_id"].lower())):
+    if not (approval := hub.questions.open(call.data["approval_id"].lower())):
         raise invalid("unknown_approval")
     return await hub.approvals.answer(approval, call.service, "action", name)
 
 
 _TRIGGER = {vol.Required("trigger_id"): _TEXT}
 _ENTITY = _TRIGGER | {vol.Optional("entity_id"): cv.entity_ids}
+_INCIDENT = vol.All(
+    {
+        vol.Exclusive("trigger_id", "what"): _TEXT,
+        vol.Exclusive("incident_id", "what"): _TEXT,
+        vol.Optional("entity_id"): cv.entity_ids,
+    },
+    cv.has_at_least_one_key("trigger_id", "incident_id"),
+)
 _APPROVAL = {vol.Required("approval_id"): _TEXT}
 _CALL = {vol.Required("tool"): _TEXT, vol.Optional("input", default=dict): dict}
 _RUN = {
@@ -202,7 +220,7 @@ _ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Json]], Any]] =
     "backtest": (_backtest, _TRIGGER | {vol.Optional("days", default=7): _DAYS}),
     "draft": (_draft, DRAFT),
     "snooze": (_snooze, _ENTITY | {vol.Optional("duration", default=0): _DURATION}),
-    "acknowledge": (_acknowledge, _ENTITY),
+    "acknowledge": (_acknowledge, _INCIDENT),
     "approve": (_answer, _APPROVAL),
     "reject": (_answer, _APPROVAL),
 }

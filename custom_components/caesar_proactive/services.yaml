@@ -74,7 +74,12 @@ snooze:
         entity:
 acknowledge:
   fields:
-    trigger_id: *trigger_id
+    incident_id:
+      selector:
+        text:
+    trigger_id:
+      selector:
+        text:
     entity_id: *entity_id
 approve: &answer
   fields:

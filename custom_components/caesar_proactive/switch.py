@@ -4,13 +4,15 @@ from typing import Any
 
 from homeassistant.components.switch import SwitchEntity, SwitchEntityDescription
 from homeassistant.const import EntityCategory
-from homeassistant.core import HomeAssistant
+from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .const import SWITCH_KEY
 from .entity import HubEntity, TriggerEntity, async_add_for_triggers
 from .errors import invalid
 from .hub import CaesarConfigEntry
+from .runs.buttons import name_of, user_of
+from .util.words import say
 
 PARALLEL_UPDATES = 0
 
@@ -45,15 +47,28 @@ class HubSwitch(HubEntity, SwitchEntity):
     async def async_turn_on(self, **kwargs: Any) -> None:
         """Arm."""
         self.hub.refuse_brain(self._context)
-        await self._switch(on=True)
+        await self._switch(on=True, by=None)
+        self.hub.watchdog.review_soon()
 
     async def async_turn_off(self, **kwargs: Any) -> None:
-        """Disarm."""
-        self.hub.refuse_brain(self._context)
-        await self._switch(on=False)
+        """Disarm. Only an admin or an automation can stop an alarm."""
+        context = self._context or Context()
+        self.hub.refuse_brain(context)
+        user = await user_of(self.hass, context)
+        if context.user_id and not (user and user.is_admin) and self._stops_alarm:
+            raise invalid("alarm_needs_admin")
+        await self._switch(
+            on=False, by=name_of(self.hass, user) or say("an_automation")
+        )
+        self.hub.watchdog.review_soon()
 
-    async def _switch(self, *, on: bool) -> None:
-        await self.hub.triggers.pause(paused=not on)
+    @property
+    def _stops_alarm(self) -> bool:
+        runtimes = self.hub.triggers.runtimes.values()
+        return any(one.is_alarm for one in runtimes)
+
+    async def _switch(self, *, on: bool, by: str | None) -> None:
+        await self.hub.triggers.pause(paused=not on, by=by)
 
 
 class TriggerSwitch(TriggerEntity, HubSwitch):
@@ -72,7 +87,11 @@ class TriggerSwitch(TriggerEntity, HubSwitch):
             "snoozed_until": self.runtime.snoozed_until,
         }
 
-    async def _switch(self, *, on: bool) -> None:
+    @property
+    def _stops_alarm(self) -> bool:
+        return self.runtime.is_alarm
+
+    async def _switch(self, *, on: bool, by: str | None) -> None:
         if on and "disabled" in self.runtime.holds:
             raise invalid("disabled_in_file", trigger_id=self.runtime.id)
-        await self.runtime.switch(on=on)
+        await self.runtime.switch(on=on, by=by)

@@ -15,7 +15,7 @@ READ = call("state", entity_id="sun.sun")
 async def run(home, brain):
     """Run once with these replies; return the messages that reached the phone."""
     await home.set("sun.sun", "below_horizon")
-    await home.start([hook()])
+    await home.start([hook(alert=False)])
 
     async def run(*replies, body=b""):
         brain.say(*replies)

@@ -38,7 +38,9 @@ def replay(home, aiohttp_client):
         app.router.add_get("/v1/devices/{id}", answer(bridge))
         app.router.add_post(exchange(chat)["request"]["path"], answer(chat))
         server = await aiohttp_client(app)
-        await home.start([hook()], data={"brain_url": str(server.make_url(""))})
+        await home.start(
+            [hook(alert=False)], data={"brain_url": str(server.make_url(""))}
+        )
         return requests
 
     return replay

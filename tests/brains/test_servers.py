@@ -313,7 +313,8 @@ async def test_endless_thinking_ends_at_the_limit_and_is_counted(home, start):
     server.script = [completion(thinking, "length", read=900)]
     await home.post()
 
-    assert await home.phone() == []
+    [sent] = await home.phone()
+    assert sent["message"].endswith("The model could not judge it.")
     assert "token limit" in failure(home)
     assert home.payloads("trigger.error")[0]["tokens"] == 909
 

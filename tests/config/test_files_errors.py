@@ -58,7 +58,11 @@ def test_mistake_inside_a_block_is_named_at_its_own_line(tmp_path):
         ("allowed_services:", "  - light.*", "  - lock"): "must be a service",
         ("to:", "  - on", "  -"): "to is empty",
         ("alert:", "  message: Wet", "  priority: 6"): "from 1 to 5",
-        ("alert:", "  message: Wet", "  send: last"): "first or on_failure",
+        (
+            "alert:",
+            "  message: Wet",
+            "  send: last",
+        ): "first, on_failure or unless_told",
         ("alert:", "  message: Wet", "  clear: soon"): "true or false",
         ("alert:", "  message: Wet", "  titel: Leak"): "Did you mean title?",
         ("event_type: bell", "alert:", "  title: Leak"): "message is missing",

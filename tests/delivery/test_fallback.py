@@ -70,7 +70,9 @@ async def test_it_gets_what_quiet_hours_held(home, hass, proxy):
         await home.advance(seconds)
         await home.restart()
     said = [call.data["message"] for call in calls]
-    assert said == ["Sink: sink leak is wet", "Bath: bath leak is wet"]
+    assert said == [
+        f"{room.title()}: {room} leak is wet\nThis is from 12:00." for room in ROOMS
+    ]
 
 
 async def test_option_takes_only_a_notifier_that_exists(home, hass):

@@ -124,10 +124,11 @@ async def test_replacement_and_clear_cancel_retries(home, brain, proxy):
     brain.say(notify("Words"))
     await home.set(SINK, "on")
     await home.set(BATH, "on")
+    await home.action("acknowledge", trigger_id="leak", entity_id=BATH)
     await home.set(BATH, "off")
     proxy.status = None
     await home.advance(121)
-    assert texts(await home.phone()) == ["Words", "message_clear"]
+    assert texts(await home.phone()) == ["sink leak is wet\nWords", "message_clear"]
 
 
 async def test_clear_does_not_take_other_alerts_with_it(home, proxy):
@@ -140,7 +141,7 @@ async def test_clear_does_not_take_other_alerts_with_it(home, proxy):
     await home.advance(121)
     (sent,) = await home.phone()
     assert sent["title"].endswith("(+1 earlier)")
-    assert (sent["message"], sent["priority"]) == ("No longer so: bath leak is wet", 5)
+    assert (sent["message"], sent["priority"]) == ("No longer so: bath leak is wet", 3)
 
 
 async def test_slow_alert_is_neither_repeated_nor_overtaken(home, brain, proxy):

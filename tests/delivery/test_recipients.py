@@ -9,6 +9,7 @@ from tests.leaks import SINK, leak, start_dry, texts
 
 PROBLEM = "binary_sensor.caesar_proactive_delivery_problem"
 WET = "sink leak is wet"
+LATE = f"{WET}\nThis is from 12:00."
 
 
 def unheard(hass):
@@ -66,7 +67,7 @@ async def test_a_word_of_the_model_is_no_command_for_the_phone(home, family, bra
 
 async def test_a_dead_phone_delays_nobody_and_is_tried_alone(home, family, hass):
     family.relay.status[BEN] = 500
-    await start_dry(home, leak(recipients=EVERYBODY, critical=True))
+    await start_dry(home, leak(recipients=EVERYBODY, critical=True, ring_seconds=0))
     await home.set(SINK, "on")
     assert [family.said(name) for name in NAMES] == [[WET], [], [WET]]
     await home.advance(301)
@@ -75,7 +76,7 @@ async def test_a_dead_phone_delays_nobody_and_is_tried_alone(home, family, hass)
 
     family.relay.status.clear()
     await home.advance(121)
-    assert [family.said(name) for name in NAMES] == [[WET]] * 3
+    assert [family.said(name) for name in NAMES] == [[WET], [LATE], [WET]]
     assert (hass.states.get(PROBLEM).state, home.repairs()) == ("off", {})
 
 
@@ -109,7 +110,9 @@ async def test_critical_news_outlasts_any_outage_and_is_seen(home, hass, proxy, 
 
     proxy.status = None
     await home.advance(121)
-    assert (texts(await home.phone()), unheard(hass)) == ([WET], [])
+    [sent] = (one for one in await home.phone() if "message" in one)
+    assert sent["message"] == f"{WET}\nThis is from Wed 2026-01-14 12:00."
+    assert (sent["priority"], unheard(hass)) == (5, [])
 
 
 async def test_a_person_with_no_phone_is_a_repair_until_they_have_one(home, family):
@@ -157,7 +160,7 @@ triggers:
   - {id: door, entity_id: binary_sensor.*_door, to: "on", prompt: Look.,
      alert: {message: "{name} is open", clear: true}}
   - {id: leak, entity_id: binary_sensor.sink_leak, to: "on", prompt: Look.,
-     critical: true, alert: {message: "{name} is wet"}}
+     critical: true, ring_seconds: 0, alert: {message: "{name} is wet"}}
 """
 
 
@@ -175,7 +178,9 @@ async def test_quiet_hours_hold_all_but_critical_news(home, hass):
     assert hass.states.get(PROBLEM).state == "off"
 
     await home.advance(11)
-    assert texts(await home.phone())[1:] == ["front door is open", "side door is open"]
+    assert texts(await home.phone())[1:] == [
+        f"{name} door is open\nThis is from 12:00." for name in ("front", "side")
+    ]
 
 
 async def test_taking_quiet_hours_away_lets_held_news_go(home):

@@ -95,7 +95,10 @@ async def test_timeout_ends_the_run_and_frees_the_trigger(home, brain):
 
     assert home.outcomes() == ["timeout", "notified"]
     assert home.payloads("trigger.timeout")[0]["error"]
-    assert [sent["message"] for sent in await home.phone()] == ["In time"]
+    assert [sent["message"] for sent in await home.phone()] == [
+        "12:00 Hook was set off. The model could not judge it.",
+        "In time",
+    ]
 
 
 async def test_a_restart_gives_every_accepted_event_one_ending(home, brain):

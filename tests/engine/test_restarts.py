@@ -106,7 +106,9 @@ async def test_events_that_waited_an_hour_are_skipped(home):
     await home.restart()
     assert home.outcomes() == ["error"]
     assert [p["reason"] for p in home.payloads("trigger.skipped")] == ["stale"]
-    assert [sent["message"] for sent in await home.phone()] == ["Missed."] * 2
+    assert [sent["message"] for sent in await home.phone()] == [
+        "Missed.\nThis is from 12:00."
+    ] * 2
 
 
 async def test_waiting_events_outlast_a_file_that_is_broken_at_the_restart(home):

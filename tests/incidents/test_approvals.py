@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from custom_components.caesar_proactive.incidents import approvals
+from custom_components.caesar_proactive.runs import questions
 from homeassistant.exceptions import ServiceValidationError
 from tests.acting import (
     ASK,
@@ -175,7 +175,7 @@ async def test_the_reject_button_spends_the_token_too(home):
 
 
 async def test_questions_past_the_limit_are_denied(home, monkeypatch):
-    monkeypatch.setattr(approvals, "MAX_PENDING", 1)
+    monkeypatch.setattr(questions, "MAX_PENDING", 1)
     await ask(home)
     assert "waiting already" in await run(home, act(target=LAMP))
     assert home.payloads("tool.denied")[-1]["rule"] == "too_many_approvals"

@@ -64,7 +64,7 @@ async def test_words_that_come_after_the_answer_do_not_ring(home, family, brain)
     held.release()
     await home.settle()
     [shown] = family.relay.screen(ANNA)
-    assert shown["message"] == "Somebody has got it.\nShut the valve"
+    assert shown["message"] == f"Somebody has got it.\n{WET}\nShut the valve"
     assert shown["data"]["push"] == {"interruption-level": "passive", "sound": "none"}
 
 
@@ -269,7 +269,11 @@ async def test_a_match_that_returns_in_the_cooldown_is_told_again(home, brain, s
     assert texts(await home.phone())[-2:] == ["Words", CLEAR]
     await home.advance(601)
     await home.set(SINK, "off")
-    assert texts(await home.phone())[-3:] == [CLEAR, WET, CLEAR]
+    assert texts(await home.phone())[-3:] == [
+        CLEAR,
+        f"{WET}\nThis is from 12:00.",
+        CLEAR,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -341,7 +345,7 @@ async def test_late_words_do_not_reopen_an_answered_webhook(home, family):
     await home.settle()
     await home.advance(1000)
 
-    assert family.sees(ANNA) == ["It is in the kitchen."]
+    assert family.sees(ANNA) == ["Ben has got it.\nIt is in the kitchen."]
     assert (
         family.relay.pushes[ANNA][-1]["data"]["push"]["interruption-level"] == "passive"
     )

@@ -2,15 +2,19 @@
 
 import json
 from pathlib import Path
+from unittest.mock import AsyncMock, Mock
 
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 
-from custom_components.caesar_proactive.audit.bus import Audit, Trace
+from custom_components.caesar_proactive.audit.bus import Audit
 from custom_components.caesar_proactive.audit.own_contexts import OwnContexts
 from custom_components.caesar_proactive.config import yaml_files
 from custom_components.caesar_proactive.policy import schema
-from custom_components.caesar_proactive.sources.base import Trigger
-from custom_components.caesar_proactive.tools.base import Call, RunContext, ToolContext
+from custom_components.caesar_proactive.runs.executor import Executor
+from custom_components.caesar_proactive.runs.run import Run
+from custom_components.caesar_proactive.sources.base import Occurrence, Trigger
+from custom_components.caesar_proactive.sources.roster import Roster
+from custom_components.caesar_proactive.tools.base import Call, ToolContext
 from custom_components.caesar_proactive.tools.explain import explain
 from custom_components.caesar_proactive.tools.gate import TOOL_INPUTS, Gate
 from custom_components.caesar_proactive.tools.home import Home
@@ -28,6 +32,7 @@ from homeassistant.helpers import (
 )
 from homeassistant.helpers.entity import Entity
 from homeassistant.setup import async_setup_component
+from homeassistant.util import dt as dt_util
 
 
 class Device(Entity):
@@ -101,6 +106,19 @@ class House:
             ToolContext(hass, {}, self._home, None, OwnContexts()),
             Audit(hass, "entry"),
         )
+        # Nothing is stored or sent here: the question is only what gets touched.
+        self._roster = Roster()
+        self._executor = Executor(
+            hass,
+            audit=Audit(hass, "entry"),
+            home=self._home,
+            roster=self._roster,
+            gate=self.gate,
+            runs=Mock(intend=AsyncMock(return_value=True)),
+            questions=Mock(ask=AsyncMock(return_value=None)),
+            news=None,
+            receipts=None,
+        )
         self.entry = MockConfigEntry(domain="devices")
         self._entities = []
 
@@ -172,8 +190,9 @@ class House:
         self.commands.clear()
         trigger = Trigger("test", "Look.", None, "Test", 1, allowed_services=tuple(key))
         given = {"service": service, "target": target, "data": data}
-        caller = RunContext(trigger, Trace("test"))
-        result = await self.gate.call(Call("call_service", given), caller)
+        self._roster.triggers = {trigger.id: trigger}
+        run = Run.new(trigger.id, Occurrence(dt_util.utcnow(), {}))
+        result = await self._executor.call(run, trigger, Call("call_service", given))
         await self.hass.async_block_till_done()
         return result
 

@@ -58,7 +58,7 @@ async def test_result_gives_the_id_and_the_time(home, brain):
     ids=lambda value: str(value)[:10],
 )
 async def test_bad_input_is_explained_and_sends_nothing(home, brain, field, value):
-    await home.start([hook()])
+    await home.start([hook(alert=False)])
     brain.say(notify(**{field: value}))
     await home.post()
 

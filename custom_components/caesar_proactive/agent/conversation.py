@@ -1,7 +1,6 @@
-"""The loop that every model shares: ask, read, pass each call to the gate."""
+"""The exchange that every model shares: ask, read its calls, tell it their results."""
 
-import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..audit.pictures import Picture
 from ..brains.base import Message, Reply
@@ -9,10 +8,9 @@ from ..brains.failures import ModelError
 from ..brains.fallback import Asker
 from ..brains.reply import ACT, NOTIFY, Call, Malformed, Reading, read
 from ..errors import RunError
-from ..incidents.approvals import Approvals
-from ..tools.base import Result, RunContext, Status
-from ..tools.call_descriptions import MALFORMED
-from ..tools.gate import TOOL_INPUTS, Gate
+from ..sources.base import Trigger
+from ..tools.base import Result, Status
+from ..tools.gate import TOOL_INPUTS
 from ..util.words import home_language, say
 from . import prompt
 from .fitting import Data, Turn, fit
@@ -24,62 +22,128 @@ MAX_INVALID = 4
 
 
 class Conversation:
-    """One run's exchange with the model. It stays readable if it is cut off."""
+    """One run's exchange with the model. It carries out nothing itself."""
 
     def __init__(
-        self, asker: Asker, gate: Gate, approvals: Approvals, run: RunContext
+        self, asker: Asker, trigger: Trigger, tools: Mapping[str, str]
     ) -> None:
         self.asker = asker
-        self.run = run
         self.messages: list[Message] = []
-        """The run's own turns, as they were last sent."""
+        """The run's own turns, as they were last sent. It is always this one list."""
         self.last = Reading("")
         self.check: str | None = None
+        self.is_over = False
         self.understood = True
         """Whether the model's last turn came, and made sense."""
-        self._gate = gate
-        self._approvals = approvals
-        self._guards = Guards(run.trigger.prompt)
+        self._trigger = trigger
+        self._tools = tools
+        self._system = prompt.system(tools, trigger.instructions, home_language())
+        self._guards = Guards(trigger.prompt)
+        self._pictures: Sequence[Picture] = ()
+        self._opening = Turn("user", [])
         self._turns: list[Turn] = []
+        self._results: list[Result] = []
         self._spent: set[str] = set()
-        self._nudged = self._borrowed = False
+        self._calls = 0
         self._unusable = 0
+        self._was_nudged = False
+        self._has_borrowed = False
         self._unsent = False
         """Whether it has tried to notify, in a form that could not be used."""
+        self._meant_to_send = False
+        """The same, of the present reply."""
 
-    async def hold(self, opening: Turn, pictures: Sequence[Picture] = ()) -> None:
-        """Talk until the model is done; raise `RunError` if that cannot be."""
-        trigger = self.run.trigger
-        tools = await self._gate.offered(trigger)
-        system = prompt.system(tools, trigger.instructions, home_language())
-
-        def compose(tokens: int | None, sees: bool) -> tuple[Sequence[Message], int]:
-            if pictures:
-                note = prompt.pictures([one.entity_id for one in pictures], seen=sees)
-                self._turns[0] = Turn("user", [note, *opening.parts])
-            # A model that has taken the examples for facts is better off without.
-            examples = () if self._borrowed else prompt.examples(tools, trigger.prompt)
-            messages = fit(system, examples, self._turns, tokens)
-            self.messages = messages[-len(self._turns) :]
-            self.run.changed()
-            return messages, -len(self._turns)
-
+    def open(self, opening: Turn, pictures: Sequence[Picture]) -> None:
+        """Take the first message."""
+        self._opening = opening
+        self._pictures = pictures
         self._tell(opening)
-        while self.asker.calls < MAX_MODEL_CALLS:
-            self.understood = False
-            try:
-                schema = prompt.schema(one for one in tools if one not in self._spent)
-                reply = await self.asker.ask(compose, schema, pictures)
-                if not (turn := await self._answer(reply)):
-                    return
-            except ModelError as err:
-                self.understood, self._nudged, self._unusable = False, False, 0
-                if not self.asker.hand_over(err):
-                    raise
-            else:
-                self._turns.append(Turn("assistant", [Data(self.last.text or "…")]))
-                self._tell(turn)
-        raise RunError(say("run_model_calls", limit=MAX_MODEL_CALLS))
+
+    async def ask(self) -> Sequence[Call | Malformed]:
+        """Return the model's next calls, if it has any, or raise `RunError`."""
+        if self.asker.calls >= MAX_MODEL_CALLS:
+            raise RunError(say("run_model_calls", limit=MAX_MODEL_CALLS))
+        self.understood = False
+        schema = prompt.schema(one for one in self._tools if one not in self._spent)
+        try:
+            return self._read(
+                await self.asker.ask(self._compose, schema, self._pictures)
+            )
+        except ModelError as err:
+            self._hand_over(err)
+            return ()
+
+    def vet(self, call: Call | Malformed) -> Call | Malformed:
+        """Return a call as it is to be judged, or why it cannot be used."""
+        if self._calls == MAX_TOOL_CALLS:
+            raise RunError(say("run_tool_calls", limit=MAX_TOOL_CALLS))
+        self._calls += 1
+        if isinstance(call, Call) and (word := self._guards.borrowed(call)):
+            self._has_borrowed = True
+            call = Malformed(
+                f"This home has no {word}. Use only its own facts, or look them up.",
+                meant=call.tool == NOTIFY,
+            )
+        # Asked for a brief, a small model writes it into a tool that sounds like one.
+        is_read = isinstance(call, Call) and call.tool not in (NOTIFY, ACT)
+        if is_read and isinstance(call, Call) and call.input.get("summary"):
+            call = Malformed(prompt.NUDGE, meant=True)
+        if isinstance(call, Malformed):
+            self._meant_to_send |= call.meant
+            return call
+        return self._guards.with_urgency(call)
+
+    def is_echo(self, call: Call) -> bool:
+        """Whether a call is copied from the data that the model was shown."""
+        return self._guards.is_echo(call)
+
+    def answer(self, results: list[Result]) -> None:
+        """Take what became of the last calls, for the next turn if one is needed."""
+        if not results:
+            return
+        self._results += results
+        usable = [one for one in results if one.status is not Status.INVALID]
+        unusable = [one.call for one in results if one.status is Status.INVALID]
+        has_spoken = any(one.call.tool in (NOTIFY, ACT) for one in usable)
+        self._unsent = (
+            self._meant_to_send
+            or any(call.tool == NOTIFY or "message" in call.input for call in unusable)
+            or (self._unsent and not has_spoken)
+        )
+        self._meant_to_send = False
+        self._unusable = 0 if usable else self._unusable + 1
+        if self._unusable == MAX_INVALID:
+            fault = say("model_unusable", limit=MAX_INVALID, cure=say("cure_sloppy"))
+            self._hand_over(ModelError(fault))
+            return
+        sent = all(r.call.tool == NOTIFY and r.status is Status.DONE for r in results)
+        if sent and not self._trigger.allowed_services:
+            self.is_over = True
+        elif self._is_circling(results):
+            self._spent.add(results[0].call.tool)
+            self._reply(prompt.AGAIN, prompt.reminder(self._trigger.prompt))
+        else:
+            self._reply(*self._report(results))
+
+    def _compose(self, tokens: int | None, sees: bool) -> tuple[Sequence[Message], int]:
+        if self._pictures:
+            note = prompt.pictures([one.entity_id for one in self._pictures], seen=sees)
+            self._turns[0] = Turn("user", [note, *self._opening.parts])
+        # A model that has taken the examples for facts is better off without.
+        examples: Sequence[Turn] = ()
+        if not self._has_borrowed:
+            examples = prompt.examples(self._tools, self._trigger.prompt)
+        messages = fit(self._system, examples, self._turns, tokens)
+        self.messages[:] = messages[-len(self._turns) :]
+        return messages, -len(self._turns)
+
+    def _hand_over(self, failure: ModelError) -> None:
+        """Turn to the second model, or give up."""
+        self.understood = False
+        self._was_nudged = False
+        self._unusable = 0
+        if not self.asker.hand_over(failure):
+            raise failure
 
     def _tell(self, turn: Turn) -> None:
         self._turns.append(turn)
@@ -87,97 +151,54 @@ class Conversation:
             if isinstance(part, Data):
                 self._guards.shown(part.text)
 
-    async def _answer(self, reply: Reply) -> Turn | None:
-        """Act on a reply; return the next turn, unless the run is over."""
+    def _reply(self, *parts: str | Data) -> None:
+        self._turns.append(Turn("assistant", [Data(self.last.text or "…")]))
+        self._tell(Turn("user", list(parts)))
+
+    def _read(self, reply: Reply) -> Sequence[Call | Malformed]:
         last = self.last = read(reply.text, TOOL_INPUTS)
         self.check = last.check or self.check
         self.messages.append({"role": "assistant", "content": last.text})
         if last.calls:
             self.understood = True
-            return await self._carry_out()
+            return last.calls
         if self._unsent:
             raise ModelError(say("model_gave_up", cure=say("cure_sloppy")))
         if last.declined or any(
             result.call.tool in (NOTIFY, ACT) and result.status is not Status.INVALID
-            for result in self.run.results
+            for result in self._results
         ):
             self.understood = True
-            return None
+            self.is_over = True
+            return ()
         if reply.cut_off:
             raise ModelError(say("model_cut_off"))
-        if self._nudged:
+        if self._was_nudged:
             fault = "model_undecided" if last.text else "model_empty"
             raise ModelError(say(fault, cure=say("cure_sloppy")))
-        self._nudged = True
-        return Turn("user", [prompt.NUDGE, prompt.reminder(self.run.trigger.prompt)])
+        self._was_nudged = True
+        self._reply(prompt.NUDGE, prompt.reminder(self._trigger.prompt))
+        return ()
 
-    async def _carry_out(self) -> Turn | None:
-        """Run the reply's calls; return their results, unless the run is over."""
-        owed, self._unsent = self._unsent, False
-        results = []
-        for call in self.last.calls:
-            results.append(await self._call(call))
-            # In a large home, each guessed name costs a search for the nearest.
-            await asyncio.sleep(0)
-        usable = [r for r in results if r.status is not Status.INVALID]
-        self._unsent |= owed and not any(r.call.tool in (NOTIFY, ACT) for r in usable)
-        self._unusable = 0 if usable else self._unusable + 1
-        if self._unusable == MAX_INVALID:
-            raise ModelError(
-                say("model_unusable", limit=MAX_INVALID, cure=say("cure_sloppy"))
-            )
-        trigger = self.run.trigger
-        sent = all(r.call.tool == NOTIFY and r.status is Status.DONE for r in results)
-        if sent and not trigger.allowed_services:
-            return None
-        if self._is_circling(results):
-            self._spent.add(results[0].call.tool)
-            return Turn("user", [prompt.AGAIN, prompt.reminder(trigger.prompt)])
+    def _report(self, results: list[Result]) -> list[str | Data]:
         parts: list[str | Data] = []
         for result in results:
             heading = f"Result of {result.call.tool} (data), {result.status}:\n"
             ours = result.status not in (Status.DONE, Status.FAILED)
             parts += ["\n\n", heading, result.text if ours else Data(result.text)]
-        if len(usable) < len(results):
-            parts.append(prompt.reminder(trigger.prompt))
-        return Turn("user", parts[1:])
+        if any(result.status is Status.INVALID for result in results):
+            parts.append(prompt.reminder(self._trigger.prompt))
+        return parts[1:]
 
     def _is_circling(self, results: list[Result]) -> bool:
         """Whether a reply only read again what the one before it had read."""
-        last = self.run.results[-2:]
+        if len(results) != 1 or len(self._results) < 2:
+            return False
+        before, last = self._results[-2:]
         return (
-            len(results) == 1
-            and results[0].call.tool not in (NOTIFY, ACT)
-            and [(one.call.tool, one.status, one.text) for one in last]
-            == [(results[0].call.tool, Status.DONE, results[0].text)] * 2
-            and last[0].call.input == last[1].call.input
+            last.call.tool not in (NOTIFY, ACT)
+            and before.status is last.status is Status.DONE
+            and (before.call.tool, before.call.input)
+            == (last.call.tool, last.call.input)
+            and before.text == last.text
         )
-
-    async def _call(self, call: Call | Malformed) -> Result:
-        run, guards = self.run, self._guards
-        if len(run.results) == MAX_TOOL_CALLS:
-            raise RunError(say("run_tool_calls", limit=MAX_TOOL_CALLS))
-        if isinstance(call, Call) and (word := guards.borrowed(call)):
-            self._borrowed = True
-            call = Malformed(
-                f"This home has no {word}. Use only its own facts, or look them up.",
-                meant=call.tool == NOTIFY,
-            )
-        # Asked for a brief, a small model writes it into a tool that sounds like one.
-        if (
-            isinstance(call, Call)
-            and call.tool not in (NOTIFY, ACT)
-            and call.input.get("summary")
-        ):
-            call = Malformed(prompt.NUDGE, meant=True)
-        if isinstance(call, Malformed):
-            self._unsent |= call.meant
-            run.results.append(Result(Call(MALFORMED, {}), text=call.reason))
-            return run.results[-1]
-        echo = guards.is_echo(call)
-        result = await self._gate.call(guards.with_urgency(call), run, echo=echo)
-        if result.status is Status.PENDING and not run.dry_run:
-            await self._approvals.request(result, run)
-        if result.status is Status.INVALID:
-            self._unsent |= call.tool == NOTIFY or "message" in call.input
-        return result

@@ -6,17 +6,18 @@ from itertools import islice
 import re
 from typing import Any
 
-from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT, STATE_HOME
+from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
 from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
 from ..audit.history import History
-from ..policy.facts import UNREAL
 from ..sources.base import Occurrence, Trigger
 from ..tools.finder import is_password
-from ..tools.home import Home, local
+from ..tools.home import Home
 from ..tools.inputs import number
 from ..tools.reading import counted, unusual_first
+from ..util.clock import local
+from ..util.people import is_home, is_lost, is_tracked
 from ..util.text import is_glob, quote
 from . import comparisons
 from .comparisons import Quantity
@@ -157,17 +158,17 @@ def _named_states(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
 def _presence(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
     """Say who is in, where the prompt names several people."""
     people = {
-        state.entity_id: state.state
+        state.entity_id: state
         for states in named.values()
         for state in states[:MAX_PER_GLOB]
-        if state.domain == "person"
+        if state.domain == "person" and is_tracked(state)
     }
     if len(people) < 2:
         return
     places: dict[str, list[str]] = {"At home": [], "Away": []}
     for entity_id, state in people.items():
-        place = "Not known" if state in UNREAL else "Away"
-        place = "At home" if state == STATE_HOME else place
+        place = "Not known" if is_lost(state) else "Away"
+        place = "At home" if is_home(state) else place
         places.setdefault(place, []).append(home.quoted(home.name(entity_id)))
     for place, names in places.items():
         yield f"{place}: {', '.join(names) or 'nobody'}."
@@ -194,7 +195,7 @@ def _numbers(
 def _sent_before(home: Home, history: History, trigger: Trigger) -> Iterator[str]:
     for run in history.newest():
         if (
-            run.notifications
+            run.was_told
             and run.trigger_id == trigger.id
             and not (run.dry_run or home.is_hidden(run.entity_id or ""))
         ):

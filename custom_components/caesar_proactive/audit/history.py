@@ -7,10 +7,11 @@ from pathlib import Path
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
+from .. import migrations
 from ..util.journal import Json
 from ..util.loop import async_changed
 from ..util.store import ConfirmedStore, Format, folder
-from .record import COMPLETED, RECORD, RUNNING, Record
+from .record import COMPLETED, RECORD, RUNNING, TAKEN, Record
 
 MAX_RUNS = 1000
 MAX_AGE_SECONDS = 30 * 24 * 3600
@@ -19,16 +20,6 @@ PAGE_RUNS = 10
 
 # A message has a row of its own, so that a run's progress writes it only once.
 _FORMATS = {"run": RECORD, "details": Format(dict), "message": Format(dict)}
-
-
-def _from_version_1(page: Json) -> Json:
-    blank: Json = {"steps": [], "answers": {}, "deliveries": {}}
-    rows = {f"run//{run['decision_id']}": run | blank for run in page["summaries"]}
-    for key, details in page["details"].items():
-        for index, message in enumerate(details.pop("messages")):
-            rows[f"message/{key}/{index}"] = message
-        rows[f"details//{key}"] = details
-    return rows
 
 
 class History:
@@ -138,9 +129,15 @@ class History:
         """Take how far one of a run's notifications has come."""
         run = self.get(decision_id)
         deliveries = run.deliveries if run else self._early.setdefault(decision_id, {})
-        deliveries.setdefault(about, {})[to] = reach
+        reaches = deliveries.setdefault(about, {})
+        before = reaches.get(to, "")
+        # Somebody who has got it has got it, whatever becomes of a later ring.
+        is_settled = before in TAKEN and reach != "delivered"
+        if reach == before or is_settled:
+            return
+        reaches[to] = reach
         if not reach:
-            del deliveries[about][to]
+            del reaches[to]
         if run:
             self.save(run)
         elif len(self._early) > MAX_RUNS:
@@ -175,7 +172,7 @@ class History:
 
     def _store(self, number: int) -> ConfirmedStore:
         name = f"history/{number}"
-        return ConfirmedStore(self._hass, name, _FORMATS, [_from_version_1])
+        return ConfirmedStore(self._hass, name, _FORMATS, migrations.HISTORY)
 
 
 def _fill(store: ConfirmedStore, run: Record, details: Json | None) -> None:

@@ -11,17 +11,20 @@ COMPLETED = ("notified", "acted", "quiet", "undelivered")
 OUTCOMES = (*COMPLETED, "error", "timeout", "skipped")
 STATUSES = (
     *("queued", RUNNING, "notified", "handed_over", "alerted", "held", "undelivered"),
+    *("counted", "withdrawn"),
     *("acted", "pending", "rejected", "expired", "blocked", "failed", "quiet"),
     *("error", "timeout", "skipped"),
 )
 """What the screens show. They tell more apart than the outcomes do."""
 REACHES = (
-    *("delivered", "handed_over", "retrying", "held", "sending"),
+    *("delivered", "handed_over", "retrying", "held", "sending", "waiting"),
     *("counted", "replaced", "withdrawn", "failed"),
 )
 """How far a notification has come. The first that holds for a recipient sums it up."""
-UNDELIVERED = ("retrying", "held", "sending", "failed")
-ALERT, WORDS = "alert", "words"
+TAKEN = ("delivered", "handed_over")
+UNDELIVERED = ("retrying", "held", "sending", "waiting", "failed")
+ALERT = "alert"
+WORDS = "words"
 
 
 class Step(TypedDict):
@@ -75,7 +78,7 @@ class Record:
     def completion(self) -> str:
         """The outcome of a run that came to its own end."""
         said = self.reaches(WORDS)
-        if any(one in UNDELIVERED for one in said):
+        if any(one not in TAKEN for one in said):
             return "undelivered"
         if "done" in self._statuses("action"):
             return "acted"
@@ -100,10 +103,18 @@ class Record:
             "rejected": "rejected" in asked,
             "expired": "expired" in asked,
             "handed_over": "handed_over" in said,
-            "notified": news == WORDS or self.notifications,
-            "alerted": said,
+            "notified": self.was_told,
+            "alerted": any(one in TAKEN for one in self.reaches(ALERT)),
+            "counted": "counted" in said,
+            "withdrawn": said,
         }
         return next((status for status in holds if holds[status]), "quiet")
+
+    @property
+    def was_told(self) -> bool:
+        """Whether somebody was sent the model's words."""
+        said = self.reaches(WORDS)
+        return any(one in TAKEN for one in said) if said else bool(self.notifications)
 
     def reaches(self, kind: str) -> list[str]:
         """Return how far each notification of a kind has come."""

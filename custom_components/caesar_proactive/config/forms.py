@@ -85,6 +85,9 @@ OPTIONS_FORM: Form = {
         }
     ),
     vol.Optional(const.CONF_FALLBACK_NOTIFY): selector.TextSelector(),
+    vol.Optional(const.CONF_HEARTBEAT_URL): selector.TextSelector(
+        {"type": selector.TextSelectorType.PASSWORD}
+    ),
     vol.Optional(const.CONF_SEARXNG_URL): _URL,
     vol.Optional(const.CONF_ONE_TAP_APPROVALS): selector.BooleanSelector(),
 }
@@ -111,6 +114,11 @@ def fallback_field(choices: Mapping[str, str]) -> Form:
     ]
     choice = selector.SelectSelector({"options": options, "custom_value": True})
     return {vol.Optional(const.CONF_FALLBACK_NOTIFY): choice}
+
+
+def is_address(text: str) -> bool:
+    """Whether text can be fetched as it is, query and all."""
+    return is_url(text.partition("?")[0]) and not re.search(r"\s", text)
 
 
 def is_url(text: str) -> bool:

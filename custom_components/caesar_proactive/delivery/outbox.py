@@ -1,7 +1,7 @@
 """Store allowed notifications, and try each address by itself until it has them."""
 
 import asyncio
-from collections.abc import Callable, Collection, Coroutine, Iterable
+from collections.abc import Collection, Coroutine, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -14,10 +14,12 @@ from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
 from homeassistant.helpers.event import async_call_later
 from homeassistant.util import dt as dt_util
 
+from .. import migrations
 from ..audit.bus import Audit
 from ..audit.history import History
 from ..const import CONF_FALLBACK_NOTIFY, NTFY
 from ..errors import EndpointError
+from ..util.clock import QuietHours, now
 from ..util.store import ConfirmedStore, Format
 from ..util.words import say
 from .base import QUOTA, REFUSED, Channel, Notification, Sound
@@ -28,14 +30,13 @@ from .pending import (
     Backlog,
     Envelope,
     PendingNotification,
-    from_version_1,
-    from_version_2,
     urgency,
 )
 from .recipients import Recipients
 from .reports import Reports
 
 _MAX_STAND_INS = 100
+_ORDINARY = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +49,6 @@ class Delivery:
     """Why it will never arrive, if it will not."""
 
 
-def _now() -> float:
-    return dt_util.utcnow().timestamp()
-
-
 class Outbox:
     """The way to the phones."""
 
@@ -62,25 +59,22 @@ class Outbox:
         recipients: Recipients,
         audit: Audit,
         history: History,
-        quiet_until: Callable[[str], datetime | None],
     ) -> None:
-        """`quiet_until` gives the end of a trigger's quiet hours, during them."""
         formats: dict[str, Format[Any]] = {
             "pending": FORMAT,
             "lost": Format(str),
             "stand_ins": Format(list),
         }
-        store = ConfirmedStore(
-            hass, "outbox", formats, [from_version_1, from_version_2]
-        )
+        store = ConfirmedStore(hass, "outbox", formats, migrations.OUTBOX)
         self.load = store.load
+        self.quiet_hours: Mapping[str, QuietHours | None] = {}
+        """By trigger; under no id, the home's. They hold receipts and retries too."""
         self.pending = store.table("pending")
         self.reports = Reports(hass, audit, history, recipients, store.table("lost"))
         self.confirmations = Confirmations(hass, self.reports)
         self._hass = hass
         self._entry = entry
         self._recipients = recipients
-        self._quiet_until = quiet_until
         self._store = store
         self._stand_ins = store.table("stand_ins")
         """By tag, the fallback's phones that show it, and so must be kept true."""
@@ -147,10 +141,14 @@ class Outbox:
             self._retry_now(one.address)
 
     @callback
-    def unpin(self, tag: str) -> None:
-        """Note that a notification's incident has closed."""
+    def calm(self, tag: str) -> None:
+        """Note that an incident is over, so that what still waits does not ring."""
         for pending in self._with_tag(tag):
-            pending.envelope = replace(pending.envelope, pinned=False)
+            pending.envelope = replace(pending.envelope, pinned=False, rings=False)
+            priority = min(pending.notification.priority, _ORDINARY)
+            pending.notification = replace(pending.notification, priority=priority)
+            if pending.sound is Sound.AGAIN:
+                pending.sound = Sound.NONE
             self.pending.save(pending.key)
 
     def _with_tag(self, tag: str) -> list[PendingNotification]:
@@ -180,7 +178,7 @@ class Outbox:
                 address=address,
                 notification=notification,
                 envelope=envelope,
-                created=_now(),
+                created=now(),
                 withdraws=withdraws,
                 replaces=address in told,
                 sound=envelope.sound_again if address in told else Sound.ONCE,
@@ -314,29 +312,32 @@ class Outbox:
         if pending.withdraws:
             self.withdraw(pending.notification.tag, [name], pending.envelope)
             return Delivery(False)
-        # Together, since several names may now mean one phone.
-        names = [
-            one.address
-            for one in self._with_tag(pending.notification.tag)
-            if self._recipients.resolve([one.address]) != [one.address]
-        ]
-        return await self.send(pending.shown, names, pending.envelope)
+        self._backlog.drop(pending)
+        self.reports.reach(pending, "")
+        # Another name may have come to mean the same phone.
+        copies = [one.address for one in self._with_tag(pending.notification.tag)]
+        addresses = {*self._recipients.resolve([name])} - {*copies, *pending.reached}
+        envelope = replace(pending.envelope, happened_at=None)
+        return await self.send(pending.shown, addresses, envelope)
 
     def _hold(self, pending: PendingNotification) -> bool:
         envelope = pending.envelope
         was_held = pending.held
         is_exempt = envelope.critical or pending.is_silent
-        until = not is_exempt and self._quiet_until(envelope.trace.trigger_id)
+        hours = self.quiet_hours.get(
+            envelope.trace.trigger_id, self.quiet_hours.get("")
+        )
+        until = hours.end(dt_util.utcnow()) if hours and not is_exempt else None
         pending.held = bool(until)
         if pending.held != was_held:
-            pending.created = _now()
+            pending.created = now()
             pending.error = None
             pending.failing_since = None
             self.pending.save(pending.key)
             self.reports.reach(pending, "held" if until else "sending")
         if until:
             # It looks again meanwhile, since the hours or the clock may be changed.
-            seconds = min(until.timestamp() - _now(), LONGEST_PAUSE)
+            seconds = min(until.timestamp() - now(), LONGEST_PAUSE)
             pending.due = self._hass.loop.time() + seconds
             self._tidy(pending)
         return pending.held
@@ -346,6 +347,7 @@ class Outbox:
     ) -> None:
         for other in self._with_tag(sent.notification.tag):
             other.heard = True
+            other.reached.append(sent.address)
             self.pending.save(other.key)
         self.reports.arrived(sent, confirmed=channel.confirms, **more)
         if self._refused_since.pop(sent.address, None):
@@ -364,11 +366,11 @@ class Outbox:
         is_kept = err.transient or (pending.envelope.critical and not pending.withdraws)
         self.reports.outage(pending, err, is_final=not is_kept)
         if is_kept:
-            now = self._hass.loop.time()
-            since = now
+            moment = self._hass.loop.time()
+            since = moment
             if err.key == REFUSED:
-                since = self._refused_since.setdefault(address, now)
-            pending.postpone(now, refused_seconds=now - since)
+                since = self._refused_since.setdefault(address, moment)
+            pending.postpone(moment, refused_seconds=moment - since)
             if self.pending.get(pending.key) is pending:
                 self.reports.reach(pending, "retrying")
             self._tidy(pending)
@@ -382,7 +384,7 @@ class Outbox:
         self._plan(like.address)
 
     def _give_up(self, address: str) -> None:
-        for pending, reason in self._backlog.expire(address, _now()):
+        for pending, reason in self._backlog.expire(address, now()):
             self.reports.given_up(pending, reason)
 
     def _plan(self, address: str) -> None:

@@ -1,12 +1,13 @@
 """A notification on its way to one address, and the backlog of them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+from homeassistant.util import dt as dt_util
 
 from ..audit.bus import TRACE, Trace
-from ..const import DOMAIN, NTFY, TOKEN_HEADER
 from ..errors import EndpointError
-from ..util.journal import Json
+from ..util.clock import local, now
 from ..util.store import Format, Table
 from ..util.words import say
 from .base import NOTIFICATION, Notification, Sound
@@ -19,9 +20,10 @@ _LONGEST_PAUSE_IF_REFUSED = 1800
 # A day of tries. They are counted, since the clock may step.
 _CRITICAL_TRIES = 24 * 3600 // LONGEST_PAUSE + 5
 _KEPT_WHILE_HELD = 10
+_LATE_SECONDS = 180
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Envelope:
     """How a notification is to travel."""
 
@@ -35,6 +37,10 @@ class Envelope:
     """Whether its incident is open."""
     rings: bool = False
     """Whether it must be heard, even where it replaces another."""
+    happened_at: float | None = None
+    """The time that it is to name, if it arrives late."""
+    due_at: float = 0
+    """When it should have arrived."""
 
     @property
     def sound_again(self) -> Sound:
@@ -56,6 +62,8 @@ class PendingNotification:
     sound: Sound = Sound.ONCE
     heard: bool = False
     """Whether somebody else has got it."""
+    reached: list[str] = field(default_factory=list)
+    """Which addresses those are, as far as is known since the last restart."""
     fell_back: bool = False
     """Whether the fallback notifier has been given it."""
     is_update: bool = False
@@ -79,11 +87,18 @@ class PendingNotification:
 
     @property
     def shown(self) -> Notification:
-        """The notification, with the count of those that it stands for."""
-        if not self.earlier:
-            return self.notification
-        title = say("title_earlier", title=self.notification.title, count=self.earlier)
-        return replace(self.notification, title=title)
+        """The notification, with the count of those that it stands for, and its age."""
+        shown = self.notification
+        if self.earlier:
+            title = say("title_earlier", title=shown.title, count=self.earlier)
+            shown = replace(shown, title=title)
+        happened_at = self.envelope.happened_at
+        if happened_at and now() - self.envelope.due_at > _LATE_SECONDS:
+            time = local(dt_util.utc_from_timestamp(happened_at))
+            shown = replace(
+                shown, message=say("late", message=shown.message, time=time)
+            )
+        return shown
 
     @property
     def is_silent(self) -> bool:
@@ -125,41 +140,12 @@ FORMAT = Format(
     created=Format(float),
     notification=NOTIFICATION,
     envelope=Format(
-        Envelope, "about", "critical", "keep", "pinned", "rings", trace=TRACE
+        Envelope,
+        *("about", "critical", "keep", "pinned", "rings"),
+        *("happened_at", "due_at"),
+        trace=TRACE,
     ),
 )
-
-
-def from_version_1(old: Json) -> Json:
-    """Migrate the outbox, whose notifications were all ntfy's, and in its terms."""
-    for row in old["parcels"]:
-        was = row["notification"]
-        was |= {"tag": was["sequence_id"], "link": was["click"], "picture": None}
-        was["labels"], was["buttons"] = was["tags"], was["actions"]
-        for button in was["buttons"]:
-            button["path"] = button["url"].rpartition(f"/api/{DOMAIN}/")[2]
-            button |= {"token": button["headers"][TOKEN_HEADER], "for_admins": True}
-        row |= {"address": NTFY, "replaces": True, "heard": False, "held": False}
-        row["envelope"] = {"about": "", "pinned": False, "rings": False} | {
-            "critical": row["keep"] and was["priority"] == 5,
-            "keep": row["keep"],
-            "trace": row["trace"],
-        }
-    return {f"pending//{r['notification']['tag']} {NTFY}": r for r in old["parcels"]}
-
-
-def from_version_2(rows: Json) -> Json:
-    """Migrate the outbox, which worked out from other flags whether to sound."""
-    for row in rows.values():
-        sound = Sound.ONCE
-        if row["replaces"] and row["envelope"]["rings"]:
-            sound = Sound.AGAIN
-        elif row["replaces"] and row["notification"]["priority"] < 3:
-            sound = Sound.NONE
-        row["sound"] = sound
-        row["fell_back"] = row["failures"] > 0
-        row["failing_since"] = row["created"] if row["failures"] else None
-    return rows
 
 
 class Backlog:
@@ -184,6 +170,13 @@ class Backlog:
             if pending.sound is Sound.NONE or not replaced.replaces:
                 # What it replaces has not been heard yet.
                 pending.sound = replaced.sound
+            is_news = pending.notification.priority > 2 and not pending.is_silent
+            if is_news and replaced.envelope.happened_at:
+                pending.envelope = replace(
+                    pending.envelope,
+                    happened_at=replaced.envelope.happened_at,
+                    due_at=replaced.envelope.due_at,
+                )
             if not replaced.held:
                 pending.error = replaced.error
                 pending.failing_since = replaced.failing_since

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from homeassistant.const import STATE_HOME, STATE_UNAVAILABLE, STATE_UNKNOWN
 from homeassistant.core import HomeAssistant, State
 
 from ..audit.bus import Trace
 from ..const import CONF_DEFAULT_RECIPIENTS, CONF_NTFY_TOPIC, HOME, NTFY, TITLE
 from ..errors import EndpointError
+from ..util.people import is_home, is_lost
 from ..util.words import say
 from . import notify_targets
 from .base import Channel, Notification, Sound
@@ -140,11 +140,10 @@ class Recipients:
 
     def _at_home(self) -> list[str]:
         people = self._hass.states.async_all("person")
-        at_home = self._phones_of(one for one in people if one.state == STATE_HOME)
+        at_home = self._phones_of(one for one in people if is_home(one))
         if not at_home:
             return list(phones(self._hass))
-        unknown = (p for p in people if p.state in (STATE_UNKNOWN, STATE_UNAVAILABLE))
-        return at_home + self._phones_of(unknown)
+        return at_home + self._phones_of(filter(is_lost, people))
 
     def _phones_of(self, people: Iterable[State]) -> list[str]:
         users = {person.attributes.get("user_id") for person in people}

@@ -101,6 +101,11 @@ class Reports:
             self._unheard.discard(pending.notification.tag)
 
     @property
+    def has_unheard(self) -> bool:
+        """Whether critical news has failed, and has reached nobody."""
+        return bool(self._unheard)
+
+    @property
     def has_losses(self) -> bool:
         """Whether an address has lost a message, and taken none since."""
         return bool(self._lost)

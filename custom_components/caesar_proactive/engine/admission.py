@@ -89,7 +89,18 @@ def screen(
     held = running[key]
     first = held.first if held.count else now
     running[key] = Cooldown(held.since, held.count + 1, first, now)
-    return Skipped("cooldown", seconds)
+    return Skipped("cooldown", seconds, cooldown_key=key)
+
+
+def passes_cleanly(
+    trigger: Trigger,
+    occurrence: Occurrence,
+    facts: Facts,
+    conditions: Callable[[Occurrence], bool] = lambda _: True,
+) -> bool:
+    """Whether a match that was turned away is worth offering again."""
+    passed = screen(trigger, {}, {}, occurrence, facts, conditions)
+    return isinstance(passed, Passed) and not passed.warning
 
 
 def _value(expression: Expression, facts: Facts, seen: Occurrence) -> object:

@@ -18,11 +18,12 @@ from homeassistant.helpers.recorder import get_instance
 from homeassistant.util import dt as dt_util
 
 from ..const import DOMAIN
+from ..incidents import alerts
 from ..policy.facts import Facts
-from ..sources.base import Past, Skipped, Trigger
+from ..sources.base import Occurrence, Past, Skipped, Trigger
 from ..util.text import is_glob
 from ..util.words import say, some
-from .admission import Cooldown, Passed, screen, start_cooldown
+from .admission import Cooldown, Passed, passes_cleanly, screen, start_cooldown
 
 # Rows read at once. 500 already set off full garbage collections, which stall the loop.
 _ROWS = 200
@@ -59,7 +60,7 @@ async def backtest(
     read = set(filter(hass.states.get, read))
     called = {s.entity_id: s.name for s in filter(None, map(hass.states.get, needed))}
     recorded = set(filter(recorder.entity_filter, needed))
-    attributes = not paths.isdisjoint(("state_attr", "event", "body"))
+    attributes = not paths.isdisjoint(("state_attr", "event", "body", "presence"))
     attributes |= trigger.source.reads_attributes
     reader = _Reader(hass, end - timedelta(days=days), end, attributes=attributes)
 
@@ -107,26 +108,27 @@ def replay(
     def people() -> list[State]:
         return [state for key, state in past.items() if key.startswith("person.")]
 
-    for count, occurrence in enumerate(trigger.source.replay(watched, past)):
+    count = 0
+    for occurrence in trigger.source.replay(watched, past):
         now = occurrence.at
+        facts = Facts(now, trigger.id, past.get, people)
+        past.skipped = None
+        if occurrence.is_retest and not passes_cleanly(trigger, occurrence, facts):
+            past.skipped = "when"
+            continue
         if count == MAX_MATCHES:
             outcome.stopped_at = now
             break
-        facts = Facts(now, trigger.id, past.get, people)
-        is_blind = trigger.when and not read <= past.keys()
-        if is_blind or occurrence.is_unsure:
-            alone = screen(trigger, {}, {}, occurrence, facts)
-            # With one person unknown, "nobody is home" is not known either.
-            if isinstance(alone, Passed) or any(
-                one.startswith("person.") for one in read - past.keys()
-            ):
-                outcome.unknown.append(now)
-                continue
+        count += 1
+        if _is_unknown(trigger, occurrence, facts, read - past.keys()):
+            outcome.unknown.append(now)
+            continue
         match screen(trigger, cooldowns, failures, occurrence, facts):
             case Skipped("cooldown"):
                 outcome.suppressed += 1
             case Skipped(reason):
                 outcome.skips[reason] += 1
+                past.skipped = reason
             case Passed(key, warning):
                 day = dt_util.as_local(now).date()
                 if allowed := runs[day] < trigger.max_runs_per_day:
@@ -134,12 +136,26 @@ def replay(
                     outcome.fires.append(now)
                 else:
                     outcome.skips["max_runs_per_day"] += 1
+                alert = alerts.wanted(trigger, occurrence)
                 # An alert goes out past the limit too, and starts the cooldown.
-                if allowed or trigger.alert:
+                if allowed or (alert and not alert.is_minor):
                     start_cooldown(cooldowns, key, trigger, now.timestamp())
                 if warning:
                     outcome.warnings[warning] += 1
     return outcome
+
+
+def _is_unknown(
+    trigger: Trigger, occurrence: Occurrence, facts: Facts, missing: set[str]
+) -> bool:
+    """Whether history that is gone could have changed what became of a match."""
+    if not ((trigger.when and missing) or occurrence.is_unsure):
+        return False
+    # With one person unknown, "nobody is home" is not known either.
+    lacks_person = any(entity_id.startswith("person.") for entity_id in missing)
+    return lacks_person or isinstance(
+        screen(trigger, {}, {}, occurrence, facts), Passed
+    )
 
 
 class _Reader:

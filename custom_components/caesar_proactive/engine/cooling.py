@@ -14,35 +14,56 @@ from .admission import Cooldown, remaining
 
 
 class Cooling:
-    """Ends each cooldown on time."""
+    """Ends each cooldown on time. Only its timer looks at all of them."""
 
     def __init__(
         self, hass: HomeAssistant, audit: Audit, running: Table[Cooldown]
     ) -> None:
         self.running = running
-        self.trigger: Trigger | None = None
-        self.timer = Timer(hass, self.review)
         self._audit = audit
+        self._trigger: Trigger | None = None
+        self._timer = Timer(hass, self.review)
+
+    @callback
+    def use(self, trigger: Trigger | None) -> None:
+        """Take a new reading of the trigger."""
+        self._trigger = trigger
+        self._timer.cancel()
+        self.review(dt_util.utcnow())
+
+    @callback
+    def touch(self, key: str, now: datetime) -> None:
+        """See to one cooldown, which may be over, or have begun to hold back."""
+        if self._trigger and key in self.running:
+            end = self._see_to(self._trigger, key, now, early=False)
+            if end and (not self._timer.due or end < self._timer.due):
+                self._timer.set(end)
 
     @callback
     def review(self, now: datetime, *, early: bool = False) -> None:
         """Report what those that are over held back, and set the timer for the next."""
-        trigger, running, ends = self.trigger, self.running, []
-        for key, held in list(running.items()) if trigger else ():
-            assert trigger
-            left = remaining(running, key, trigger, now.timestamp())
-            if held.count and (early or not left):
-                self._audit.write(
-                    "trigger.suppressed",
-                    Trace(trigger.id),
-                    reason="cooldown",
-                    count=held.count,
-                    first_event_at=dt_util.utc_from_timestamp(held.first),
-                    last_event_at=dt_util.utc_from_timestamp(held.last),
-                )
-                running[key] = replace(held, count=0)
-            elif held.count:
-                ends.append(held.since + trigger.cooldown_seconds + 0.001)
-            if not left:
-                del running[key]
-        self.timer.set(dt_util.utc_from_timestamp(min(ends)) if ends else None)
+        if not (trigger := self._trigger):
+            return
+        ends = [self._see_to(trigger, k, now, early=early) for k in list(self.running)]
+        self._timer.set(min(filter(None, ends), default=None))
+
+    def _see_to(
+        self, trigger: Trigger, key: str, now: datetime, *, early: bool
+    ) -> datetime | None:
+        """Report and end a cooldown if it is over; else return when it will be."""
+        held = self.running[key]
+        left = remaining(self.running, key, trigger, now.timestamp())
+        if held.count and (early or not left):
+            self._audit.write(
+                "trigger.suppressed",
+                Trace(trigger.id),
+                reason="cooldown",
+                count=held.count,
+                first_event_at=dt_util.utc_from_timestamp(held.first),
+                last_event_at=dt_util.utc_from_timestamp(held.last),
+            )
+            self.running[key] = replace(held, count=0)
+        if not left:
+            del self.running[key]
+            return None
+        return dt_util.utc_from_timestamp(held.since + trigger.cooldown_seconds + 0.001)

@@ -1,26 +1,30 @@
-"""Turn one trigger's occurrences into jobs, or say why not."""
+"""Turn one trigger's occurrences into runs, or say why not."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import dataclass, replace
 import logging
 
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
-from ..audit.bus import Audit
+from ..audit.bus import Audit, Trace
 from ..audit.own_contexts import OwnContexts
 from ..audit.pictures import Pictures
+from ..incidents import alerts
+from ..incidents.following import Follower
+from ..incidents.loop import Incidents
 from ..incidents.news import News
 from ..policy.facts import Facts
+from ..runs.run import Run, RunStatus
+from ..runs.store import RunStore
 from ..sources.base import MANUAL, Occurrence, Skipped, Trigger
 from ..sources.conditions import Conditions
-from ..util.loop import Timer
+from ..sources.roster import Roster
+from ..util.clock import now
 from ..util.store import ConfirmedStore
-from .admission import Passed, remaining, screen, start_cooldown
+from .admission import Passed, passes_cleanly, screen, start_cooldown
 from .budget import Budget
 from .cooling import Cooling
-from .jobs import Job, JobStatus, JobStore
+from .scheduler import Scheduler
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -30,50 +34,52 @@ MAX_GROUP = 250
 BUSY_SECONDS = 60
 
 
-def _now() -> float:
-    return dt_util.utcnow().timestamp()
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Shared:
+    """The parts that every trigger hands its work down to."""
+
+    hass: HomeAssistant
+    store: ConfirmedStore
+    audit: Audit
+    own: OwnContexts
+    pictures: Pictures
+    roster: Roster
+    budget: Budget
+    runs: RunStore
+    scheduler: Scheduler
+    news: News
+    incidents: Incidents
+    follower: Follower
 
 
 class Intake:
     """Duplicates, snoozed entities, `when`, the cooldown, the group and the limits."""
 
-    def __init__(
-        self,
-        hass: HomeAssistant,
-        store: ConfirmedStore,
-        audit: Audit,
-        own: OwnContexts,
-        jobs: JobStore,
-        budget: Budget,
-        news: News,
-        pictures: Pictures,
-        trigger_id: str,
-    ) -> None:
-        self.wake: Callable[[], None] = lambda: None
+    def __init__(self, shared: Shared, trigger_id: str) -> None:
         self.failing: str | None = None
         """Why its `when` keeps failing, if it does."""
-        self.conditions = Conditions(hass)
-        self.snoozes = store.table("snooze", trigger_id)
+        self.conditions = Conditions(shared.hass)
+        self.snoozes = shared.store.table("snooze", trigger_id)
         """Until when each entity is snoozed."""
-        self._hass, self._own, self._id = hass, own, trigger_id
-        self._jobs, self._budget, self._news = jobs, budget, news
-        self._pictures = pictures
-        self._cooling = Cooling(hass, audit, store.table("cooldown", trigger_id))
-        self._deliveries = store.table("delivery", trigger_id)
+        self._id = trigger_id
+        self._hass = shared.hass
+        self._shared = shared
+        self._runs = shared.runs
+        self._news = shared.news
+        self._cooldowns = shared.store.table("cooldown", trigger_id)
+        self._cooling = Cooling(shared.hass, shared.audit, self._cooldowns)
+        self._deliveries = shared.store.table("delivery", trigger_id)
         self._failures: dict[str, float] = {}
-        self._gathering = Timer(hass, self._release)
+        self._tests: object = None
 
     @callback
     def use(self, trigger: Trigger | None) -> None:
         """Take a new reading of the trigger, and set the timers anew."""
-        before, self._cooling.trigger = self._cooling.trigger, trigger
-        tests = [one and (one.when, one.conditions) for one in (trigger, before)]
-        if tests[0] != tests[1]:
-            self.failing, self._failures = None, {}
-        self._cooling.timer.set()
-        self._gathering.set()
-        self._cooling.review(now := dt_util.utcnow())
-        self._release(now)
+        if (tests := trigger and (trigger.when, trigger.conditions)) != self._tests:
+            self._tests = tests
+            self.failing = None
+            self._failures = {}
+        self._cooling.use(trigger)
 
     @callback
     def close(self, *, forget: bool) -> None:
@@ -81,164 +87,141 @@ class Intake:
         self._cooling.review(dt_util.utcnow(), early=True)
         self.use(None)
         self.conditions.close()
-        for table in (self._cooling.running, self._deliveries, self.snoozes):
-            if forget:
+        if forget:
+            for table in (self._cooldowns, self._deliveries, self.snoozes):
                 table.clear()
 
     @callback
-    def admit(self, trigger: Trigger, seen: Occurrence) -> Job | Skipped:
-        """Return the job that an occurrence starts or joins."""
+    def admit(self, trigger: Trigger, seen: Occurrence) -> Run | Skipped:
+        """Return the run that an occurrence starts or joins."""
         if isinstance(passed := self._screen(trigger, seen), Skipped):
-            if passed.reason == "cooldown" and trigger.alert and seen.entity_id:
-                held = Job.new(self._id, seen, "")
-                self._news.remind(trigger, held, passed.retry_after or 0)
+            if passed.reason == "cooldown":
+                trace = Trace.of_run(self._id, seen.context)
+                self._news.after_cooldown(trigger, trace, seen, passed.retry_after or 0)
             return passed
         if passed.warning:
             seen = replace(seen, cause=seen.cause | {"warning": passed.warning})
-        groups = trigger.group_seconds and not seen.by_hand
-        job: Job | Skipped | None = self._open_group() if groups else None
-        if isinstance(job, Job):
-            self._jobs.join(job, seen)
-            if trigger.cooldown_after == "fire" or trigger.alerts_first:
-                start_cooldown(
-                    self._cooling.running, passed.cooldown_key, trigger, _now()
-                )
-        elif isinstance(job := self._start(trigger, seen, passed), Skipped):
-            return job
+        run: Run | Skipped
+        if group := self._open_group(trigger, seen):
+            run = group
+            self._runs.join(group, seen)
+            self._report(trigger, group)
+            self._cool(trigger, seen, passed.cooldown_key)
+        elif isinstance(run := self._start(trigger, seen, passed), Skipped):
+            return run
         if seen.delivery_id:
             self._deliveries[seen.delivery_id] = seen.at.timestamp()
-        return job
+        return run
 
     @callback
-    def take_back(self, trigger: Trigger, job: Job, seen: Occurrence) -> None:
+    def take_back(self, trigger: Trigger, run: Run, seen: Occurrence) -> None:
         """Leave nothing that would turn the sender's next try away."""
-        self.allow_repeat(seen)
-        if cooldown := self._cooling.running.get(job.cooldown_key):
-            self._cooling.running[job.cooldown_key] = replace(cooldown, since=0)
-        if not job.occurrence.others:
-            self._jobs.remove(job)
-            self._budget.spend(trigger, runs=-1)
-            self._news.offer(trigger, job, failed=True, runs=False)
-
-    @callback
-    def allow_repeat(self, seen: Occurrence) -> None:
-        """Let a delivery be sent again."""
         if seen.delivery_id and seen.delivery_id in self._deliveries:
             del self._deliveries[seen.delivery_id]
+        if cooldown := self._cooldowns.get(run.cooldown_key):
+            self._cooldowns[run.cooldown_key] = replace(cooldown, since=0)
+        if not run.occurrence.others:
+            self._runs.remove(run)
+            self._shared.budget.spend(trigger, runs=-1)
+            self._news.conclude(run.trace, is_unheard=True, ran=False)
 
     def test(self, trigger: Trigger, seen: Occurrence) -> Passed | Skipped:
         """Judge by the window, `when` and the conditions, and change nothing."""
         facts = Facts.live(self._hass, self._id)
         return screen(trigger, {}, {}, seen, facts, self.conditions.hold)
 
-    def cooling(self, trigger: Trigger, job: Job) -> float:
-        """Return for how long a run that spoke makes a waiting job needless."""
-        # With an alert sent first, the running cooldown is this job's own.
-        if trigger.cooldown_after != "notify" or (
-            trigger.alerts_first or job.fired or job.occurrence.by_hand
-        ):
-            return 0
-        return remaining(self._cooling.running, job.cooldown_key, trigger, _now())
+    def would_pass(self, trigger: Trigger, seen: Occurrence) -> bool:
+        """Whether a match that was turned away is worth offering again."""
+        facts = Facts.live(self._hass, self._id)
+        is_wanted = passes_cleanly(trigger, seen, facts, self.conditions.hold)
+        return is_wanted and not self._is_snoozed(seen)
 
-    @callback
-    def cool(self, trigger: Trigger, job: Job) -> None:
-        """Start a job's cooldown."""
-        start_cooldown(self._cooling.running, job.cooldown_key, trigger, _now())
+    def _is_snoozed(self, seen: Occurrence) -> bool:
+        return bool(self.snoozes.get(seen.entity_id or "", 0) > seen.at.timestamp())
 
     def _start(
         self, trigger: Trigger, seen: Occurrence, passed: Passed
-    ) -> Job | Skipped:
-        job = Job.new(self._id, seen, passed.cooldown_key)
-        self._own.add(job.trace.context, self._id)
-        if (refusal := self._refusal(trigger)) and seen.by_hand:
-            return Skipped(refusal.reason)
-        if trigger.cameras and not refusal:
-            path = self._pictures.take(job.trace.decision_id, trigger.cameras)
-            job.occurrence = replace(seen, picture=path)
-        if trigger.group_seconds and not (refusal or seen.by_hand):
-            job.gathers_until, sent = (
-                _now() + trigger.group_seconds,
-                trigger.alerts_first,
-            )
-        else:
-            sent = self._news.offer(
-                trigger, job, failed=bool(refusal), runs=not refusal
-            )
-        if not seen.by_hand and (
-            sent or (trigger.cooldown_after == "fire" and not refusal)
-        ):
-            self.cool(trigger, job)
-        if refusal:
+    ) -> Run | Skipped:
+        run = Run.new(self._id, seen, passed.cooldown_key)
+        if refusal := self._refusal(trigger):
+            if seen.by_hand:
+                return Skipped(refusal.reason)
+            if self._news.refuse(trigger, run.trace, seen):
+                self._start_cooldown(trigger, run.cooldown_key)
             return refusal
-        _LOGGER.debug("%s runs as %s", self._id, job.trace.decision_id)
-        self._jobs.add(job)
-        self._budget.spend(trigger, runs=1)
-        if job.gathers_until:
-            self._release(dt_util.utcnow())
-        return job
+        self._shared.own.add(run.trace.context, self._id)
+        if trigger.cameras:
+            path = self._shared.pictures.take(run.id, trigger.cameras)
+            run.occurrence = replace(seen, picture=path)
+        if trigger.group_seconds and not seen.by_hand:
+            run.gathers_until = now() + trigger.group_seconds
+        self._report(trigger, run)
+        if not seen.by_hand:
+            self._cool(trigger, seen, run.cooldown_key)
+        _LOGGER.debug("%s runs as %s", self._id, run.id)
+        self._runs.add(run)
+        self._shared.budget.spend(trigger, runs=1)
+        return run
 
-    def _open_group(self) -> Job | None:
-        for job in self._jobs.find(self._id):
-            is_open = job.gathers_until and job.status is not JobStatus.ENDING
-            if is_open and len(job.occurrence.others) + 1 < MAX_GROUP:
-                return job
+    def _report(self, trigger: Trigger, run: Run) -> None:
+        starts_at = run.gathers_until or now()
+        run.reported = self._news.admit(trigger, run.trace, run.occurrence, starts_at)
+
+    def _cool(self, trigger: Trigger, seen: Occurrence, key: str) -> None:
+        if trigger.cooldown_after == "fire" or alerts.goes_first(trigger, seen):
+            self._start_cooldown(trigger, key)
+
+    def _start_cooldown(self, trigger: Trigger, key: str) -> None:
+        start_cooldown(self._cooldowns, key, trigger, now())
+        self._cooling.touch(key, dt_util.utcnow())
+
+    def _open_group(self, trigger: Trigger, seen: Occurrence) -> Run | None:
+        if not trigger.group_seconds or seen.by_hand:
+            return None
+        for run in self._runs.find(self._id):
+            is_open = (run.gathers_until or 0) > now()
+            has_room = len(run.occurrence.others) + 1 < MAX_GROUP
+            if is_open and has_room and run.status is not RunStatus.ENDING:
+                return run
         return None
 
-    def _release(self, now: datetime) -> None:
-        """Let each group go whose time is over."""
-        trigger, ends = self._cooling.trigger, []
-        for job in self._jobs.find(self._id) if trigger else ():
-            if not (trigger and job.gathers_until) or job.status is JobStatus.ENDING:
-                continue
-            # After an edit, or a step of the clock, it may be too far ahead.
-            end = min(job.gathers_until, now.timestamp() + trigger.group_seconds)
-            job.gathers_until = end if end > now.timestamp() else None
-            if job.gathers_until:
-                ends.append(dt_util.utc_from_timestamp(end + 0.001))
-            else:
-                self._news.offer(trigger, job)
-                self._jobs.save(job)
-                self.wake()
-        self._gathering.set(min(ends, default=None))
-
     def _screen(self, trigger: Trigger, seen: Occurrence) -> Passed | Skipped:
-        known, oldest = self._deliveries, seen.at.timestamp() - DELIVERY_SECONDS
+        known = self._deliveries
+        oldest = seen.at.timestamp() - DELIVERY_SECONDS
         while known and known[first := next(iter(known))] <= oldest:
             del known[first]
         if seen.by_hand:
             return Passed(MANUAL)
         if seen.is_outside:
             return Skipped("time_window")
-        if seen.is_own or seen.delivery_id in known:
-            return Skipped("own_change" if seen.is_own else "duplicate")
-        if self.snoozes.get(seen.entity_id or "", 0) > seen.at.timestamp():
+        if seen.is_own:
+            return Skipped("own_change")
+        if seen.delivery_id in known:
+            return Skipped("duplicate")
+        if self._is_snoozed(seen):
             return Skipped("snoozed")
         if answered := self._news.is_answered(trigger, seen):
             return Skipped(answered)
-        self._cooling.review(seen.at)
+
         facts = Facts.live(self._hass, self._id)
         passed = screen(
-            trigger,
-            self._cooling.running,
-            self._failures,
-            seen,
-            facts,
-            self.conditions.hold,
+            trigger, self._cooldowns, self._failures, seen, facts, self.conditions.hold
         )
-        if isinstance(passed, Skipped) and passed.detail:
+        if isinstance(passed, Skipped) and passed.reason == "when_failing":
             self.failing = passed.detail
         elif isinstance(passed, Skipped) or not passed.warning:
             self.failing = None
-        self._cooling.review(seen.at)
+        if passed.cooldown_key is not None:
+            self._cooling.touch(passed.cooldown_key, seen.at)
         return passed
 
     def _refusal(self, trigger: Trigger) -> Skipped | None:
-        jobs = self._jobs.find(self._id)
-        if limit := self._budget.refusal(trigger):
+        runs = self._runs.find(self._id)
+        if limit := self._shared.budget.refusal(trigger):
             return limit
-        if trigger.source.is_periodic and jobs:
+        if trigger.source.is_periodic and runs:
             return Skipped("still_running")
-        started = (JobStatus.RUNNING, JobStatus.ENDING)
-        if sum(job.status not in started for job in jobs) >= MAX_WAITING:
+        started = (RunStatus.RUNNING, RunStatus.ENDING)
+        if sum(run.status not in started for run in runs) >= MAX_WAITING:
             return Skipped("queue_full", BUSY_SECONDS)
         return None

@@ -1,10 +1,10 @@
 """Keep the runtimes, and their devices, in step with the file."""
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 from homeassistant.const import Platform
-from homeassistant.core import HomeAssistant, callback
+from homeassistant.core import Event, callback
 from homeassistant.helpers import device_registry as dr, entity_registry as er
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util import dt as dt_util
@@ -12,7 +12,7 @@ from homeassistant.util import dt as dt_util
 from ..const import DOMAIN, HUB_ID, NEXT_RUN_KEY
 from ..sources.base import Trigger
 from ..util.loop import SIGNAL_ADDED, async_changed
-from ..util.store import ConfirmedStore
+from .intake import Shared
 from .runtime import TriggerRuntime
 
 KEEP_SECONDS = 30 * 24 * 3600
@@ -23,63 +23,93 @@ MEANT_SECONDS = 3600
 class TriggerManager:
     """A runtime for each id that is in the file, or was in the last 30 days."""
 
-    def __init__(
-        self,
-        hass: HomeAssistant,
-        entry_id: str,
-        store: ConfirmedStore,
-        make: Callable[[str], TriggerRuntime],
-    ) -> None:
+    def __init__(self, shared: Shared, entry_id: str) -> None:
         self.runtimes: dict[str, TriggerRuntime] = {}
-        self.loaded: Mapping[str, Trigger] = {}
-        """The triggers that have no mistake, in the file's order."""
-        self._hass = hass
+        self._hass = shared.hass
         self._entry_id = entry_id
-        self._store = store
-        self._make = make
+        self._shared = shared
+        self._home = shared.store.table("home")
+
+    @property
+    def loaded(self) -> Mapping[str, Trigger]:
+        """The triggers that have no mistake, in the file's order."""
+        return self._shared.roster.triggers
 
     @property
     def paused(self) -> bool:
         """Whether every trigger is disarmed."""
-        return bool(self._store.table("home").get("paused"))
+        return bool(self._home.get("paused"))
 
     @callback
     def resume(self) -> None:
         """Give each stored id its runtime."""
-        for trigger_id in self._store.owners("setting"):
-            self.runtimes[trigger_id] = self._make(trigger_id)
+        shared = self._shared
+        stored = {*shared.store.owners("setting"), *shared.store.owners("job")}
+        stored.update(
+            one.trigger_id for one in shared.incidents.register.incidents.values()
+        )
+        for trigger_id in stored:
+            self.runtimes[trigger_id] = TriggerRuntime(shared, trigger_id)
 
     def find(self, trigger_id: str) -> Trigger | None:
         """Return a trigger as it is now."""
         return self.loaded.get(trigger_id)
 
-    async def sync(self, triggers: Mapping[str, Trigger], *, is_sound: bool) -> None:
-        """Take a new reading of the file. A slip of the pen must cost nothing."""
-        before, self.loaded = self.loaded, triggers
-        # An id that goes as another comes may only be misspelt.
-        is_meant = is_sound and triggers.keys() <= self.runtimes.keys()
-        for trigger_id in triggers:
-            if trigger_id not in self.runtimes:
-                self.runtimes[trigger_id] = self._make(trigger_id)
+    async def sync(
+        self, triggers: Mapping[str, Trigger], ids: Collection[str], *, is_sound: bool
+    ) -> None:
+        """Take a new reading of the files, whose `ids` include those with mistakes.
+
+        A slip of the pen must cost nothing.
+        """
+        before = self.loaded
+        new = [one for one in triggers.values() if self._is_new(one.id)]
+        self._shared.roster.triggers = triggers
+        for trigger in new:
+            if trigger.id not in self.runtimes:
+                self.runtimes[trigger.id] = TriggerRuntime(self._shared, trigger.id)
         for trigger_id in self.runtimes.keys() - triggers.keys():
             runtime = self.runtimes[trigger_id]
-            await runtime.update(None, paused=self.paused)
-            if is_meant:
+            await runtime.update(None)
+            if trigger_id not in ids:
+                self._shared.follower.inherit(trigger_id, new)
+            # An id that goes as another comes may only be misspelt.
+            if is_sound and not new:
                 runtime.remove()
         for trigger_id, trigger in triggers.items():
-            await self.runtimes[trigger_id].update(trigger, paused=self.paused)
+            await self.runtimes[trigger_id].update(trigger)
             if trigger != before.get(trigger_id):
                 async_dispatcher_send(self._hass, SIGNAL_ADDED, [trigger])
                 # Arming hundreds in one go would freeze the home.
                 await asyncio.sleep(0)
         self._sync_devices(() if is_sound else self.runtimes)
 
-    async def pause(self, *, paused: bool) -> None:
+    def _is_new(self, trigger_id: str) -> bool:
+        runtime = self.runtimes.get(trigger_id)
+        return not runtime or bool(runtime.settings.get("absent_since"))
+
+    async def pause(self, *, paused: bool, by: str | None) -> None:
         """Disarm every trigger, or let each be as it was."""
-        self._store.table("home")["paused"] = paused
-        for runtime in list(self.runtimes.values()):
-            await runtime.update(runtime.trigger, paused=paused)
+        self._home["paused"] = paused
+        self._home["stopped_by"] = by
         async_changed(self._hass)
+        for runtime in list(self.runtimes.values()):
+            await runtime.update(runtime.trigger)
+            # Arming takes time. Disarming must be over before anything else happens.
+            if not paused:
+                await asyncio.sleep(0)
+
+    @callback
+    def follow_rename(self, event: Event[er.EventEntityRegistryUpdatedData]) -> None:
+        """Take a change of the entity registry, which may be a rename."""
+        if not (old := str(event.data.get("old_entity_id") or "")):
+            return
+        for runtime in self.runtimes.values():
+            if old in runtime.watches:
+                del runtime.watches[old]
+        for trigger_id in self._shared.follower.rename(old, event.data["entity_id"]):
+            replan = self.runtimes[trigger_id].replan()
+            self._hass.async_create_task(replan, eager_start=False)
 
     @callback
     def forget_absent(self, *, is_sound: bool) -> None:

@@ -16,7 +16,7 @@ type Path = list[str | int]
 type Placed = tuple[Name, Problem]
 """The problem is where the name stands, and has no message yet."""
 
-_PROSE = ("prompt", "name", "message", "title", "instructions", "click")
+_PROSE = ("prompt", "name", "message", "title", "recovered", "instructions", "click")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -30,8 +30,9 @@ def in_trigger(file: str, entry: Section, trigger: Trigger) -> Iterator[Placed]:
     found += blocks.names_in(trigger.conditions, [conditions_key(entry)])
     for step in trigger.escalate:
         found += [(["escalate"], Name("recipient", one)) for one in step.recipients]
-    if trigger.alert and trigger.alert.clear and not source.watches_entities:
-        found.append((["alert", "clear"], Name("doubt", say("never_cleared"))))
+    for key in ("clear", "recovered"):
+        if getattr(trigger.alert, key, None) and not source.match:
+            found.append((["alert", key], Name("doubt", say(f"never_{key}"))))
     for key in ("when", "cooldown_key"):
         if expression := getattr(trigger, key):
             found += [([key], one) for one in source.bind(expression)]

@@ -8,9 +8,12 @@ from homeassistant.util import dt as dt_util
 
 from ..brains.base import Brain
 from ..brains.fallback import Model
+from ..brains.reply import NOTIFY
 from ..errors import EndpointError
+from ..incidents.alerts import ALARM_PRIORITY
 from ..policy.evaluate import may_stop_alert
 from ..util import issues
+from ..util.text import matches
 from ..util.words import say, some
 from .folder import Folder
 
@@ -28,6 +31,7 @@ def async_report_files(hass: HomeAssistant, folder: Folder) -> None:
     )
     issues.async_sync(hass, "unread_file", dict.fromkeys(folder.unread, ""))
     issues.async_sync(hass, "rule_stops_alerts", _silencers(folder))
+    issues.async_sync(hass, "alarm_cannot_notify", _one(some(_voiceless(folder))))
     issues.async_sync(hass, "legacy_name", _one(" ".join(folder.reading.renames)))
 
 
@@ -65,9 +69,9 @@ async def async_report_bridge(
 def _silencers(folder: Folder) -> dict[str, str]:
     """Return the rules that could stop a critical alert, with whose it is."""
     loud = [
-        (one, one.alert.priority)
+        (one, (one.alert and one.alert.priority) or ALARM_PRIORITY)
         for one in folder.triggers.triggers.values()
-        if one.enabled and one.critical and one.alert
+        if one.enabled and one.critical and (one.alert or one.has_default_alert)
     ]
     found = {
         rule.name: some(
@@ -77,6 +81,16 @@ def _silencers(folder: Folder) -> dict[str, str]:
         if rule.stops_critical_alerts is None
     }
     return {name: whose for name, whose in found.items() if whose}
+
+
+def _voiceless(folder: Folder) -> list[str]:
+    """Return the alarms that have no alert of their own, and may not notify."""
+    if folder.policy.broken or matches(NOTIFY, folder.policy.granted()):
+        return []
+    triggers = folder.triggers.triggers.values()
+    return [
+        one.name for one in triggers if one.enabled and one.critical and not one.alert
+    ]
 
 
 def _one(detail: str) -> dict[str, str]:

@@ -1,23 +1,21 @@
 """One trigger id at work: whether it is armed, and its source attached."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from datetime import datetime
-from functools import partial
 import logging
 from typing import Any
 
-from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.core import CALLBACK_TYPE, callback
 from homeassistant.util import dt as dt_util
 
-from ..audit.bus import Audit
-from ..audit.own_contexts import OwnContexts
-from ..incidents.tracker import Incidents
+from ..runs.run import Run, RunStatus
 from ..sources.base import Occurrence, Skipped, Trigger
+from ..sources.roster import ABSENT, SNOOZED
 from ..util import issues
+from ..util.clock import now
 from ..util.loop import Timer, async_changed
-from ..util.store import RETRY_SECONDS, ConfirmedStore
-from .intake import BUSY_SECONDS, Intake
-from .jobs import Job, JobStatus, JobStore
+from ..util.store import RETRY_SECONDS
+from .intake import BUSY_SECONDS, Intake, Shared
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -29,42 +27,34 @@ def _moment(epoch: float | None) -> datetime | None:
 class TriggerRuntime:
     """Lives as long as anything is stored for its id, through bad edits too."""
 
-    def __init__(
-        self,
-        hass: HomeAssistant,
-        store: ConfirmedStore,
-        audit: Audit,
-        own: OwnContexts,
-        jobs: JobStore,
-        intake: Intake,
-        incidents: Incidents,
-        wake: Callable[[TriggerRuntime], None],
-        trigger_id: str,
-    ) -> None:
-        self.hass, self.audit, self.own, self.id = hass, audit, own, trigger_id
+    def __init__(self, shared: Shared, trigger_id: str) -> None:
+        self.hass = shared.hass
+        self.audit = shared.audit
+        self.own = shared.own
+        self.id = trigger_id
         self.trigger: Trigger | None = None
         """As the file has it now. None while it is broken or absent."""
         self.fault: str | None = None
         """Why its source cannot listen, if it cannot."""
-        self.settings = store.table("setting", trigger_id)
-        self.watches = store.table("watch", trigger_id)
-        self._memory = store.table("memory", trigger_id)
-        self.intake, intake.wake = intake, partial(wake, self)
-        self._jobs, self._incidents = jobs, incidents
-        self._paused = False
+        self.settings = shared.store.table("setting", trigger_id)
+        self.watches = shared.store.table("watch", trigger_id)
+        self.intake = Intake(shared, trigger_id)
+        self._memory = shared.store.table("memory", trigger_id)
+        self._home = shared.store.table("home")
+        self._shared = shared
         self._attached: object = None
         self._detach: CALLBACK_TYPE | None = None
-        self._snooze = Timer(hass, lambda _: hass.async_create_task(self.snooze(None)))
+        self._snooze = Timer(self.hass, self._snooze_ended)
 
     @property
     def holds(self) -> list[str]:
         """Every reason why it is not armed."""
         reasons = {
-            "absent": not self.trigger,
+            ABSENT: not self.trigger,
             "disabled": self.trigger and not self.trigger.enabled,
             "off": not self.settings.get("switched_on", True),
-            "paused": self._paused,
-            "snoozed": self.snoozed_until,
+            "paused": self._home.get("paused"),
+            SNOOZED: self.snoozed_until,
         }
         return [name for name, holds in reasons.items() if holds]
 
@@ -77,6 +67,11 @@ class TriggerRuntime:
     def armed(self) -> bool:
         """Whether the trigger may fire now."""
         return not self.holds
+
+    @property
+    def is_alarm(self) -> bool:
+        """Whether it is an enabled alarm, or was one before a slip in its file."""
+        return bool(self.settings.get("is_alarm"))
 
     @property
     def snoozed_until(self) -> datetime | None:
@@ -94,65 +89,76 @@ class TriggerRuntime:
         """Why and when it last turned something away."""
         return self._memory.get("last_skip")
 
-    async def update(self, trigger: Trigger | None, *, paused: bool) -> None:
+    async def update(self, trigger: Trigger | None) -> None:
         """Take a new reading of the trigger, touching only what it changes."""
         await self.intake.conditions.use(trigger)
-        self.trigger, self._paused = trigger, paused
-        since = self.settings.get("absent_since") or dt_util.utcnow().timestamp()
-        self.settings["absent_since"] = 0 if trigger else since
+        self.trigger = trigger
+        absent_since = 0 if trigger else self.settings.get("absent_since") or now()
+        if self.settings.get("absent_since") != absent_since:
+            self.settings["absent_since"] = absent_since
+        if trigger and self.is_alarm != (trigger.critical and trigger.enabled):
+            self.settings["is_alarm"] = not self.is_alarm
         self._snooze.set(self.snoozed_until)
         self.intake.use(trigger)
-        self._incidents.follow(self.id, hushed=bool({*self.holds} - {"absent"}))
-        if self._attached != (wanted := (trigger and trigger.source, self.holds[:1])):
+        self._shared.roster.holds[self.id] = self.holds
+        self._shared.follower.follow(self.id, trigger)
+        tests = trigger and (trigger.when, trigger.conditions)
+        wanted = (trigger and trigger.source, self.holds[:1], tests)
+        if self._attached != wanted:
             _LOGGER.debug("%s is %s", self.id, self.status)
             self._let_go()
             self._attached = wanted
             if trigger:
                 await self._attach(trigger, wanted)
-        self.intake.wake()
+        self._shared.scheduler.wake(self.id)
         async_changed(self.hass, self.id)
 
     async def replan(self) -> None:
-        """Set every timer anew: they count seconds, and miss a step of the clock."""
+        """Attach anew, after a step of the clock or the rename of an entity."""
         self._let_go()
-        self._snooze.set()
-        await self.update(self.trigger, paused=self._paused)
+        self._snooze.cancel()
+        await self.update(self.trigger)
 
-    async def switch(self, *, on: bool) -> None:
+    async def switch(self, *, on: bool, by: str | None) -> None:
         """Switch it on or off, for good."""
         self.settings["switched_on"] = on
-        await self.update(self.trigger, paused=self._paused)
+        self.settings["stopped_by"] = by
+        await self.update(self.trigger)
 
-    async def snooze(self, until: datetime | None) -> None:
+    async def snooze(self, until: datetime | None, by: str | None) -> None:
         """Disarm it until a time, or end its snooze."""
         self.settings["snoozed_until"] = until and until.timestamp()
-        await self.update(self.trigger, paused=self._paused)
+        if until:
+            self.settings["stopped_by"] = by
+        await self.update(self.trigger)
 
-    @callback
-    def snooze_entity(
+    async def snooze_entity(
         self, entity_id: str, until: datetime | None, by: str | None
     ) -> None:
         """Ignore one entity until a time, and keep its incident quiet."""
-        snoozes, end = self.intake.snoozes, until.timestamp() if until else 0
-        snoozes[entity_id] = end
-        for key in [
-            k for k, at in snoozes.items() if at < dt_util.utcnow().timestamp()
-        ]:
+        snoozes = self.intake.snoozes
+        snoozes[entity_id] = end = until.timestamp() if until else 0
+        for key in [key for key, at in snoozes.items() if at < now()]:
             del snoozes[key]
-        for incident in self._incidents.news(self.id, entity_id):
-            if incident.told and incident.entities == [entity_id]:
-                self._incidents.snooze(incident, end, by)
+        incident = self._shared.incidents.register.about(self.id, entity_id)
+        if incident and incident.told and len(incident.entities) == 1:
+            self._shared.incidents.snooze(incident, end, by)
+        if not until and self.trigger and self.trigger.critical:
+            await self.replan()
 
     @callback
     def remove(self) -> None:
         """End what is open of a trigger that is meant to be gone."""
-        self._drop_jobs("removed")
+        self._shared.scheduler.drop(self.id, "removed")
         self._recall("")
-        self._incidents.drop(self.id)
+        self._shared.follower.drop(self.id)
+        if self.is_alarm:
+            self.settings["is_alarm"] = False
+        self._shared.store.table("recovered", self.id).clear()
 
     @callback
-    def doubt(self) -> None:
-        """Allow that what it remembers is from a backup, and has happened since."""
+    def mark_restored(self) -> None:
+        """Note that the stored state came from a backup."""
         self._memory["next_fire"] = None
         for entity_id, watch in self.watches.items():
             watch.restored = True
@@ -163,10 +169,10 @@ class TriggerRuntime:
         """Let go of every listener and timer, and report what cooldowns held back."""
         self._let_go()
         self.intake.close(forget=forget)
-        self._snooze.set()
+        self._snooze.cancel()
         self.trigger = None
         if forget:
-            self._incidents.drop(self.id)
+            self.remove()
             for table in (self.settings, self.watches, self._memory):
                 table.clear()
 
@@ -179,12 +185,35 @@ class TriggerRuntime:
     @callback
     def report(self, fault: str | None) -> None:
         """Note why the source cannot listen, or that it can."""
-        if fault != self.fault:
-            self.fault, subject = fault, f"trigger {self.id}"
-            issues.async_clear(self.hass, "not_listening", subject)
-            if fault:
-                issues.async_report(self.hass, "not_listening", subject, detail=fault)
-            async_changed(self.hass, None)
+        if fault == self.fault:
+            return
+        self.fault = fault
+        subject = f"trigger {self.id}"
+        issues.async_clear(self.hass, "not_listening", subject)
+        if fault:
+            issues.async_report(self.hass, "not_listening", subject, detail=fault)
+        async_changed(self.hass, None)
+
+    def reported(self) -> Collection[str]:
+        """Return the entities that have an open incident."""
+        return self._shared.follower.reported(self.id)
+
+    def reported_at(self, entity_id: str) -> float | None:
+        """Return when an entity's open incident was last reported, if it has one."""
+        return self._shared.follower.reported_at(self.id, entity_id)
+
+    def tested_entities(self) -> Collection[str]:
+        """Return those that its `when` and its conditions are known to read."""
+        found = set(self.intake.conditions.entity_ids)
+        if self.trigger and (when := self.trigger.when):
+            found.update(when.entity_ids)
+            if "presence" in when.paths:
+                found.update(self.hass.states.async_entity_ids("person"))
+        return found
+
+    def would_pass(self, occurrence: Occurrence) -> bool:
+        """Whether its tests hold now, and its entity is not snoozed."""
+        return bool(self.trigger and self.intake.would_pass(self.trigger, occurrence))
 
     @callback
     def skip(
@@ -200,43 +229,47 @@ class TriggerRuntime:
         return Skipped(reason, retry_after)
 
     @callback
-    def submit(self, occurrence: Occurrence) -> Job | Skipped:
+    def submit(self, occurrence: Occurrence) -> Run | Skipped:
         """Queue a run at once."""
         admission = self._admit(occurrence)
-        self.intake.wake()
+        if isinstance(admission, Run):
+            self._shared.scheduler.wake(self.id)
         return admission
 
     async def submit_stored(self, occurrence: Occurrence) -> str | Skipped:
         """Queue a run once it is on disk, or take its admission back."""
-        jobs, trigger = self._jobs, self.trigger
-        if isinstance(job := self._admit(occurrence), Skipped):
+        runs = self._shared.runs
+        trigger = self.trigger
+        if isinstance(run := self._admit(occurrence), Skipped):
             # A repeat must not be told "seen" while the first may yet be refused.
-            early = job.reason == "duplicate" and jobs.find(self.id, JobStatus.STORING)
-            if not early or await jobs.commit():
-                return job
+            early = run.reason == "duplicate" and runs.find(self.id, RunStatus.STORING)
+            if not early or await runs.commit():
+                return run
             return self.skip("not_stored", RETRY_SECONDS)
-        if not job.occurrence.others:
-            job.status = JobStatus.STORING
-        stored = await jobs.commit()
-        if job.status is JobStatus.STORING:
-            job.status = JobStatus.WAITING
-        if stored:
+        if not run.occurrence.others:
+            run.status = RunStatus.STORING
+        is_stored = await runs.commit()
+        if run.status is RunStatus.STORING:
+            run.status = RunStatus.WAITING
+        if is_stored:
             size = occurrence.cause["body_bytes"]
-            self.audit.write("webhook.received", job.trace, body_bytes=size)
+            self.audit.write("webhook.received", run.trace, body_bytes=size)
         elif trigger:
-            self.intake.take_back(trigger, job, occurrence)
-        self.intake.wake()
-        return (
-            job.trace.decision_id if stored else self.skip("not_stored", RETRY_SECONDS)
-        )
+            self.intake.take_back(trigger, run, occurrence)
+        self._shared.scheduler.wake(self.id)
+        return run.id if is_stored else self.skip("not_stored", RETRY_SECONDS)
+
+    @callback
+    def _snooze_ended(self, _now: datetime) -> None:
+        self.hass.async_create_task(self.snooze(None, by=None))
 
     async def _attach(self, trigger: Trigger, wanted: object) -> None:
         if self.armed:
             self._recall(trigger.source.memory_key)
         else:
-            self._drop_jobs("paused")
+            self._shared.scheduler.drop(self.id, "paused")
             # What happens from now on must never fire later. Reminders only pause.
-            pauses = self.holds == ["snoozed"] and trigger.source.reminds
+            pauses = self.holds == [SNOOZED] and trigger.source.reminds
             for entity_id, watch in list(self.watches.items()):
                 if not (pauses and watch.fired_at):
                     del self.watches[entity_id]
@@ -251,21 +284,19 @@ class TriggerRuntime:
     def _let_go(self) -> None:
         if self._detach:
             self._detach()
-        self._attached = self._detach = None
+        self._attached = None
+        self._detach = None
 
     def _recall(self, about: str) -> None:
         """Forget what the source learnt, unless that was under the same settings."""
         if about != self._memory.get("about", ""):
-            self._memory["about"], self._memory["next_fire"] = about, None
+            self._memory["about"] = about
+            self._memory["next_fire"] = None
             self.watches.clear()
 
-    def _drop_jobs(self, reason: str) -> None:
-        for job in self._jobs.find(self.id, JobStatus.WAITING):
-            self._jobs.end(job, job.abandoned(reason))
-
-    def _admit(self, occurrence: Occurrence) -> Job | Skipped:
+    def _admit(self, occurrence: Occurrence) -> Run | Skipped:
         if not self.trigger:
             return self.skip("not_loaded", BUSY_SECONDS)
-        if isinstance(job := self.intake.admit(self.trigger, occurrence), Skipped):
-            return self.skip(job.reason, job.retry_after)
-        return job
+        if isinstance(run := self.intake.admit(self.trigger, occurrence), Skipped):
+            return self.skip(run.reason, run.retry_after)
+        return run

@@ -50,6 +50,7 @@ class CaesarOptionsFlow(BrainSteps, OptionsFlowWithReload):
         notifier = changed.get(const.CONF_FALLBACK_NOTIFY)
         told = changed.get(_RECIPIENTS)
         searxng = changed.get(const.CONF_SEARXNG_URL)
+        heartbeat = changed.get(const.CONF_HEARTBEAT_URL)
         errors = {}
         if not options[const.CONF_FOLDER]:
             errors = {const.CONF_FOLDER: "invalid_folder"}
@@ -61,6 +62,8 @@ class CaesarOptionsFlow(BrainSteps, OptionsFlowWithReload):
             errors = {_RECIPIENTS: "no_recipient"}
         elif searxng and not forms.is_url(searxng):
             errors = {const.CONF_SEARXNG_URL: "invalid_url"}
+        elif heartbeat and not forms.is_address(heartbeat):
+            errors = {const.CONF_HEARTBEAT_URL: "invalid_url"}
         return errors
 
     async def _after_options(

@@ -1,1 +1,1 @@
-"""What stays open after a run: alerts, reminders, approvals and their buttons."""
+"""What somebody is to be told: the facts, a pure plan, and the loop that obeys it."""

@@ -2,19 +2,19 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable
 import re
 
 from ..audit.bus import Trace
 from ..audit.record import RUNNING, Record
-from ..const import PANEL_PATH
 from ..delivery.base import Notification
 from ..delivery.outbox import Outbox
 from ..delivery.pending import Envelope
-from ..sources.base import Trigger
+from ..delivery.recipients import Recipients
+from ..sources.roster import Roster
 from ..tools.gate import Gate
+from ..util.clock import now
 from ..util.words import say
-from .news import News
+from .wording import ORDINARY, SILENT, run_link
 
 # "I closed the valve", "I'm shutting it off", "Ich habe ... geschlossen".
 _CLAIM = re.compile(
@@ -27,26 +27,20 @@ _CLAIM = re.compile(
 _WELL = ("done", "pending", "rejected", "expired")
 
 
-def run_link(decision_id: str) -> str:
-    """Return the path of a run's page."""
-    return f"/{PANEL_PATH}/run/{decision_id}"
-
-
 class Receipts:
     """Sends what code has to say about a run. No rule applies to it."""
 
     def __init__(
-        self,
-        gate: Gate,
-        outbox: Outbox,
-        news: News,
-        find: Callable[[str], Trigger | None],
+        self, roster: Roster, gate: Gate, recipients: Recipients, outbox: Outbox
     ) -> None:
-        self._gate, self._outbox, self._news, self._find = gate, outbox, news, find
+        self._roster = roster
+        self._gate = gate
+        self._recipients = recipients
+        self._outbox = outbox
 
     async def send(self, run: Record, trace: Trace, messages: list[str]) -> None:
         """List each action, or say that there was none; silently if all is well."""
-        trigger = self._find(run.trigger_id)
+        trigger = self._roster.triggers.get(run.trigger_id)
         steps = [
             step for step in run.present if step["kind"] == "action" and step["words"]
         ]
@@ -58,7 +52,7 @@ class Receipts:
             if not messages or (well and not (trigger and trigger.allowed_services)):
                 return
             lines = [say("receipt_nothing_done")]
-        await self._send(trace, "\n".join(lines), 1 if well else 3)
+        await self._send(trace, "\n".join(lines), SILENT if well else ORDINARY)
 
     async def update(self, run: Record) -> None:
         """Replace the receipt of a run that has ended, if it got one."""
@@ -68,25 +62,27 @@ class Receipts:
     async def send_interruption(self, trace: Trace, acts: list[str]) -> None:
         """List the actions of a run that a restart cut off."""
         lines = (say("step_interrupted", call=act) for act in acts)
-        await self._send(trace, "\n".join(lines), 3)
-
-    async def announce(
-        self, notification: Notification, trace: Trace, about: str, told: list[str]
-    ) -> None:
-        """Send to those who were told, or else to the trigger's recipients."""
-        trigger = self._find(trace.trigger_id)
-        if self._gate.allows_notice(notification.title, trace):
-            envelope = Envelope(trace, about, bool(trigger and trigger.critical), True)
-            to = told or self._news.recipients(trigger)
-            await asyncio.shield(
-                self._outbox.send(notification, to, envelope, told=told)
-            )
+        await self._send(trace, "\n".join(lines), ORDINARY)
 
     async def _send(self, trace: Trace, message: str, priority: int) -> None:
-        trigger = self._find(trace.trigger_id)
+        trigger = self._roster.triggers.get(trace.trigger_id)
         title = say("receipt_title", name=trigger.name if trigger else trace.trigger_id)
-        link = run_link(trace.decision_id)
+        if not self._gate.allows_notice(title, trace):
+            return
         receipt = Notification(
-            trace.tag("receipt"), title, message, priority, link=link
+            tag=trace.tag("receipt"),
+            title=title,
+            message=message,
+            priority=priority,
+            link=run_link(trace.decision_id),
         )
-        await self.announce(receipt, trace, "receipt", [])
+        envelope = Envelope(
+            trace=trace,
+            about="receipt",
+            critical=bool(trigger and trigger.critical),
+            keep=True,
+            happened_at=now(),
+            due_at=now(),
+        )
+        to = (trigger and trigger.recipients) or self._recipients.default
+        await asyncio.shield(self._outbox.send(receipt, to, envelope))

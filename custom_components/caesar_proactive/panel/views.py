@@ -8,7 +8,6 @@ from typing import Any, Protocol
 from homeassistant.core import HomeAssistant
 from homeassistant.util import dt as dt_util
 
-from ..agent.runner import Runner
 from ..audit.bus import Audit
 from ..audit.history import History
 from ..audit.pictures import Pictures
@@ -21,12 +20,18 @@ from ..editor.summary import summary
 from ..engine.budget import Budget
 from ..engine.folder import Folder
 from ..engine.home_check import HomeCheck
-from ..engine.jobs import JobStatus, JobStore
 from ..engine.manager import TriggerManager
-from ..incidents.approvals import Approvals
-from ..incidents.incident import Incident
-from ..incidents.tracker import Incidents
+from ..engine.watchdog import Watchdog
+from ..incidents.chronicle import Chronicle
+from ..incidents.facts import Incident
+from ..incidents.loop import Incidents
+from ..incidents.plan import expiry
+from ..runs.model import ModelDriver
+from ..runs.questions import Questions
+from ..runs.run import RunStatus
+from ..runs.store import RunStore
 from ..sources.base import Trigger
+from ..sources.roster import Roster
 from ..util.journal import Json
 from ..util.words import every, knows, say
 
@@ -36,18 +41,21 @@ _MAX_INCIDENTS = 50
 class Shown(Protocol):
     """The parts that the panel shows."""
 
-    approvals: Approvals
     audit: Audit
     budget: Budget
+    chronicle: Chronicle
     folder: Folder
     history: History
     incidents: Incidents
-    jobs: JobStore
+    model: ModelDriver
     names: HomeCheck
     pictures: Pictures
+    questions: Questions
     recipients: Recipients
-    runner: Runner
+    roster: Roster
+    runs: RunStore
     triggers: TriggerManager
+    watchdog: Watchdog
 
 
 def _time(epoch: float) -> datetime:
@@ -64,17 +72,14 @@ def _row(run: Record) -> Json:
 
 
 def _all_runs(hub: Shown) -> Iterator[Record]:
-    for job in sorted(hub.jobs.find(), key=lambda job: job.occurrence.at, reverse=True):
-        if not hub.history.get(key := job.trace.decision_id):
-            status = RUNNING if job.status is JobStatus.RUNNING else "queued"
-            seen = job.occurrence
+    for run in sorted(hub.runs.find(), key=lambda run: run.occurrence.at, reverse=True):
+        if not hub.history.get(run.id):
             yield Record(
-                key,
-                job.trace.trigger_id,
-                seen.at.timestamp(),
-                status,
-                None,
-                seen.entity_id,
+                decision_id=run.id,
+                trigger_id=run.trigger_id,
+                ended_at=run.occurrence.at.timestamp(),
+                outcome=RUNNING if run.status is RunStatus.RUNNING else "queued",
+                entity_id=run.occurrence.entity_id,
             )
     yield from hub.history.newest(running=True)
 
@@ -83,6 +88,7 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
     """Return how a trigger is set, and how it stands."""
     runtime, source = hub.triggers.runtimes[trigger.id], trigger.source.summary()
     last_run = hub.history.latest.get(trigger.id)
+    blindness = hub.watchdog.warnings.get(trigger.id)
     more = {
         "when": trigger.when and trigger.when.text,
         "cooldown_seconds": trigger.cooldown_seconds,
@@ -101,13 +107,13 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
         "snoozed_until": runtime.snoozed_until,
         "switch": hub.audit.switch_of(trigger.id),
         "next_run": runtime.next_run,
-        "waiting": len(hub.jobs.find(trigger.id, JobStatus.WAITING)),
+        "waiting": len(hub.runs.find(trigger.id, RunStatus.WAITING)),
         "last_run": last_run and _row(last_run),
         "last_skip": runtime.last_skip,
         "webhook_path": trigger.source.path(trigger.id),
         "warnings": [
             *hub.names.warnings.get(f"trigger {trigger.id}", ()),
-            *filter(None, (runtime.intake.failing, runtime.fault)),
+            *filter(None, (runtime.intake.failing, runtime.fault, blindness)),
         ],
         "can_backtest": trigger.source.can_replay,
         "watches": trigger.source.watches_entities,
@@ -117,32 +123,37 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
     }
 
 
-def _approval(incident: Incident) -> Json:
+def _approval(hub: Shown, incident: Incident) -> Json:
     question = incident.question
     assert question
+    expires_at = expiry(incident)
     return {
-        key: getattr(question, key) for key in ("title", "summary", "rule", "running")
-    } | {
         "id": incident.id,
-        "trigger_id": incident.trace.trigger_id,
+        "trigger_id": incident.trigger_id,
         "decision_id": incident.trace.decision_id,
-        "expires_at": _time(question.expires_at),
+        "title": incident.terms.name,
+        "summary": question.summary,
+        "rule": question.rule,
+        "running": question.running and not incident.ending,
+        "expires_at": expires_at and _time(expires_at),
+        "obstacle": hub.roster.obstacle(incident.trigger_id, question.excused),
         "input": question.call.input,
         "check": question.call.check,
     }
 
 
 def _incident(incident: Incident) -> Json:
+    body = incident.body
     return {
         "id": incident.id,
-        "trigger_id": incident.trace.trigger_id,
+        "trigger_id": incident.trigger_id,
         "decision_id": incident.trace.decision_id,
-        "entity_id": next(iter(incident.entities or ()), None),
-        "title": incident.words.title,
-        "message": incident.words.message,
+        "entity_id": next(iter(incident.entities), None),
+        "title": body.title if body else incident.terms.name,
+        "message": body.message if body else "",
         "since": _time(incident.opened_at),
-        "answer": incident.answer,
-        "has_buttons": incident.has_buttons,
+        "answer": incident.answer and incident.answer.line,
+        "has_buttons": incident.terms.has_buttons,
     }
 
 
@@ -156,15 +167,15 @@ async def overview(hub: Shown, hass: HomeAssistant, _message: Json) -> Json:
     # Plain news that nobody need answer, and that nothing ends, is no open matter.
     open_ = (
         one
-        for one in hub.incidents.all()
-        if one.told and not one.question and (one.entities or one.has_buttons)
+        for one in hub.incidents.open_news()
+        if one.entities or one.terms.has_buttons
     )
     return {
         "paused": hub.triggers.paused,
         "switch": hub.audit.switch_of(HUB_ID),
         "runs_today": today.runs,
         "tokens_today": today.tokens,
-        "brain_error": hub.runner.outage.error,
+        "brain_error": hub.model.outage.error,
         "errors": list(map(str, hub.folder.problems)),
         "triggers": [
             trigger_card(hub, one) | {"summary": summary(one, naming, told)}
@@ -174,10 +185,10 @@ async def overview(hub: Shown, hass: HomeAssistant, _message: Json) -> Json:
         "latest": [(r.decision_id, r.outcome) for r in islice(_all_runs(hub), 50)],
         "changes": hub.history.changes,
         "incidents": list(map(_incident, islice(open_, _MAX_INCIDENTS))),
-        "approvals": [_approval(one) for one, _ in hub.approvals.pending],
+        "approvals": [_approval(hub, one) for one, _ in hub.questions.pending],
         "ended_approvals": {
-            one.id: _approval(one) | {"ending": step}
-            for one, step in hub.approvals.ended
+            one.id: _approval(hub, one) | {"ending": step}
+            for one, step in hub.chronicle.ended_questions
         },
     }
 
@@ -215,7 +226,7 @@ async def run(hub: Shown, hass: HomeAssistant, message: Json) -> Json | None:
         "sent": [
             {
                 "is_alert": about.startswith(ALERT),
-                "to": hub.recipients.name(to),
+                "to": to or say("its_recipients"),
                 "reach": reach,
             }
             for about, reaches in found.deliveries.items()

@@ -6,11 +6,12 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, Self
 
-from homeassistant.const import STATE_HOME, STATE_UNAVAILABLE, STATE_UNKNOWN
+from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
 from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
 from ..util.clock import Window
+from ..util.people import is_home, is_lost, is_tracked
 from ..util.words import say
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -97,7 +98,8 @@ class _Presence:
         self._people = people
 
     def __getitem__(self, key: str) -> bool:
-        places = {person.state for person in self._people()}
-        if STATE_HOME not in places and (not places or places.intersection(UNREAL)):
+        people = list(filter(is_tracked, self._people()))
+        is_somebody_home = any(map(is_home, people))
+        if not is_somebody_home and (not people or any(map(is_lost, people))):
             raise ExpressionError(say("presence_unknown"))
-        return {"home": STATE_HOME in places, "away": STATE_HOME not in places}[key]
+        return {"home": is_somebody_home, "away": not is_somebody_home}[key]

@@ -110,6 +110,11 @@ class Decision:
     dry_run: tuple[str, ...] = ()
     expires_seconds: int = 0
 
+    @property
+    def is_allowed(self) -> bool:
+        """Whether the call may go ahead now."""
+        return self.verdict is Verdict.ALLOW
+
     def summary(self) -> dict[str, Any]:
         """Return it as the audit shows it."""
         return {

@@ -3,11 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
-from typing import Any, ClassVar, Protocol, Self
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, State
-from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
@@ -15,8 +14,11 @@ from ..config.fields import Validator
 from ..config.names import Name
 from ..config.naming import Naming
 from ..policy.expressions import Expression
-from ..util.clock import Window
+from ..util.clock import QuietHours
 from ..util.store import Table
+
+if TYPE_CHECKING:
+    from .matching import Match
 
 MANUAL = "manual"
 """The `source_kind` of a run by hand."""
@@ -41,6 +43,8 @@ class Occurrence:
     """In a replay, whether what came before it is no longer known."""
     since: datetime | None = None
     """When the match began, if that was earlier."""
+    is_retest: bool = False
+    """In a replay, whether the trigger's tests have turned this match away before."""
     is_reminder: bool = False
     """Whether this match has fired before."""
     others: tuple[Occurrence, ...] = ()
@@ -74,6 +78,7 @@ class Skipped:
     reason: str
     retry_after: float | None = None
     detail: str | None = None
+    cooldown_key: str | None = None
 
 
 class Inlet(Protocol):
@@ -103,8 +108,20 @@ class Inlet(Protocol):
     def skip(self, reason: str, *, kind: str = ...) -> Skipped:
         """Turn something away, visibly."""
 
+    def reported(self) -> Collection[str]:
+        """Return the entities that have an open incident."""
+
+    def reported_at(self, entity_id: str) -> float | None:
+        """Return when an entity's open incident was last reported, if it has one."""
+
+    def tested_entities(self) -> Collection[str]:
+        """Return those that its `when` and its conditions are known to read."""
+
+    def would_pass(self, occurrence: Occurrence) -> bool:
+        """Whether its tests hold now, and its entity is not snoozed."""
+
     def submit(self, occurrence: Occurrence) -> object:
-        """Offer an occurrence."""
+        """Offer an occurrence. `Skipped` comes back if no run follows."""
 
     async def submit_stored(self, occurrence: Occurrence) -> str | Skipped:
         """Offer an occurrence; return its decision id once it is on disk."""
@@ -118,7 +135,11 @@ class Past(dict[str, State]):
     ) -> None:
         """Take changes, oldest first. An empty state is the entity's removal."""
         super().__init__()
-        self.start, self.end, self.changes = start, end, changes
+        self.start = start
+        self.end = end
+        self.changes = changes
+        self.skipped: str | None = None
+        """Why the last occurrence got no run, for the source to go by."""
 
     def apply(self, state: State) -> None:
         """Move on by one change."""
@@ -209,9 +230,22 @@ class Source(ABC):
         """Whether this entity's match has an end that can be seen."""
         return False
 
-    def has_recovered(self, hass: HomeAssistant, state: State) -> bool:
-        """Whether the match of an entity that fired is over."""
+    @property
+    def match(self) -> Match | None:
+        """What an entity does for as long as its incident lasts."""
+        return None
+
+    def selects(self, hass: HomeAssistant, state: State) -> bool:
+        """Whether it watches this entity."""
         return False
+
+    def for_alarm(self) -> Self:
+        """Return the source as a critical trigger has it."""
+        return self
+
+    def blind(self, watches: Mapping[str, Any]) -> dict[str, float]:
+        """Return since when each of an alarm's entities has said nothing."""
+        return {}
 
     def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
         """Yield what it would have seen, moving `past` along."""
@@ -227,6 +261,7 @@ class Alert:
     priority: int | None = None
     send: str = "first"
     clear: bool = False
+    recovered: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -235,21 +270,6 @@ class Escalation:
 
     after_seconds: int
     recipients: Sequence[str] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class QuietHours:
-    """When news that is not critical waits. Without a zone, it is the home's."""
-
-    window: Window
-    zone: tzinfo | None
-
-    def end(self, now: datetime) -> datetime | None:
-        """Return when they end, if it is now among them."""
-        zone, window = self.zone or dt_util.get_default_time_zone(), self.window
-        if not window.holds(now.astimezone(zone)):
-            return None
-        return Window(window.end, window.start).next_start(now, zone)
 
 
 @dataclass(frozen=True, slots=True)
@@ -272,6 +292,9 @@ class Trigger:
     allowed_services: tuple[str, ...] = ()
     critical: bool = False
     alert: Alert | None = None
+    has_default_alert: bool = True
+    """Whether code writes an alert for it, if it has none."""
+    ring_seconds: int = 0
     recipients: tuple[str, ...] = ()
     escalate: tuple[Escalation, ...] = ()
     group_seconds: int = 0
@@ -279,11 +302,6 @@ class Trigger:
     cameras: tuple[str, ...] = ()
     instructions: str | None = field(default=None, compare=False)
     quiet_hours: QuietHours | None = field(default=None, compare=False)
-
-    @property
-    def alerts_first(self) -> bool:
-        """Whether it has an alert that does not wait for the model."""
-        return bool(self.alert and self.alert.send == "first")
 
     @property
     def expressions(self) -> list[Expression]:

@@ -33,15 +33,20 @@ class Conditions:
         self._blocks: Sequence[Any] = ()
         self._checker: condition.ConditionChecker | None = None
         self._fault = ""
+        self.entity_ids: set[str] = set()
+        """Those that they name."""
 
     async def use(self, trigger: Trigger | None) -> None:
         """Take a new reading. The old conditions hold until the new are ready."""
         if (wanted := trigger.conditions if trigger else ()) == self._blocks:
             return
         checker = None
+        self.entity_ids = set()
         try:
             if wanted:
                 found = await validated(self._hass, wanted)
+                for one in found:
+                    self.entity_ids |= condition.async_extract_entities(one)
                 # Unlike the helper for a list, this one does not call an error false.
                 checker = await condition.async_from_config(
                     self._hass, {"condition": "and", "conditions": found}

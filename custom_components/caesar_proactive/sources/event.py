@@ -86,7 +86,7 @@ class BusEvent(Source):
             item.name.rstrip("_"): plain(value)
             for item in dataclass_fields(self)
             if (value := getattr(self, item.name)) != item.default
-            and item.name != "ignored"
+            and item.name not in ("ignored", "is_alarm")
         } | {"event_type": self.event_type}
 
     async def attach(self, inlet: Inlet) -> CALLBACK_TYPE | None:

@@ -1,21 +1,21 @@
 """Which changes of state fire a trigger, and when its waits end."""
 
-from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-import heapq
 import math
-from typing import Any
+from typing import Any, Self
 
+from homeassistant.const import STATE_UNKNOWN
 from homeassistant.core import State
 
 from ..policy.facts import UNREAL, same_state
 from ..util.text import plain
-from .base import Occurrence, Past
+from .base import Occurrence
 from .event import BusEvent
 
 # These have no value until they are first used, and that first use is a change.
 _UNKNOWN_UNTIL_USED = ("event.", "button.", "input_button.", "scene.", "tag.")
+RETEST_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Match(BusEvent):
     for_seconds: int = 0
     from_seconds: int = 0
     repeat_seconds: int = 0
+    is_alarm: bool = False
 
     def value(self, state: State) -> str:
         """Return what `to` and `from` mean: of an event entity, the event's type."""
@@ -67,6 +68,37 @@ class Match(BusEvent):
             and (self.below is None or _number(state) < self.below)
         )
 
+    def is_over(self, state: State) -> bool:
+        """Whether an entity has a real value that does not match."""
+        return self.is_real(state.state) and not self.holds(state.state)
+
+    @property
+    def match(self) -> Match | None:
+        """The values alone, if a match of them has an end."""
+        if not (self.wants_value or self.from_):
+            return None
+        return Match(to=self.to, from_=self.from_, above=self.above, below=self.below)
+
+    def for_alarm(self) -> Self:
+        """Return it as an alarm, for which a match that holds already counts."""
+        return replace(self, is_alarm=True)
+
+    def counts_standing(self, entity_id: str) -> bool:
+        """Whether a match counts although nobody saw it begin."""
+        if not self.wants_value or self.from_ or self.from_seconds:
+            return False
+        return bool(self.for_seconds or (self.is_alarm and self.can_recover(entity_id)))
+
+    def defers(self, reason: str | None) -> bool:
+        """Whether a match that is skipped so is offered again while it holds."""
+        if reason == "snoozed":
+            return self.is_alarm
+        return bool(self.for_seconds) and reason in (
+            "when",
+            "condition",
+            "when_failing",
+        )
+
     @property
     def reminds(self) -> bool:
         """Whether it has `repeat_seconds`."""
@@ -103,6 +135,10 @@ class Watch:
     apart: float = 0
     """For `from_seconds`, how long it has not matched since a match last lasted."""
     apart_since: float | None = None
+    is_deferred: bool = False
+    """Whether the match was turned away, and is to be offered again while it holds."""
+    blind_since: float | None = None
+    """For an alarm, since when the entity has been gone or without a real value."""
 
 
 class Matcher:
@@ -113,36 +149,67 @@ class Matcher:
         self._watches = watches
 
     def meet(self, state: State) -> None:
-        """Start to watch an entity. Only with `for_seconds` can it match already."""
-        spec, real = self._spec, self._spec.is_real(state.state)
+        """Start to watch an entity, which may match already."""
+        spec = self._spec
+        real = spec.is_real(state.state)
         value = spec.value(state)
         watch = self._watches[state.entity_id] = Watch(value if real else None)
         watch.stamp = state.state if value != state.state else None
         if real and spec.from_seconds:
             self._count(watch, value, state.last_changed_timestamp)
-        elif real and spec.for_seconds and spec.wants_value and not spec.from_:
-            watch.since = state.last_changed_timestamp if spec.holds(value) else None
+        self._note_standing(watch, state)
+        self._note_sight(watch, state)
+
+    def _note_standing(self, watch: Watch, state: State) -> None:
+        spec = self._spec
+        is_match = spec.is_real(state.state) and spec.holds(spec.value(state))
+        if is_match and watch.since is None and spec.counts_standing(state.entity_id):
+            watch.since = state.last_changed_timestamp
+
+    def _note_sight(self, watch: Watch, state: State) -> None:
+        spec = self._spec
+        is_unused = state.state == STATE_UNKNOWN and state.entity_id.startswith(
+            _UNKNOWN_UNTIL_USED
+        )
+        if spec.is_alarm and not (spec.is_real(state.state) or is_unused):
+            watch.blind_since = watch.blind_since or state.last_changed_timestamp
+        else:
+            watch.blind_since = None
 
     def observe(self, state: State, now: datetime, *, wait: bool = True) -> bool:
         """Take an entity's state, and return whether it is an occurrence now."""
-        spec, new = self._spec, self._spec.value(state)
         if not (watch := self._watches.get(state.entity_id)):
             self.meet(state)
             return False
+        fires = self._take(watch, state, now, wait=wait)
+        self._note_sight(watch, state)
+        if self._spec.is_alarm:
+            # It may match outside the window, or from before the trigger was critical.
+            self._note_standing(watch, state)
+            if fires and not wait:
+                watch.fired_at = now.timestamp()
+        return fires
+
+    def _take(self, watch: Watch, state: State, now: datetime, *, wait: bool) -> bool:
+        spec = self._spec
+        new = spec.value(state)
         if state.state in (watch.value, watch.stamp) or not spec.is_real(new):
             return False
-        old, watch.value = watch.value, new
+        old = watch.value
+        watch.value = new
         watch.stamp = state.state if new != state.state else None
         if spec.from_seconds:
             self._count(watch, new, now.timestamp())
         # With no values named, each change ends the last match and begins another.
         if not (spec.wants_value or spec.from_) or not spec.holds(new):
             watch.since = watch.fired_at = None
+            watch.is_deferred = False
         if not self._begins(state.entity_id, old, new):
             return False
         if spec.for_seconds and wait:
             if watch.since is None:
-                watch.before, watch.since = old, now.timestamp()
+                watch.before = old
+                watch.since = now.timestamp()
             return False
         watch.before = old
         if not self._was_apart(watch):
@@ -193,7 +260,7 @@ class Matcher:
             due = window.next_start(due, spec.timezone)
         return due
 
-    def ripen(self, state: State, now: datetime) -> Occurrence | None:
+    def end_wait(self, state: State, now: datetime) -> Occurrence | None:
         """Return the occurrence of a wait that is over, if it is."""
         if self.due(state.entity_id, now) != now:
             return None
@@ -201,10 +268,15 @@ class Matcher:
         if watch.fired_at is None and not self._was_apart(watch):
             watch.since = None
             return None
-        held = round(now.timestamp() - (watch.since or 0))
-        again, watch.fired_at = watch.fired_at is not None, now.timestamp()
-        seen = self.occurrence(state, now, held_seconds=held)
-        return replace(seen, since=_moment(watch.since or 0), is_reminder=again)
+        is_reminder = watch.fired_at is not None and not watch.is_deferred
+        watch.fired_at = now.timestamp()
+        return replace(self.held(state, now), is_reminder=is_reminder)
+
+    def held(self, state: State, now: datetime) -> Occurrence:
+        """Describe a match that has lasted until now."""
+        since = self._watches[state.entity_id].since or 0
+        seen = self.occurrence(state, now, held_seconds=round(now.timestamp() - since))
+        return replace(seen, since=_moment(since))
 
     def occurrence(self, state: State, now: datetime, **more: Any) -> Occurrence:
         """Describe the match that an entity is in, by its real values."""
@@ -230,62 +302,3 @@ class Matcher:
 
 def _moment(epoch: float) -> datetime:
     return datetime.fromtimestamp(epoch, UTC)
-
-
-class Replay:
-    """Drives the matcher as the live watcher does, with a heap for its timers."""
-
-    def __init__(self, spec: Match, past: Past) -> None:
-        self._past = past
-        self._spec = spec
-        self._watches: dict[str, Watch] = {}
-        self._matcher = Matcher(spec, self._watches)
-        self._planned: dict[str, datetime] = {}
-        self._timers: list[tuple[datetime, str]] = []
-
-    def occurrences(self, watched: Collection[str]) -> Iterator[Occurrence]:
-        """Yield what would have fired."""
-        for state in self._past.changes:
-            entity_id, now = state.entity_id, state.last_updated
-            yield from self._ring_until(now)
-            self._past.apply(state)
-            if not state.state or entity_id not in watched:
-                continue
-            wait = self._wait(entity_id)
-            # The recorder has purged what came before, so this may have been a change.
-            is_first = entity_id not in self._watches and now > self._past.start
-            if self._matcher.observe(state, now):
-                yield self._matcher.occurrence(state, now)
-            elif is_first and self._may_have_fired(state):
-                yield replace(self._matcher.occurrence(state, now), is_unsure=True)
-            # Finding a window's next opening is too slow to repeat for each reading.
-            if wait != self._wait(entity_id) or entity_id not in self._planned:
-                self._plan(entity_id, now)
-        yield from self._ring_until(self._past.end)
-
-    def _may_have_fired(self, state: State) -> bool:
-        spec, watch = self._spec, self._watches[state.entity_id]
-        return bool(watch.value and watch.since is None and spec.holds(watch.value))
-
-    def _wait(self, entity_id: str) -> object:
-        watch = self._watches.get(entity_id)
-        return watch and (watch.since, watch.fired_at)
-
-    def _plan(self, entity_id: str, now: datetime) -> None:
-        if due := self._matcher.due(entity_id, now):
-            self._planned[entity_id] = due
-            heapq.heappush(self._timers, (due, entity_id))
-        else:
-            self._planned.pop(entity_id, None)
-
-    def _ring_until(self, now: datetime) -> Iterator[Occurrence]:
-        while self._timers and self._timers[0][0] <= now:
-            due, entity_id = heapq.heappop(self._timers)
-            if self._planned.get(entity_id) != due:
-                continue
-            del self._planned[entity_id]
-            state = self._past.get(entity_id)
-            if state and self._spec.is_real(state.state):
-                if occurrence := self._matcher.ripen(state, due):
-                    yield occurrence
-                self._plan(entity_id, due)

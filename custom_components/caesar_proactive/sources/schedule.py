@@ -117,7 +117,7 @@ class Schedule(Source):
             if awaited < now:
                 inlet.skip("missed")
             wait(now)
-        return timer.set
+        return timer.cancel
 
     def _missed(self, awaited: datetime | None, now: datetime) -> datetime | None:
         """Return a fire that fell due while nobody waited, if it is recent enough."""

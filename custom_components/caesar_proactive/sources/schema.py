@@ -1,6 +1,7 @@
 """Make triggers of plain data. One bad trigger leaves the others working."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 import re
 from typing import Any
@@ -13,10 +14,10 @@ from ..config import fields
 from ..config.fields import Mistake
 from ..policy.expression_check import COMMON
 from ..policy.expressions import Expression
-from ..util.clock import Window
+from ..util.clock import QuietHours, Window
 from ..util.words import say
 from . import conditions
-from .base import Alert, Escalation, QuietHours, Source, Trigger
+from .base import Alert, Escalation, Source, Trigger
 from .event import BusEvent
 from .native import Native
 from .schedule import Schedule
@@ -27,6 +28,8 @@ SOURCES: tuple[type[Source], ...] = (Schedule, Webhook, BusEvent, StateChange, N
 MAX_TRIGGERS = 2000
 MAX_STEPS = 10
 MAX_CAMERAS = 4
+ALARM_RING_SECONDS = 300
+_SHORTEST_RING = 15
 PLACEHOLDER = re.compile(r"{(name|area|state|time)}")
 
 _HINTS = {
@@ -68,7 +71,8 @@ _ALERT = {
     "message": _alert_text(4000),
     "title": _alert_text(200),
     "priority": fields.whole(1, 5),
-    "send": fields.choice("first", "on_failure"),
+    "send": fields.choice("first", "on_failure", "unless_told"),
+    "recovered": _alert_text(4000),
     "clear": fields.boolean,
 }
 _RECIPIENTS = fields.many(fields.recipient)
@@ -80,6 +84,21 @@ def _escalation(value: Any) -> tuple[Escalation, ...]:
     if len(steps := [Escalation(**one) for one in read(value)]) > MAX_STEPS:
         raise vol.Invalid(say("too_many_steps", limit=MAX_STEPS))
     return tuple(sorted(steps, key=lambda step: step.after_seconds))
+
+
+def _alert(value: Any) -> Alert | bool:
+    """Accept an alert, or whether code is to write one."""
+    if not isinstance(value, dict):
+        with suppress(vol.Invalid):
+            return fields.boolean(value)
+    return Alert(**fields.read(value, _ALERT, "message"))
+
+
+def _ring_seconds(value: Any) -> int:
+    seconds: int = fields.whole(0, 86_399)(value)
+    if 0 < seconds < _SHORTEST_RING:
+        raise vol.Invalid(say("ring_too_short", limit=_SHORTEST_RING))
+    return seconds
 
 
 def _cameras(value: Any) -> tuple[str, ...]:
@@ -118,7 +137,8 @@ _KEYS: dict[str, fields.Validator] = {
     "conditions": fields.many(fields.typed, empty=True),
     "condition": fields.many(fields.typed, empty=True),
     "cameras": _cameras,
-    "alert": lambda value: Alert(**fields.read(value, _ALERT, "message")),
+    "alert": _alert,
+    "ring_seconds": _ring_seconds,
 }
 _SOURCE_KEYS = {
     "kind": fields.choice(*dict.fromkeys(source.kind for source in SOURCES)),
@@ -209,6 +229,11 @@ def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
         raise
     values.setdefault("name", values["id"].replace("_", " ").capitalize())
     values.setdefault("max_runs_per_day", 1000 if values.get("critical") else 300)
+    if isinstance(values.get("alert"), bool):
+        values["has_default_alert"] = values.pop("alert")
+    if values.get("critical"):
+        values.setdefault("ring_seconds", ALARM_RING_SECONDS)
+        source = source.for_alarm()
     values |= {"instructions": top.get("instructions"), "quiet_hours": quiet_hours(top)}
     return Trigger(source=source, **values)
 

@@ -1,29 +1,20 @@
-"""Fire a trigger on the changes of the entities that it selects, and time its waits."""
+"""Fire a trigger on the changes of the entities that it selects."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
-import logging
 import math
 from typing import Any, Self
 
 from homeassistant.const import ATTR_DEVICE_CLASS
-from homeassistant.core import (
-    CALLBACK_TYPE,
-    Event,
-    EventStateChangedData,
-    HomeAssistant,
-    State,
-    callback,
-)
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, State
 from homeassistant.helpers import (
     area_registry as ar,
     device_registry as dr,
     entity_registry as er,
     label_registry as lr,
 )
-from homeassistant.helpers.start import async_at_started
 from homeassistant.util import dt as dt_util
 
 from ..config.fields import Mistake
@@ -32,16 +23,13 @@ from ..config.naming import Naming
 from ..const import AI_TASK, DOMAIN
 from ..errors import invalid
 from ..policy.expressions import Expression
-from ..util.loop import Timer
 from ..util.text import did_you_mean, is_glob, matches
 from ..util.words import either, every, say, span
 from .base import Inlet, Occurrence, Past
-from .matching import Match, Matcher, Replay, Watch
-from .router import async_get_router
+from .matching import Match, Matcher, Watch
+from .replay import Replay
+from .watcher import StateWatcher
 
-_LOGGER = logging.getLogger(__name__)
-
-_MAX_REMOVED = 1000
 _OTHER = {"on": "off", "off": "on"}
 _EVENT_KEYS = {
     "event": ("entity_id", "old_state", "new_state"),
@@ -162,11 +150,11 @@ class StateChange(Match):
             wanted and wanted.isdisjoint(_labels(hass, entry))
         )
 
-    def has_recovered(self, hass: HomeAssistant, state: State) -> bool:
-        """Whether it has a real value that does not match, or is watched no longer."""
-        return self.is_real(state.state) and not (
-            self.holds(state.state) and self.selects(hass, state)
-        )
+    def blind(self, watches: Mapping[str, Any]) -> dict[str, float]:
+        """Return since when each entity has said nothing. Only an alarm notes that."""
+        if not self.is_alarm:
+            return {}
+        return {key: one.blind_since for key, one in watches.items() if one.blind_since}
 
     def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
         """Yield each match, and each wait that ran out."""
@@ -215,7 +203,7 @@ class StateChange(Match):
         return replace(seen, since=now - timedelta(seconds=self.for_seconds))
 
     def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
-        return StateWatcher(inlet, self).start()
+        return StateWatcher(inlet, self, self.named_ids).start()
 
 
 def label_id(hass: HomeAssistant, label: str) -> str | None:
@@ -233,123 +221,3 @@ def _labels(hass: HomeAssistant, entry: er.RegistryEntry) -> Iterator[str]:
     area_id = er.async_get_effective_area_id(hass, entry)
     if area_id and (area := ar.async_get(hass).async_get_area(area_id)):
         yield from area.labels
-
-
-class StateWatcher:
-    """One trigger's view of the state machine."""
-
-    def __init__(self, inlet: Inlet, spec: StateChange) -> None:
-        self._hass = inlet.hass
-        self._inlet = inlet
-        self._spec = spec
-        self._watches = inlet.watches
-        self._matcher = Matcher(spec, self._watches)
-        self._timers: dict[str, Timer] = {}
-        self._started = False
-        self._removed = 0
-
-    def start(self) -> CALLBACK_TYPE:
-        """Catch up with the present; watch until the returned function is called."""
-        for state in self._spec.watched(self._hass):
-            self._observe(state, None)
-        stops = [
-            async_get_router(self._hass).add(self, self._spec.named_ids),
-            # Until then, an entity that has recovered may not have said so yet.
-            async_at_started(self._hass, self._start_timers),
-        ]
-
-        def stop() -> None:
-            for cancel in (*stops, *(timer.set for timer in self._timers.values())):
-                cancel()
-
-        return stop
-
-    def selects(self, state: State) -> bool:
-        """Whether the trigger watches this entity."""
-        return self._spec.selects(self._hass, state)
-
-    def changed(self, event: Event[EventStateChangedData]) -> None:
-        """Take a change of state, an entity's arrival or its removal."""
-        old, new = event.data["old_state"], event.data["new_state"]
-        if not new:
-            self._forget_removed()
-            return
-        watch = self._watches.get(new.entity_id)
-        # A label or class can bring an entity in, or back, without a change of state.
-        if old and (
-            not watch
-            or (
-                old.state not in (watch.value, watch.stamp)
-                and self._spec.is_real(old.state)
-            )
-        ):
-            self._matcher.meet(old)
-        if not self._observe(new, event) and _LOGGER.isEnabledFor(logging.DEBUG):
-            _LOGGER.debug(
-                "%s does not run: %s is now %s, which %s",
-                *(self._inlet.id, new.entity_id, new.state, self._why_not(new)),
-            )
-
-    def _observe(self, state: State, event: Event[Any] | None) -> bool:
-        inlet, entity_id = self._inlet, state.entity_id
-        now, gist = dt_util.utcnow(), self._gist(entity_id)
-        own = bool(event and inlet.own.asked_for(inlet.id, event))
-        if fires := self._matcher.observe(state, now, wait=not own):
-            seen = self._matcher.occurrence(state, now)
-            inlet.submit(replace(seen, context=event and event.context, is_own=own))
-        watch = self._watches[entity_id]
-        if self._spec.is_real(state.state) and (watch.fired_at or not watch.since):
-            watch.restored = False
-        if gist != self._gist(entity_id):
-            self._watches.save(entity_id)
-        self._plan(entity_id, now)
-        return fires
-
-    def _why_not(self, state: State) -> str:
-        spec, now = self._spec, dt_util.utcnow()
-        reasons = {
-            "is no real value": not spec.is_real(state.state),
-            "does not match": spec.wants_value and not spec.holds(spec.value(state)),
-            "must last for a while": self._matcher.due(state.entity_id, now),
-        }
-        return next((why for why in reasons if reasons[why]), "begins no new match")
-
-    def _gist(self, entity_id: str) -> object:
-        """Return what a restart must know; not each reading on one side of a line."""
-        if not (watch := self._watches.get(entity_id)):
-            return None
-        if watch.value is None or self._spec.from_ or not self._spec.wants_value:
-            return watch.value, watch.stamp, watch.restored
-        times = (watch.since, watch.stamp, watch.apart_since)
-        return self._spec.holds(watch.value), times, watch.restored
-
-    @callback
-    def _start_timers(self, _hass: HomeAssistant) -> None:
-        self._started = True
-        for entity_id in self._watches:
-            self._plan(entity_id, dt_util.utcnow())
-
-    def _plan(self, entity_id: str, now: datetime) -> None:
-        if due := self._matcher.due(entity_id, now) if self._started else None:
-            timer = Timer(self._hass, partial(self._ring, entity_id))
-            self._timers.setdefault(entity_id, timer).set(due)
-        elif entity_id in self._timers:
-            self._timers.pop(entity_id).set()
-
-    def _ring(self, entity_id: str, due: datetime) -> None:
-        state, now = self._hass.states.get(entity_id), max(due, dt_util.utcnow())
-        # A wait ends only on a real state; its next one plans it anew.
-        if not (state and self.selects(state) and self._spec.is_real(state.state)):
-            return
-        if occurrence := self._matcher.ripen(state, now):
-            self._inlet.submit(occurrence)
-            self._watches[entity_id].restored = False
-        self._watches.save(entity_id)
-        self._plan(entity_id, now)
-
-    def _forget_removed(self) -> None:
-        """Drop removed entities, though only in heaps: a reload brings them back."""
-        self._removed = (self._removed + 1) % _MAX_REMOVED
-        if not self._removed:
-            for gone in self._watches.keys() - self._hass.states.async_entity_ids():
-                del self._watches[gone]

@@ -14,7 +14,6 @@ from ..audit.history import History
 from ..audit.own_contexts import OwnContexts
 from ..brains.reply import Call
 from ..delivery.base import Notification
-from ..delivery.outbox import Delivery
 from ..policy.model import Action, Decision, Kind, Policy, Verdict
 from ..sources.base import Trigger
 from .home import Home
@@ -81,36 +80,12 @@ class Result:
         return self
 
 
-@dataclass(slots=True)
-class RunContext:
-    """The run that a call belongs to, and what it has caused so far."""
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """The run that a call belongs to."""
 
     trigger: Trigger
     trace: Trace
-    entity_ids: Sequence[str] = ()
-    """The entities that fired the trigger."""
-    first_slot: str = "0"
-    """Names the first notification, so that it can replace an earlier one."""
-    picture: str | None = None
-    """The path of the picture that goes with its first notification."""
-    dry_run: bool = False
-    may_repeat: bool = False
-    """Whether it may have run already, since the backup that was restored."""
-    present: Callable[[], Trigger | None] | None = None
-    """Gives the trigger as it is now; None once it has been stopped."""
-    intend: Callable[[str | None], Awaitable[bool]] | None = None
-    """Notes an effect to come, and an action's words; False if the disk refuses."""
-    tell: Callable[[Notification, int], Awaitable[Delivery]] | None = None
-    """Sends the model's words, given how many it has sent before."""
-    changed: Callable[[], None] = lambda: None
-    """Has the run's record brought up to date."""
-    results: list[Result] = field(default_factory=list)
-    notified: dict[tuple[str, str], Delivery] = field(default_factory=dict)
-
-    @property
-    def service_calls(self) -> list[Result]:
-        """The service calls that were judged."""
-        return [result for result in self.results if result.is_action]
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,11 +96,13 @@ class Tool:
     usage: str
     """Its line in the system message. Every word is paid for on every run."""
     schema: vol.Schema
-    run: Callable[[ToolContext, RunContext, Input], Awaitable[str]]
+    run: Callable[[ToolContext, Caller, Input], Awaitable[str]] | None
     """Returns text for the brain, or raises `ToolError`."""
     kind: Kind = Kind.READ
     has_effect: bool = False
     """Whether a run that has used it must not run again after a restart."""
+    is_harmless: bool = False
+    """Whether a dry run carries it out, as it does a read."""
     describe: Callable[[ToolContext, Policy, Trigger], Awaitable[list[str]]] | None = (
         None
     )
@@ -139,8 +116,8 @@ class Tool:
     ahead: Callable[[str, Sequence[State]], Iterable[Input]] = lambda *_: ()
     """Gives the reads that a prompt, with the entities that it names, plainly needs."""
     plan: Callable[[ToolContext, Input], Awaitable[Request]] | None = None
-    rehearse: Callable[[ToolContext, RunContext, Input], Awaitable[str]] | None = None
-    """Stands in for `run` in a dry run. Without it, only a read is carried out."""
+    message: Callable[[Input], Notification] | None = None
+    """In place of `run`, gives the words that the call sends to the household."""
 
     async def request(self, context: ToolContext, given: Input) -> Request:
         """Return what a call amounts to."""

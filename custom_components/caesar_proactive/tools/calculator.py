@@ -10,7 +10,7 @@ import voluptuous as vol
 from ..errors import ToolError
 from ..policy.model import Kind
 from . import inputs
-from .base import Input, RunContext, Tool, ToolContext
+from .base import Caller, Input, Tool, ToolContext
 
 _OPERATORS: dict[type, Callable[..., float]] = {
     ast.Add: operator.add,
@@ -45,7 +45,7 @@ def _value(node: ast.expr) -> float:
     raise SyntaxError
 
 
-async def _run(_context: ToolContext, _run: RunContext, given: Input) -> str:
+async def _run(_context: ToolContext, _caller: Caller, given: Input) -> str:
     expression = given["expression"].replace("^", "**")
     try:
         if math.isfinite(value := _value(ast.parse(expression, mode="eval").body)):
@@ -64,5 +64,5 @@ CALCULATOR = Tool(
     vol.Schema({vol.Required("expression"): inputs.text(500)}),
     _run,
     Kind.TOOL,
-    rehearse=_run,
+    is_harmless=True,
 )

@@ -12,7 +12,7 @@ from homeassistant.util import dt as dt_util
 
 from ..errors import ToolError
 from . import inputs
-from .base import Input, RunContext, Tool, ToolContext
+from .base import Caller, Input, Tool, ToolContext
 from .home import Home
 from .reading import ask, listing
 
@@ -59,7 +59,7 @@ def _line(home: Home, entity_id: str, event: dict[str, Any]) -> str:
     return f"{', '.join(parts)} ({entity_id})"
 
 
-async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
+async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
     start = dt_util.start_of_local_day()
     end = start + timedelta(days=given["days"])
     calendars, events, failures = _calendars(context, given), [], []
@@ -67,7 +67,7 @@ async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
         try:
             answer = await ask(
                 context,
-                run,
+                caller,
                 state,
                 "get_events",
                 start_date_time=start,

@@ -13,7 +13,7 @@ from ..policy.model import Kind, Policy
 from ..sources.base import Trigger
 from ..util.text import clamp, matches
 from . import inputs, markdown
-from .base import Input, RunContext, Tool, ToolContext
+from .base import Caller, Input, Tool, ToolContext
 from .service_info import ServiceInfo
 from .service_plan import plan
 
@@ -24,8 +24,8 @@ _MAX_FIELDS = 8
 _SERVICE = vol.Match(r"\w+\.\w+\Z", "write only domain.name, and the entity in target")
 
 
-async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
-    response = await _call(context, run, given)
+async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
+    response = await _call(context, caller, given)
     states = filter(None, map(context.home.get, given["target"].get("entity_id", ())))
     lines = ["Done.", *(context.home.line(state, details=True) for state in states)]
     if response:
@@ -34,17 +34,17 @@ async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
     return "\n".join(lines)
 
 
-async def _call(context: ToolContext, run: RunContext, given: Input) -> ServiceResponse:
+async def _call(context: ToolContext, caller: Caller, given: Input) -> ServiceResponse:
     domain, _, name = given["service"].partition(".")
     info = (await ServiceInfo.of_domain(context.hass, domain)).get(given["service"])
-    context.own.add(run.trace.context, run.trigger.id, acts=True)
+    context.own.add(caller.trace.context, caller.trigger.id, acts=True)
     try:
         return await context.hass.services.async_call(
             domain,
             name,
             markdown.escaped(given["service"], given["data"]) | given["target"],
             blocking=True,
-            context=run.trace.context,
+            context=caller.trace.context,
             return_response=bool(info and info.responds),
         )
     except (HomeAssistantError, vol.Invalid) as err:

@@ -1,8 +1,8 @@
-"""The only run of a tool: resolve, judge, audit, execute."""
+"""The only way to a tool: resolve it, judge it, carry it out."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -12,7 +12,7 @@ from homeassistant.core import Event, State, callback
 from homeassistant.helpers.entity_registry import EventEntityRegistryUpdatedData
 
 from ..audit.bus import Audit, Trace
-from ..brains.reply import Call
+from ..brains.reply import NOTIFY, Call
 from ..delivery.base import Notification
 from ..errors import Refusal, ToolError
 from ..policy import renames, targets
@@ -20,10 +20,8 @@ from ..policy.evaluate import evaluate
 from ..policy.facts import Facts
 from ..policy.model import Action, Decision, Kind, Policy, Verdict
 from ..sources.base import Trigger
-from ..util.loop import finish
 from ..util.text import clamp, did_you_mean, matches
-from .base import Input, Request, Result, RunContext, Status, Tool, ToolContext
-from .call_descriptions import describe
+from .base import Caller, Input, Request, Tool, ToolContext
 from .table import TOOLS
 
 MAX_RESULT_BYTES = 16 * 1024
@@ -36,26 +34,26 @@ _DENIALS = {
     "trigger_stopped": "the trigger was switched off, removed or broken during the run",
     "restored": "it may have been done already, after the backup that was restored",
     "too_many_approvals": "too many approvals are waiting already",
+    "store_damaged": "a store was damaged, and the owner has not yet looked",
 }
+_NOT_LISTED = Decision(
+    Verdict.DENY, "default", "the policy's allowed_tools does not list notify"
+)
 
 
-def _denial(rule: str) -> Decision:
+def denial(rule: str) -> Decision:
+    """Return the verdict on a call that no policy is asked about."""
     return Decision(Verdict.DENY, rule, _DENIALS[rule])
 
 
-async def _pretend(_context: ToolContext, _run: RunContext, _given: Input) -> str:
-    return "This is a dry run, so nothing happened. Go on as if it had worked."
+@dataclass(frozen=True, slots=True)
+class Resolved:
+    """What a call amounts to."""
 
-
-def _was_done(given: Input, run: RunContext) -> bool:
-    """Whether the run has carried this action out, on these entities at least."""
-    same = [
-        done.call.input["target"].get("entity_id", ())
-        for done in run.service_calls
-        if done.status in (Status.DONE, Status.FAILED)
-        and all(done.call.input[key] == given[key] for key in ("service", "data"))
-    ]
-    return bool(same) and set().union(*same) >= {*given["target"].get("entity_id", ())}
+    tool: Tool
+    request: Request
+    refusal: Decision | None = None
+    """Its denial, if no rule need be asked."""
 
 
 class Gate:
@@ -103,124 +101,38 @@ class Gate:
         return tools
 
     async def fetch(
-        self, run: RunContext, named: Mapping[str, Sequence[State]]
+        self, caller: Caller, named: Mapping[str, Sequence[State]]
     ) -> list[str]:
         """Read what the prompt plainly needs, which saves a model call for each."""
         states = list({s.entity_id: s for own in named.values() for s in own}.values())
         calls = (
             Call(tool.name, given)
             for tool in TOOLS.values()
-            for given in tool.ahead(run.trigger.prompt.lower(), states)
+            for given in tool.ahead(caller.trigger.prompt.lower(), states)
         )
-        reads = [self._fetch(call, run) for call in islice(calls, MAX_FETCHED)]
+        reads = [self._fetch(call, caller) for call in islice(calls, MAX_FETCHED)]
         return list(filter(None, await asyncio.gather(*reads))) if reads else []
 
-    async def _fetch(self, call: Call, run: RunContext) -> str | None:
+    async def _fetch(self, call: Call, caller: Caller) -> str | None:
         try:
-            request, decision = await self.judge(call, run.trigger)
-            if decision.verdict is not Verdict.ALLOW:
+            resolved = await self.resolve(call, caller.trigger)
+            if not self.decide(resolved, caller.trigger).is_allowed:
                 return None
             async with asyncio.timeout(FETCH_SECONDS):
-                text = await TOOLS[call.tool].run(self._context, run, request.input)
+                text = await self.carry_out(resolved, caller)
         except (ToolError, TimeoutError) as err:
             text = str(err) or "No answer in time."
-        return f"Result of {call.tool} (data):\n{clamp(text, MAX_RESULT_BYTES)}"
+        return f"Result of {call.tool} (data):\n{text}"
 
     async def judge(
         self, call: Call, trigger: Trigger | None
     ) -> tuple[Request, Decision]:
         """Say what would become of a call. Bad input raises `ToolError`."""
-        request, refusal = await self._resolve(call, trigger)
-        return request, refusal or self._evaluate(request.actions, trigger)
+        resolved = await self.resolve(call, trigger)
+        return resolved.request, self.decide(resolved, trigger)
 
-    async def call(
-        self, call: Call, run: RunContext, *, echo: bool = False, approved: bool = False
-    ) -> Result:
-        """Carry a call out if the policy allows it, and note the result for the run."""
-        result, context = Result(call), self._context
-        run.results.append(result)
-        try:
-            request, refusal = await self._resolve(call, run.trigger)
-        except ToolError as err:
-            return result.end(Status.INVALID, str(err))
-        tool = TOOLS[call.tool]
-        if tool.kind is Kind.SERVICE and _was_done(request.input, run):
-            return result.end(
-                Status.INVALID, "This was done already, so it was not run again."
-            )
-        if echo:
-            refusal = _denial("echo")
-        elif approved and request.input != call.input:
-            refusal = _denial("target")
-        result.call = replace(call, input=request.input)
-        result.entities, result.is_action = request.entities, tool.kind is Kind.SERVICE
-        decision = result.decision = refusal or self._decide(request, run, approved)
-        has_effect = tool.has_effect or result.is_pending
-        if has_effect and run.intend and decision.verdict is not Verdict.DENY:
-            acts = result.is_action and not result.is_pending
-            act = describe(context.home, result.call, result.entities) if acts else None
-            # The trigger or the policy may change while the disk is at work.
-            stored = await run.intend(act)
-            decision = result.decision = (
-                self._decide(request, run, approved) if stored else _denial("disk")
-            )
-        if result.is_pending:
-            asked = "would be asked" if run.dry_run else "has been asked"
-            return result.end(Status.PENDING, f"The owner {asked}. Do not ask again.")
-        if not run.dry_run:
-            self._record(result.call, decision, run.trace)
-        if decision.verdict is Verdict.DENY:
-            why = f": {decision.reason}" if decision.reason else "."
-            return result.end(Status.DENIED, f"Denied by the rule {decision.rule}{why}")
-        result.status = Status.RUNNING
-        run.changed()
-        work = self._carry_out(tool, result, run)
-        # It outlives the run: a script must not stop halfway with the valve open.
-        return await (finish(context.hass, work) if result.is_action else work)
-
-    async def _carry_out(self, tool: Tool, result: Result, run: RunContext) -> Result:
-        pretends = run.dry_run and tool.kind is not Kind.READ
-        try:
-            carry_out = (tool.rehearse or _pretend) if pretends else tool.run
-            text = await carry_out(self._context, run, result.call.input)
-        except ToolError as err:
-            return result.end(Status.FAILED, str(err))
-        finally:
-            self._context.hass.loop.call_soon(run.changed)
-        if (cut := clamp(text, MAX_RESULT_BYTES)) != text:
-            text = f"{cut}\nThe result was cut here. Ask for less."
-        return result.end(Status.DONE, text)
-
-    def refuse(self, result: Result, trace: Trace, rule: str) -> None:
-        """Deny a pending call that cannot be put to the owner."""
-        result.decision = _denial(rule)
-        self._record(result.call, result.decision, trace)
-        result.end(Status.DENIED, f"Denied: {_DENIALS[rule]}.")
-
-    def allows_notice(self, title: str, trace: Trace) -> bool:
-        """Judge a receipt or a question. These are made by code, so no rule applies."""
-        if matches("notify", (grant.name for grant in self._policy.allowed_tools)):
-            return True
-        reason = "the policy's allowed_tools does not list notify"
-        decision = Decision(Verdict.DENY, "default", reason)
-        self._record(Call("notify", {"title": title}), decision, trace)
-        return False
-
-    def allows_alert(
-        self, alert: Notification, trigger: Trigger, trace: Trace | None
-    ) -> bool:
-        """Judge a fixed alert: only a deny rule that really holds stops it."""
-        given = {key: getattr(alert, key) for key in ("title", "message", "priority")}
-        action = Action("notify", Kind.ALERT, given, is_critical=trigger.critical)
-        decision = self._evaluate([action], trigger)
-        if trace:
-            self._record(Call("notify", given), decision, trace)
-        return decision.verdict is Verdict.ALLOW
-
-    async def _resolve(
-        self, call: Call, trigger: Trigger | None
-    ) -> tuple[Request, Decision | None]:
-        """Return what a call amounts to, and its denial if no rule need be asked."""
+    async def resolve(self, call: Call, trigger: Trigger | None) -> Resolved:
+        """Return what a call amounts to. Bad input raises `ToolError`."""
         context = self._context
         if not (tool := TOOLS.get(call.tool)) or not tool.available(context):
             raise ToolError(f"There is no such tool.{did_you_mean(call.tool, TOOLS)}")
@@ -231,35 +143,91 @@ class Gate:
         except (vol.Invalid, OverflowError) as err:
             raise ToolError(f"Bad input: {clamp(str(err), 300)}") from None
         try:
-            return await tool.request(context, given), None
+            return Resolved(tool, await tool.request(context, given))
         except Refusal as err:
-            return Request(given, ()), Decision(Verdict.DENY, err.rule, str(err))
+            refusal = Decision(Verdict.DENY, err.rule, str(err))
+            return Resolved(tool, Request(given, ()), refusal)
 
-    def _decide(self, request: Request, run: RunContext, approved: bool) -> Decision:
-        """Judge by the policy and the trigger as they are now."""
-        trigger = run.present() if run.present else run.trigger
-        if any(action.kind is Kind.SERVICE for action in request.actions):
-            if not trigger:
-                return _denial("trigger_stopped")
-            if run.may_repeat:
-                return _denial("restored")
-        decision = self._evaluate(request.actions, trigger or run.trigger)
-        if approved and decision.verdict is Verdict.REQUIRE_CONFIRM:
-            return replace(decision, verdict=Verdict.ALLOW, reason="approved")
-        return decision
+    def decide(self, resolved: Resolved, trigger: Trigger | None) -> Decision:
+        """Judge by the policy and the home as they are now."""
+        return resolved.refusal or self._evaluate(
+            resolved.request.actions,
+            trigger.id if trigger else None,
+            trigger.allowed_services if trigger else None,
+        )
 
-    def _evaluate(self, actions: Sequence[Action], trigger: Trigger | None) -> Decision:
-        hass, renamed = self._context.hass, self._renamed
-        facts = Facts.live(hass, trigger.id if trigger else None)
+    async def carry_out(self, resolved: Resolved, caller: Caller) -> str:
+        """Run a call that was allowed; return its result, or raise `ToolError`."""
+        assert resolved.tool.run
+        text = await resolved.tool.run(self._context, caller, resolved.request.input)
+        if (cut := clamp(text, MAX_RESULT_BYTES)) != text:
+            return f"{cut}\nThe result was cut here. Ask for less."
+        return text
+
+    def allows_notice(self, title: str, trace: Trace) -> bool:
+        """Judge a receipt or a question. These are made by code, so no rule applies."""
+        if matches(NOTIFY, (grant.name for grant in self._policy.allowed_tools)):
+            return True
+        self.record(Call(NOTIFY, {"title": title}), _NOT_LISTED, trace)
+        return False
+
+    @property
+    def grants_notify(self) -> bool:
+        """Whether the policy allows `notify`, at least at times."""
+        return matches(NOTIFY, self._policy.granted())
+
+    def judge_news(
+        self,
+        news: Notification,
+        trigger_id: str,
+        *,
+        is_critical: bool = False,
+        needs_grant: bool = False,
+        is_models: bool = False,
+    ) -> Decision:
+        """Judge words in the form in which they would go out now.
+
+        Only a deny rule that really holds stops fixed words. The model's have been
+        allowed or approved once, so a rule that asks for approval is satisfied.
+        """
+        given = _words(news)
+        if is_models:
+            given |= {"tags": list(news.labels)} if news.labels else {}
+            decision = self._evaluate(
+                [Action(NOTIFY, Kind.TOOL, given)], trigger_id, ()
+            )
+            if decision.verdict is Verdict.REQUIRE_CONFIRM:
+                return replace(decision, verdict=Verdict.ALLOW)
+            return decision
+        # With no policy to go by, a typo must not silence what code knows.
+        if needs_grant and not (self.grants_notify or self._policy.broken):
+            return _NOT_LISTED
+        action = Action(NOTIFY, Kind.ALERT, given, is_critical=is_critical)
+        return self._evaluate([action], trigger_id, ())
+
+    def record_news(self, news: Notification, decision: Decision, trace: Trace) -> None:
+        """Write the verdict on fixed words into the audit."""
+        self.record(Call(NOTIFY, _words(news)), decision, trace)
+
+    def _evaluate(
+        self,
+        actions: Sequence[Action],
+        trigger_id: str | None,
+        trigger_services: Sequence[str] | None,
+    ) -> Decision:
+        hass = self._context.hass
+        renamed = self._renamed
+        facts = Facts.live(hass, trigger_id)
         return evaluate(
             self._policy,
             [renames.with_former_names(renamed, action) for action in actions],
             replace(facts, get=lambda id_: hass.states.get(renamed.get(id_, id_))),
-            trigger.allowed_services if trigger else None,
+            trigger_services,
             partial(targets.pinned, hass),
         )
 
-    def _record(self, call: Call, decision: Decision, trace: Trace) -> None:
+    def record(self, call: Call, decision: Decision, trace: Trace) -> None:
+        """Write a verdict into the audit."""
         self._audit.write(
             "tool.called" if decision.verdict is Verdict.ALLOW else "tool.denied",
             trace,
@@ -268,3 +236,7 @@ class Gate:
             check=call.check,
             **decision.summary(),
         )
+
+
+def _words(news: Notification) -> Input:
+    return {"title": news.title, "message": news.message, "priority": news.priority}

@@ -17,9 +17,10 @@ from homeassistant.helpers.recorder import get_instance
 from homeassistant.util import dt as dt_util
 
 from ..errors import ToolError
+from ..util.clock import local
 from . import inputs
-from .base import Input, RunContext, Tool, ToolContext
-from .home import Home, local
+from .base import Caller, Input, Tool, ToolContext
+from .home import Home
 from .inputs import number
 
 _MAX_ENTITIES = 10
@@ -198,7 +199,7 @@ def _by_period(past: Past, *, is_meter: bool) -> Iterator[StatisticsRow]:
         yield row
 
 
-async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
+async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
     recorder, end = get_instance(context.hass), dt_util.utcnow()
     start = end - timedelta(hours=given["hours"])
     if (period := given.get("period")) == "day":

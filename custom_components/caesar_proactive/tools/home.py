@@ -21,9 +21,9 @@ from homeassistant.exceptions import ConditionError, TemplateError
 from homeassistant.helpers.json import json_dumps
 from homeassistant.helpers.service import async_get_cached_service_description
 from homeassistant.helpers.translation import async_translate_state
-from homeassistant.util import dt as dt_util
 
 from ..audit.pictures import URL_PREFIX
+from ..util.clock import local
 from ..util.text import clamp, plain, quote
 from ..util.words import say
 from .finder import Finder, is_password
@@ -56,13 +56,6 @@ _HIDDEN = "[hidden]"
 _WITHHELD = "The reason is not shown, since it may hold something private."
 # These states say nothing of whose they are.
 _COMMON_STATES = ("", STATE_ON, STATE_OFF, STATE_UNAVAILABLE, STATE_UNKNOWN)
-
-
-def local(moment: datetime) -> str:
-    """Return a time in the home's zone, with its date unless that is today."""
-    moment = dt_util.as_local(moment)
-    today = moment.date() == dt_util.now().date()
-    return f"{moment:%H:%M}" if today else f"{moment:%a %Y-%m-%d %H:%M}"
 
 
 class Home(Finder):

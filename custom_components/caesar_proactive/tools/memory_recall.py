@@ -5,9 +5,10 @@ import voluptuous as vol
 from homeassistant.util import dt as dt_util
 
 from ..audit.record import Record
+from ..util.clock import local
 from . import inputs
-from .base import Input, RunContext, Tool, ToolContext
-from .home import Home, local
+from .base import Caller, Input, Tool, ToolContext
+from .home import Home
 
 _MAX_RUNS = 10
 
@@ -49,7 +50,7 @@ def _line(home: Home, run: Record) -> str:
     return f"{at} {run.trigger_id}{about}, {run.outcome}{words and ': '}{words}"
 
 
-async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
+async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
     runs = _search(context, given)
     lines = [_line(context.home, run) for run in runs[:_MAX_RUNS]]
     if len(runs) > _MAX_RUNS:

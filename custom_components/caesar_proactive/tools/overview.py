@@ -10,8 +10,9 @@ from homeassistant.const import ATTR_DEVICE_CLASS, STATE_ON, STATE_UNAVAILABLE
 from homeassistant.core import State
 from homeassistant.util import dt as dt_util
 
-from .base import Input, RunContext, Tool, ToolContext
-from .home import Home, local
+from ..util.clock import local
+from .base import Caller, Input, Tool, ToolContext
+from .home import Home
 from .inputs import number
 
 LOW_PERCENT = 20
@@ -54,12 +55,14 @@ def _odd(home: Home) -> dict[str, list[State]]:
     return found
 
 
-def _told(context: ToolContext, run: RunContext) -> str:
+def _told(context: ToolContext, caller: Caller) -> str:
     since = dt_util.utcnow().timestamp() - _TOLD_SECONDS
     return " ".join(
         words.casefold()
         for one in context.history.newest()
-        if one.trigger_id == run.trigger.id and one.ended_at > since and not one.dry_run
+        if one.trigger_id == caller.trigger.id
+        and one.ended_at > since
+        and not one.dry_run
         for words in one.notifications
     )
 
@@ -82,8 +85,8 @@ def _lines(home: Home, kind: str, states: list[State], told: str) -> Iterator[st
         yield f"- and {len(lines) - MAX_PER_KIND} more; the state tool lists them"
 
 
-async def _run(context: ToolContext, run: RunContext, _given: Input) -> str:
-    odd, told = _odd(context.home), _told(context, run)
+async def _run(context: ToolContext, caller: Caller, _given: Input) -> str:
+    odd, told = _odd(context.home), _told(context, caller)
     lines = [
         line
         for kind in _KINDS

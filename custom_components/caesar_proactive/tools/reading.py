@@ -13,7 +13,7 @@ from homeassistant.exceptions import HomeAssistantError
 
 from ..errors import ToolError
 from ..util.text import quote
-from .base import RunContext, ToolContext
+from .base import Caller, ToolContext
 from .home import Home
 from .inputs import number
 
@@ -26,7 +26,7 @@ _AT_REST = ("off", "closed", "locked", "idle", "docked", "numbers")
 
 
 async def ask(
-    context: ToolContext, run: RunContext, state: State, service: str, **data: Any
+    context: ToolContext, caller: Caller, state: State, service: str, **data: Any
 ) -> dict[str, Any]:
     """Return an entity's answer to one of its domain's read-only services."""
     entity_id = state.entity_id
@@ -38,7 +38,7 @@ async def ask(
             service,
             {ATTR_ENTITY_ID: entity_id, **data},
             blocking=True,
-            context=run.trace.context,
+            context=caller.trace.context,
             return_response=True,
         )
         return cast("dict[str, dict[str, Any]]", response)[entity_id]

@@ -15,7 +15,7 @@ from homeassistant.helpers.json import json_dumps
 from ..errors import ToolError
 from ..policy.facts import same_state
 from . import inputs
-from .base import Input, RunContext, Tool, ToolContext
+from .base import Caller, Input, Tool, ToolContext
 from .home import Home
 from .reading import counted, listing, unusual_first
 
@@ -70,7 +70,7 @@ def _in_range(states: list[State], given: Input) -> list[State]:
     return [state for _, state in inside] + doubtful
 
 
-async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
+async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
     home = context.home
     states = _select(home, given)
     count = len(states)

@@ -8,7 +8,7 @@ from homeassistant.core import State
 
 from ..errors import ToolError
 from . import inputs
-from .base import Input, RunContext, Tool, ToolContext
+from .base import Caller, Input, Tool, ToolContext
 from .home import Home
 from .reading import ask, listing
 
@@ -24,11 +24,13 @@ def _line(home: Home, item: dict[str, Any]) -> str:
     return f"- {home.quoted(item.get('summary', ''))}{''.join(more)}"
 
 
-async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
+async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
     home, lists, lines, failures = context.home, _lists(context, given), [], []
     for state in lists:
         try:
-            answer = await ask(context, run, state, "get_items", status="needs_action")
+            answer = await ask(
+                context, caller, state, "get_items", status="needs_action"
+            )
         except ToolError as err:
             failures.append(str(err))
             continue

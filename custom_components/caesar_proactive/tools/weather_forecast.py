@@ -10,9 +10,10 @@ from homeassistant.core import State
 from homeassistant.util import dt as dt_util
 
 from ..errors import ToolError
+from ..util.clock import local
 from . import inputs
-from .base import Input, RunContext, Tool, ToolContext
-from .home import Home, local
+from .base import Caller, Input, Tool, ToolContext
+from .home import Home
 from .reading import ask
 
 # By preference: each type's bit of WeatherEntityFeature, and how many entries to show.
@@ -73,7 +74,7 @@ def _conditions(home: Home, state: State, entry: dict[str, Any]) -> str:
     return ", ".join(parts)
 
 
-async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
+async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
     home, state = context.home, _entity(context, given)
     if state.state == STATE_UNAVAILABLE:
         raise ToolError(f"{state.entity_id} is unavailable.")
@@ -83,7 +84,9 @@ async def _run(context: ToolContext, run: RunContext, given: Input) -> str:
         return f"{lines[0]}\nIt has no forecast."
     if (kind := given.get("type", types[0])) not in types:
         raise ToolError(f"{state.entity_id} has only the type {' or '.join(types)}.")
-    entries = (await ask(context, run, state, "get_forecasts", type=kind))["forecast"]
+    entries = (await ask(context, caller, state, "get_forecasts", type=kind))[
+        "forecast"
+    ]
     shown = entries[: _TYPES[kind][1]]
     lines += [f"{_when(home, e, kind)}: {_conditions(home, state, e)}" for e in shown]
     if len(shown) < len(entries):

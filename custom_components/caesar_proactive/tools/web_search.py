@@ -14,7 +14,7 @@ from ..policy.model import Kind
 from ..util.http import Endpoint
 from ..util.text import clamp
 from . import inputs
-from .base import Input, RunContext, Tool, ToolContext
+from .base import Caller, Input, Tool, ToolContext
 
 _MAX_RESULTS = 5
 _SECONDS = 20
@@ -38,7 +38,7 @@ async def _search(context: ToolContext, query: str) -> dict[str, Any]:
     return answer
 
 
-async def _run(context: ToolContext, _run: RunContext, given: Input) -> str:
+async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
     answer = await _search(context, given["query"])
     results = [one for one in answer["results"] if isinstance(one, dict)]
     direct = [

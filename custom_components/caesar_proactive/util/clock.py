@@ -11,6 +11,8 @@ from typing import Self
 
 from croniter import CroniterBadDateError, CroniterError, croniter
 
+from homeassistant.util import dt as dt_util
+
 from .words import say
 
 _MINUTE = timedelta(minutes=1)
@@ -38,6 +40,18 @@ _NICKNAMES = {
 _CLOCK = r"([01]?[0-9]|2[0-4]):([0-5][0-9])"
 # 29 February on a given weekday can be 40 years away.
 _MAX_YEARS = 41
+
+
+def now() -> float:
+    """Return the present as an epoch."""
+    return dt_util.utcnow().timestamp()
+
+
+def local(moment: datetime) -> str:
+    """Return a time in the home's zone, with its date unless that is today."""
+    moment = dt_util.as_local(moment)
+    today = moment.date() == dt_util.now().date()
+    return f"{moment:%H:%M}" if today else f"{moment:%a %Y-%m-%d %H:%M}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,3 +196,19 @@ class Window:
 
     def __str__(self) -> str:
         return f"{self.start:%H:%M}-{self.end:%H:%M}"
+
+
+@dataclass(frozen=True, slots=True)
+class QuietHours:
+    """When news that is not critical waits. Without a zone, it is the home's."""
+
+    window: Window
+    zone: tzinfo | None
+
+    def end(self, now: datetime) -> datetime | None:
+        """Return when they end, if it is now among them."""
+        zone = self.zone or dt_util.get_default_time_zone()
+        window = self.window
+        if not window.holds(now.astimezone(zone)):
+            return None
+        return Window(window.end, window.start).next_start(now, zone)

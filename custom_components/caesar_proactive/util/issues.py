@@ -93,6 +93,11 @@ def async_clear_all(hass: HomeAssistant) -> None:
             ir.async_delete_issue(hass, DOMAIN, issue_id)
 
 
+def is_open(hass: HomeAssistant, kind: str, subject: str) -> bool:
+    """Whether there is a Repair of this kind about `subject`."""
+    return bool(ir.async_get(hass).async_get_issue(DOMAIN, _issue_id(kind, subject)))
+
+
 def _issue_id(kind: str, subject: str) -> str:
     return f"{kind}:{subject}" if subject else kind
 

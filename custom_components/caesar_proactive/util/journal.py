@@ -1,4 +1,4 @@
-"""A file of named rows: one whole copy, then a line for each batch of changes.
+"""A file of named rows: its version, then a line for each row or batch of changes.
 
 Home Assistant's `Store` rewrites everything for each change, and hides a failure.
 """
@@ -7,7 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 import json
 import os
 from pathlib import Path
+import re
 from typing import Any
+from zlib import crc32
 
 from homeassistant.helpers.json import json_bytes
 from homeassistant.util.file import write_utf8_file_atomic
@@ -17,6 +19,10 @@ type Migration = Callable[[Json], Json]
 
 _MIB = 1024 * 1024
 _LARGE_ROW = 4096
+# A line ends in the checksum of what comes before, since a wrong byte may still parse.
+_SUM = "#"
+_SUMMED = re.compile(rf'(.*),"{_SUM}":(\d+)}}')
+_VERSION = re.compile(r'"version":\s*(\d+)')
 
 
 class Journal:
@@ -24,30 +30,39 @@ class Journal:
 
     def __init__(self, path: Path, migrations: Sequence[Migration]) -> None:
         self.path = path
+        self.is_damaged = False
+        """Whether a part of it could not be read."""
         self._migrations = migrations
+        self._version = len(migrations) + 1
         self._rows: dict[str, bytes] = {}
         self._size: int | None = None
         """None while the file cannot be appended to."""
 
     def read(self) -> Json:
-        """Return the rows, in the present format."""
+        """Return the rows that can be read, in the present format."""
         if not self.path.exists():
             return {}
         text = self.path.read_text(encoding="utf-8", errors="replace")
-        head, end = json.JSONDecoder().raw_decode(text)
-        if not 1 <= head["version"] <= len(self._migrations) + 1:
+        version, rows, rest = self._head(text)
+        if not 1 <= version <= self._version:
             raise ValueError("It was written by a later release")
         # A last line with no end was cut off, so nobody was told that it is safe.
-        *lines, torn = text[end:].split("\n")
-        rows: Json = head["data"]
+        *lines, torn = rest.split("\n")
         for line in filter(None, lines):
-            rows |= json.loads(line)
+            rows |= self._changes(line)
         rows = {name: row for name, row in rows.items() if row is not None}
-        for migrate in (steps := self._migrations[head["version"] - 1 :]):
+        for migrate in (steps := self._migrations[version - 1 :]):
             rows = migrate(rows)
         self._rows = {name: json_bytes(row) for name, row in rows.items()}
-        self._size = None if torn or steps or not lines else len(text)
+        is_whole = lines and not (torn or steps or self.is_damaged)
+        self._size = len(text) if is_whole else None
         return rows
+
+    def drop(self, name: str) -> None:
+        """Forget a row that was read, but makes no sense."""
+        self.is_damaged = True
+        self._size = None
+        del self._rows[name]
 
     def write(self, rows: Mapping[str, bytes | None]) -> None:
         """Put rows safely on disk, None to delete one. A failed write is kept owed."""
@@ -57,19 +72,43 @@ class Journal:
                 del self._rows[name]
             else:
                 self._rows[name] = row
-        size, self._size = self._size, None
+        size = self._size
+        self._size = None
         if size is None or self._is_bloated(size) or not self.path.exists():
-            version = len(self._migrations) + 1
-            whole = b'{"version":%d,"data":%s}\n' % (version, _object(self._rows))
+            head = b'{"version":%d,"data":{}}\n' % self._version
+            whole = head + b"".join(_line({k: row}) for k, row in self._rows.items())
             self.path.parent.mkdir(parents=True, exist_ok=True)
             write_utf8_file_atomic(str(self.path), whole, private=True, mode="wb")
             size = len(whole)
         elif changes:
             with self.path.open("ab") as file:
-                size += file.write(_object(changes) + b"\n")
+                size += file.write(_line(changes))
                 file.flush()
                 os.fsync(file.fileno())
         self._size = size
+
+    def _head(self, text: str) -> tuple[int, Json, str]:
+        """Return the version, the rows that stand with it, and the further lines."""
+        try:
+            head, end = json.JSONDecoder().raw_decode(text)
+            return head["version"], head["data"], text[end:]
+        except ValueError, KeyError, TypeError:
+            self.is_damaged = True
+            first, _, rest = text.partition("\n")
+            named = _VERSION.search(first)
+            return int(named[1]) if named else self._version, {}, rest
+
+    def _changes(self, line: str) -> Json:
+        summed = _SUMMED.fullmatch(line)
+        try:
+            if summed and crc32(summed[1].encode()) != int(summed[2]):
+                raise ValueError("Its checksum is wrong")
+            changes = dict(json.loads(line))
+        except ValueError, TypeError:
+            self.is_damaged = True
+            return {}
+        changes.pop(_SUM, None)
+        return changes
 
     def _is_bloated(self, size: int) -> bool:
         if size < _MIB:
@@ -80,6 +119,7 @@ class Journal:
         return size > 4 * sum(live) + patience
 
 
-def _object(rows: Mapping[str, bytes | None]) -> bytes:
+def _line(rows: Mapping[str, bytes | None]) -> bytes:
     pairs = (b"%s:%s" % (json_bytes(key), row or b"null") for key, row in rows.items())
-    return b"{%s}" % b",".join(pairs)
+    start = b"{" + b",".join(pairs)
+    return b'%s,"%s":%d}\n' % (start, _SUM.encode(), crc32(start))

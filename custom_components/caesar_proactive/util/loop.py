@@ -36,22 +36,30 @@ class Timer:
     def __init__(self, hass: HomeAssistant, ring: Callable[[datetime], object]) -> None:
         self._hass = hass
         self._ring = ring
-        self._due: datetime | None = None
+        self.due: datetime | None = None
         self._cancel: CALLBACK_TYPE | None = None
 
     @callback
-    def set(self, due: datetime | None = None) -> None:
-        """Ring at this time instead; without one, never."""
-        if due == self._due:
+    def set(self, due: datetime | None) -> None:
+        """Ring at this time instead; with None, never."""
+        if due == self.due:
             return
-        if self._cancel:
-            self._cancel()
-        job = HassJob(self._rang, cancel_on_shutdown=True)
-        self._due, self._cancel = due, None
+        self.cancel()
         if due:
+            self.due = due
+            job = HassJob(self._rang, cancel_on_shutdown=True)
             self._cancel = async_track_point_in_utc_time(self._hass, job, due)
 
     @callback
+    def cancel(self) -> None:
+        """Do not ring."""
+        if self._cancel:
+            self._cancel()
+        self.due = None
+        self._cancel = None
+
+    @callback
     def _rang(self, due: datetime) -> None:
-        self._due = self._cancel = None
+        self.due = None
+        self._cancel = None
         self._ring(due)

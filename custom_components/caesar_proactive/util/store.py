@@ -24,6 +24,7 @@ from .text import plain
 
 _LOGGER = logging.getLogger(__name__)
 
+STATE = "state"
 RETRY_SECONDS = 30
 # Long enough for the changes of one step to share a write.
 _SOON = 0.05
@@ -34,6 +35,11 @@ _LAZY, _RESTLESS, _WRITES_UNTIL_RESTLESS = 5, 900, 3
 def folder(hass: HomeAssistant) -> Path:
     """Return where all the stores are."""
     return Path(hass.config.path(STORAGE_DIR, DOMAIN))
+
+
+def is_in_doubt(hass: HomeAssistant) -> bool:
+    """Whether a switch may have been lost with a damaged store, and nobody knows."""
+    return issues.is_open(hass, "store_damaged", STATE)
 
 
 class Format[T]:
@@ -99,6 +105,7 @@ class ConfirmedStore:
         lazy: Sequence[str] = (),
     ) -> None:
         """Take each kind of table; those in `lazy` may lag behind."""
+        self.was_damaged = False
         self._hass = hass
         self._name = name.partition("/")[0]
         self._formats = formats
@@ -132,18 +139,22 @@ class ConfirmedStore:
         ]
 
     async def load(self) -> None:
-        """Fill the tables. A file that cannot be used is set aside."""
+        """Fill the tables with all that can be read. A damaged file is copied aside."""
         try:
             rows = await self._hass.async_add_executor_job(self._read)
         except Exception:
-            _LOGGER.exception("The store %s is damaged", self._name)
-            path, self._journal = self._journal.path, self._new_journal()
-            aside = f"{path}.damaged.{dt_util.utcnow():%Y%m%d%H%M%S}"
-            await self._hass.async_add_executor_job(path.rename, aside)
-            issues.async_report(self._hass, "store_damaged", self._name, detail=aside)
-            return
+            _LOGGER.exception("The store %s cannot be read", self._name)
+            rows = []
+            self._journal = self._new_journal()
+            self._journal.is_damaged = True
         for kind, owner, key, value in rows:
             self.table(kind, owner).update({key: value})
+        if self._journal.is_damaged:
+            aside = f"{self._journal.path}.damaged.{dt_util.utcnow():%Y%m%d%H%M%S}"
+            await self._hass.async_add_executor_job(self._journal.path.rename, aside)
+            issues.async_report(self._hass, "store_damaged", self._name, detail=aside)
+            self.was_damaged = True
+            await self.commit()
 
     async def commit(self) -> bool:
         """Write now, and return whether it is on disk. Callers share a write."""
@@ -168,10 +179,14 @@ class ConfirmedStore:
                 await self._hass.async_add_executor_job(self._journal.path.unlink)
 
     def _read(self) -> list[tuple[str, str, str, Any]]:
-        rows = (
-            (*name.split("/", 2), row) for name, row in self._journal.read().items()
-        )
-        return [(k, who, key, self._formats[k].load(row)) for k, who, key, row in rows]
+        found = []
+        for name, row in self._journal.read().items():
+            try:
+                kind, owner, key = name.split("/", 2)
+                found.append((kind, owner, key, self._formats[kind].load(row)))
+            except KeyError, TypeError, ValueError:
+                self._journal.drop(name)
+        return found
 
     @callback
     def _save(self, kind: str, owner: str, key: str) -> None:

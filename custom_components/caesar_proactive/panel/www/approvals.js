@@ -41,6 +41,7 @@ function card(panel, approval, isLinked) {
   const isAnswered = response && response.status !== "pending";
   const running = !ending && (busy || listed?.running || isAnswered);
   const open = running || (listed && !ending);
+  const obstacle = open && !running && listed.obstacle;
   const answer = (service, primary) =>
     button(t(`button_${service}`), () => panel.start(key, service, { approval_id: approval.id }), {
       busy: running,
@@ -60,14 +61,14 @@ function card(panel, approval, isLinked) {
       ["thought", approval.check],
       ["whole_call", whole(approval.input)],
       ["rule", h("code", {}, approval.rule)],
-      ["expires", open && time(panel, approval.expires_at)],
+      ["expires", open && listed?.expires_at && time(panel, listed.expires_at)],
     ),
     h("a", { href: runPath(approval.decision_id) }, t("ui_open_run")),
     h(
       "div.live",
       { role: "status" },
       error && alert(error),
-      response?.status === "pending" && alert(response.result),
+      obstacle ? doubt(obstacle) : response?.status === "pending" && alert(response.result),
       running && h("p", {}, badge("running")),
       ending && h("p", {}, badge(ending.status), ` ${ending.words} `, answered(panel, ending)),
       ending?.cause && alert(ending.cause),

@@ -104,7 +104,7 @@ export function form(panel, work, recipients) {
     { state, schedule, native, webhook, event }[work.kind](f),
     f.field("prompt", LINES, { required: true }),
     f.group("only_if", ["conditions", "condition", "when", "time_window"], () => onlyIf(f)),
-    f.group("told", ["recipients", "cameras", "critical", "alert", "escalate"], () => told(f)),
+    f.group("told", ["recipients", "cameras", "critical", "alert", "escalate", "ring_seconds"], () => told(f)),
     f.group(
       "calm",
       ["cooldown_seconds", "group_seconds", "repeat_seconds", "max_runs_per_day"],
@@ -205,7 +205,7 @@ const onlyIf = (f) => [
 
 function told(f) {
   const steps = list(f.trigger.escalate);
-  const sends = ["first", "on_failure"].map((value) => [value, t(`ui_send_${value}`)]);
+  const sends = ["first", "unless_told", "on_failure"].map((value) => [value, t(`ui_send_${value}`)]);
   const step = (_, at) =>
     h(
       "div.call",
@@ -224,14 +224,16 @@ function told(f) {
     ),
     f.field("critical", FLAG),
     f.field("alert.message", TEXT, { change: message }),
-    f.trigger.alert && [
+    f.trigger.alert?.message && [
       f.field(
         "alert.send",
         { selector: choice(sends), show: (value) => value ?? "first" },
         { required: true },
       ),
       f.field("alert.clear", FLAG),
+      f.field("alert.recovered", TEXT),
     ],
+    f.field("ring_seconds", SECONDS),
     steps.map(step),
     actions(
       button(t("ui_add_escalation"), () =>

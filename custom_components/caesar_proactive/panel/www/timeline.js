@@ -68,14 +68,10 @@ export function view(panel, { runs, total, statuses }) {
   ];
 }
 
-function incident(
-  panel,
-  { id, trigger_id, entity_id, decision_id, title, message, since, answer },
-) {
+function incident(panel, { id, decision_id, title, message, since, answer }) {
   const key = `incident/${id}`;
   const { busy, error } = panel.tasks.get(key) ?? {};
-  const acknowledge = () =>
-    panel.start(key, "acknowledge", { trigger_id, ...(entity_id && { entity_id }) });
+  const acknowledge = () => panel.start(key, "acknowledge", { incident_id: id });
   return h(
     "section.card",
     { "data-key": id, "aria-label": t("status_open") },

@@ -13,9 +13,11 @@ from homeassistant.helpers.http import HomeAssistantView
 
 from ..const import DOMAIN, TOKEN_HEADER
 from ..delivery.phone import ACTION_PREFIX
+from ..incidents.loop import Incidents
+from ..util.clock import now
 from ..util.journal import Json
 from .approvals import Approvals
-from .tracker import Incidents, now
+from .questions import Questions
 
 SNOOZE_SECONDS = 3600
 _PRESSED = "mobile_app_notification_action"
@@ -41,11 +43,15 @@ class Buttons:
         self,
         hass: HomeAssistant,
         incidents: Incidents,
+        questions: Questions,
         approvals: Approvals,
         *,
         one_tap: bool,
     ) -> None:
-        self._hass, self._incidents, self._approvals = hass, incidents, approvals
+        self._hass = hass
+        self._incidents = incidents
+        self._questions = questions
+        self._approvals = approvals
         self._one_tap = one_tap
 
     @callback
@@ -68,12 +74,13 @@ class Buttons:
         self, kind: str, key: str, answer: str, token: str, user: User | None = None
     ) -> Json | None:
         """Carry an answer out. Without a user, it comes from a reader of ntfy."""
-        name, incident = name_of(self._hass, user), self._incidents.get(key)
+        name = name_of(self._hass, user)
+        incident = self._incidents.find(key)
         if not (incident and incident.admits(token) and (user or self._one_tap)):
             return None
         match kind, answer, bool(incident.question):
             case "approval", "approve" | "reject", True:
-                if self._approvals.open(key) and (not user or user.is_admin):
+                if self._questions.open(key) and (not user or user.is_admin):
                     via = "phone" if user else "one_tap"
                     return await self._approvals.answer(incident, answer, via, name)
             case "incident", "acknowledge", False:

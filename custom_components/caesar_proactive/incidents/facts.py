@@ -1,0 +1,233 @@
+"""What has happened in one incident. What follows from it is for the plan to say.
+
+Times are epochs.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+import hashlib
+import hmac
+import secrets
+from typing import Self
+
+from ..audit.bus import Trace
+from ..audit.record import ALERT
+from ..brains.reply import Call
+from ..delivery.base import Notification
+from ..sources.base import Escalation, Trigger
+from ..sources.matching import Match
+
+# A phone that was out of reach may still show the buttons of a ring long ago.
+_MAX_TOKENS = 60
+
+# Why an incident has ended.
+RECOVERED = "recovered"
+ACKNOWLEDGED = "acknowledged"
+TIMEOUT = "timeout"
+REMOVED = "removed"
+CROWDED = "crowded"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Terms:
+    """What its trigger asked for when it last loaded. A typo changes none of it."""
+
+    name: str
+    recipients: Sequence[str] = ()
+    """Without any, the default ones."""
+    critical: bool = False
+    clear: bool = False
+    recovered: str | None = None
+    has_buttons: bool = False
+    escalate: Sequence[Escalation] = ()
+    ring_seconds: int = 0
+
+    @classmethod
+    def of(cls, trigger: Trigger, *, is_aside: bool = False) -> Self:
+        """Return a trigger's. An aside goes to the same people, and asks nothing."""
+        if is_aside:
+            return cls(
+                name=trigger.name,
+                recipients=trigger.recipients,
+                critical=trigger.critical,
+            )
+        alert = trigger.alert
+        repeats = trigger.escalate or trigger.ring_seconds or trigger.source.reminds
+        return cls(
+            name=trigger.name,
+            recipients=trigger.recipients,
+            critical=trigger.critical,
+            clear=bool(alert and alert.clear),
+            recovered=alert.recovered if alert else None,
+            has_buttons=bool(trigger.critical or repeats),
+            escalate=trigger.escalate,
+            ring_seconds=trigger.ring_seconds,
+        )
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Report:
+    """One thing that a run has to say: its alert, the model's words or a question."""
+
+    trace: Trace
+    about: str
+    """Its name in the run's record."""
+    notification: Notification
+    happened_at: float
+    due_at: float
+    send: str = "first"
+    """As an alert's key of that name. Any other is due when the model is too late."""
+    is_reminder: bool = False
+    """Whether it is about a match that was reported before."""
+    follows_alert: bool = False
+    """Whether it is the model's words on an alert that was due before them."""
+    needs_grant: bool = False
+    """Whether the policy must allow `notify`, and not just lack a rule against it."""
+    needs_match: bool = False
+    """Whether it is void if the match is over before it is due."""
+    is_past_limit: bool = False
+    """Whether a limit has denied it a run."""
+    was_judged: bool = False
+    was_sent: bool = False
+
+    @property
+    def is_alert(self) -> bool:
+        """Whether these are fixed words."""
+        return self.about == ALERT
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """Somebody's Got it, or their snooze."""
+
+    line: str
+    """What the others are told."""
+    until: float | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Ending:
+    """Why and when an incident was over."""
+
+    reason: str
+    at: float
+    text: str | None = None
+    """The alert's words for a recovery, or what became of a question."""
+    needs_attention: bool = False
+    """Whether a question's call went wrong."""
+    was_announced: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Question:
+    """The exact call that waits for an answer."""
+
+    call: Call
+    entities: list[str]
+    summary: str
+    rule: str
+    seconds: float
+    """How long it can be answered, once it has been asked."""
+    runs: list[str]
+    """The decision id of each run that asked."""
+    excused: Sequence[str] = ()
+    """What kept its trigger from being armed even then."""
+    running: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Storm:
+    """The alerts that one message stands for."""
+
+    count: int = 0
+    names: list[str] = field(default_factory=list)
+    """The first of them."""
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Incident:
+    """One problem. It holds one place on each phone, whose tag is its id."""
+
+    id: str
+    trigger_id: str
+    trace: Trace
+    """The run that spoke last."""
+    opened_at: float
+    terms: Terms
+    is_aside: bool = False
+    """Whether it is a further message of a run, or a word about the run."""
+    match: Match | None = None
+    """What its entities do while it lasts. None if nothing can recover."""
+    entities: dict[str, None] = field(default_factory=dict)
+    """Those that still match, in order."""
+    subject: str | None = None
+    """The entity that it was first about."""
+    fills: dict[str, str] = field(default_factory=dict)
+    """What the placeholders of its alert meant."""
+    runs: list[str] = field(default_factory=list)
+    """The runs that may still speak."""
+    reports: list[Report] = field(default_factory=list)
+    storm: Storm | None = None
+    question: Question | None = None
+    answer: Answer | None = None
+    ending: Ending | None = None
+
+    told: list[str] = field(default_factory=list)
+    """The addresses that it has gone to."""
+    told_at: float | None = None
+    """When they were first told, or told anew after an answer."""
+    rang_at: float | None = None
+    escalated: int = 0
+    body: Notification | None = None
+    """The words that were last sent, before anything was said about them."""
+    shown: Notification | None = None
+    """What was last sent."""
+    digests: list[str] = field(default_factory=list)
+    """What is kept of the tokens on its buttons."""
+    in_flight: int = 0
+    """Sendings that the outbox may not have stored yet."""
+
+    @property
+    def tag(self) -> str:
+        """The name of its place."""
+        return f"approval-{self.id}" if self.question else self.id
+
+    def due(self, now: float) -> list[Report]:
+        """Return the reports whose time has come, the oldest first."""
+        due = (report for report in self.reports if report.due_at <= now)
+        return sorted(due, key=lambda report: report.due_at)
+
+    def unsent(self, now: float) -> list[Report]:
+        """Return those of them that have not gone out."""
+        return [report for report in self.due(now) if not report.was_sent]
+
+    def alert_of(self, decision_id: str) -> Report | None:
+        """Return a run's alert."""
+        for report in self.reports:
+            if report.is_alert and report.trace.decision_id == decision_id:
+                return report
+        return None
+
+    def new_token(self) -> str:
+        """Return a token for its buttons. Earlier ones work until one is used."""
+        token = secrets.token_urlsafe(24)
+        self.digests = [*self.digests, _digest(token)][-_MAX_TOKENS:]
+        return token
+
+    def admits(self, token: str) -> bool:
+        """Whether this is an unused token of its own."""
+        return any(hmac.compare_digest(_digest(token), one) for one in self.digests)
+
+    def shift(self, seconds: float) -> None:
+        """Follow a step of the clock, so that what was five minutes away still is."""
+        self.opened_at += seconds
+        if self.told_at is not None and self.rang_at is not None:
+            self.told_at += seconds
+            self.rang_at += seconds
+        for report in self.reports:
+            report.happened_at += seconds
+            report.due_at += seconds
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,0 +1,398 @@
+"""After any change, make the phones agree with an incident's plan."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
+from homeassistant.util import dt as dt_util
+
+from ..delivery.outbox import Delivery, Outbox
+from ..delivery.pending import Envelope
+from ..delivery.recipients import Recipients
+from ..policy.model import Decision
+from ..sources.roster import Roster
+from ..tools.gate import Gate
+from ..tools.home import Home
+from ..util.clock import now
+from ..util.loop import Timer, async_changed
+from ..util.store import ConfirmedStore
+from ..util.words import say
+from . import alerts, wording
+from .chronicle import Chronicle
+from .facts import RECOVERED, REMOVED, Answer, Ending, Incident, Report
+from .plan import DAY, Plan, Situation
+from .register import Folded, Register
+from .wording import Form
+
+
+class Incidents:
+    """Looks at the home, asks the plan, and hands what it says to the outbox."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        store: ConfirmedStore,
+        roster: Roster,
+        home: Home,
+        gate: Gate,
+        recipients: Recipients,
+        outbox: Outbox,
+        chronicle: Chronicle,
+    ) -> None:
+        self.register = Register(store.table("incident"), store.table("sounded"))
+        self.commit = store.commit
+        self._hass = hass
+        self._store = store
+        self._roster = roster
+        self._home = home
+        self._gate = gate
+        self._recipients = recipients
+        self._outbox = outbox
+        self._chronicle = chronicle
+        self._timers: dict[Incident, Timer] = {}
+        self._unsure: set[Incident] = set()
+        """Those whose last sending a crash may have lost."""
+        self._is_started = False
+        self._is_closed = False
+
+    @callback
+    def load(self) -> None:
+        """Take up the stored incidents."""
+        self.register.index()
+        for incident in self.register.incidents.values():
+            if incident.in_flight:
+                self._unsure.add(incident)
+
+    @callback
+    def listen(self) -> CALLBACK_TYPE:
+        """Watch the entities that keep incidents open."""
+
+        @callback
+        def is_watched(data: Mapping[str, Any]) -> bool:
+            return bool(self.register.of_entity(data["entity_id"]))
+
+        return self._hass.bus.async_listen(
+            EVENT_STATE_CHANGED, self._state_changed, is_watched
+        )
+
+    @callback
+    def resume(self) -> None:
+        """Go on with them, now that every entity has its state."""
+        self._is_started = True
+        for incident in list(self.register.incidents.values()):
+            self.review(incident, thoroughly=True)
+
+    async def close(self) -> None:
+        """Stop, and note what the outbox has safely stored."""
+        self._is_closed = True
+        while self._timers:
+            self._timers.popitem()[1].cancel()
+        await self._outbox.flush()
+        for incident in self.register.incidents.values():
+            if incident.in_flight and self._is_started and incident not in self._unsure:
+                incident.in_flight = 0
+                self.register.save(incident)
+
+    def find(self, incident_id: str) -> Incident | None:
+        """Return one that has not ended, even by this moment."""
+        if incident := self.register.incidents.get(incident_id):
+            self.review(incident)
+        return incident if incident and not incident.ending else None
+
+    def open_news(self) -> list[Incident]:
+        """Return those that somebody was told of, and that are no questions."""
+        return [
+            incident
+            for incident in self.register.incidents.values()
+            if incident.told and not (incident.ending or incident.question)
+        ]
+
+    def cleared_at(self, trigger_id: str, entity_id: str) -> float:
+        """Return when its recovery last cleared news, or ended an escalation."""
+        return float(self._store.table("recovered", trigger_id).get(entity_id, 0))
+
+    @callback
+    def review(
+        self, incident: Incident, *, thoroughly: bool = False
+    ) -> asyncio.Task[Delivery] | None:
+        """Do what its plan says. Return the sending, if there is one.
+
+        `thoroughly` looks at each of its entities, of which a storm has thousands.
+        """
+        if self._is_closed or not self.register.has(incident):
+            return None
+        if thoroughly or not incident.storm:
+            for entity_id in list(incident.entities):
+                self._observe(incident, entity_id)
+        moment = now()
+        self._judge(incident, moment)
+        was_told = list(incident.told)
+        steps = incident.escalated
+        done = self.register.advance(incident, self._situation(incident), moment)
+        if isinstance(done, Folded):
+            self._forget(incident)
+            self._chronicle.folded(done.reports)
+            self.review(done.storm)
+            return None
+
+        self._chronicle.planned(incident, done, moment, was_told=was_told, steps=steps)
+        sending = self._carry_out(incident, done, was_told, moment)
+        is_new = done.sound_to and not (was_told or incident.match)
+        if is_new and (oldest := self.register.crowd_out(incident.trigger_id, moment)):
+            self.review(oldest)
+        if done.ending and not done.ending.was_announced:
+            self._announce(incident, done.ending)
+        if self.register.is_done(incident):
+            self.register.remove(incident)
+            self._forget(incident)
+        else:
+            self._wait(incident, done.next_at, moment)
+        async_changed(self._hass, None)
+        return sending
+
+    async def acknowledge(self, incident: Incident, by: str | None) -> None:
+        """Stop its reminders and escalation, and show the others who has answered."""
+        if incident.answer and incident.answer.until is None:
+            return
+        line = say("acknowledged_by", name=by or say("somebody"))
+        self._answer(incident, Answer(line=line))
+        self._chronicle.write("acknowledged", incident, by=by)
+        self.review(incident)
+        # Nobody may be escalated to once this is known, even after a crash.
+        await asyncio.gather(self.commit(), self._outbox.flush())
+
+    @callback
+    def snooze(self, incident: Incident, until: float | None, by: str | None) -> None:
+        """Keep it quiet until a time, and then tell it again; or end its snooze."""
+        if until:
+            name = by or say("somebody")
+            line = say("snoozed_by", name=name, time=wording.clock(until))
+            self._answer(incident, Answer(line=line, until=until))
+        elif incident.answer and incident.answer.until:
+            self._answer(incident, replace(incident.answer, until=now()))
+        self.review(incident)
+
+    @callback
+    def end(self, incident: Incident, ending: Ending) -> None:
+        """Close it for a reason that its entities do not show."""
+        if not incident.ending:
+            self.register.end(incident, ending)
+        self.review(incident)
+
+    @callback
+    def shift(self, seconds: float) -> None:
+        """Follow a step of the clock."""
+        for incident in list(self.register.incidents.values()):
+            incident.shift(seconds)
+            self.register.save(incident)
+            self._forget(incident)
+            self.review(incident)
+
+    def _answer(self, incident: Incident, answer: Answer) -> None:
+        incident.answer = answer
+        incident.digests = []
+        self.register.save(incident)
+
+    @callback
+    def _state_changed(self, event: Event[Any]) -> None:
+        entity_id = event.data["entity_id"]
+        for incident in list(self.register.of_entity(entity_id)):
+            # Its state now, which may be newer than the event's, is what counts.
+            if self._observe(incident, entity_id):
+                self.review(incident)
+
+    def _observe(self, incident: Incident, entity_id: str) -> bool:
+        """Note that an entity's match is over, and return whether all of them are."""
+        state = self._hass.states.get(entity_id)
+        is_running = incident.question and incident.question.running
+        if is_running or not incident.match or self._is_closed:
+            return False
+        if state and incident.match.is_over(state):
+            reason = RECOVERED
+            self._note_cleared(incident, entity_id)
+        elif self._is_abandoned(incident, entity_id):
+            reason = REMOVED
+        else:
+            return False
+        self.register.release(incident, entity_id)
+        if incident.entities:
+            return False
+        ending = Ending(reason=reason, at=now())
+        if state and reason == RECOVERED and incident.terms.recovered:
+            fills = {"name": incident.terms.name} | incident.fills
+            fills["state"] = self._home.spoken(entity_id, state.state)
+            ending.text = alerts.fill(incident.terms.recovered, fills)
+        self.register.end(incident, ending)
+        return True
+
+    def _is_abandoned(self, incident: Incident, entity_id: str) -> bool:
+        """Whether an entity will never be seen to recover, or is of no more concern."""
+        if not self._is_started or incident.question:
+            return False
+        if now() - incident.opened_at < DAY:
+            return False
+        if not (state := self._hass.states.get(entity_id)):
+            return True
+        # An edit that leaves it out may be a slip of the pen, so an alarm rings on.
+        trigger = self._roster.triggers.get(incident.trigger_id)
+        is_ringing = incident.terms.critical and not incident.answer
+        if not trigger or is_ringing:
+            return False
+        return not trigger.source.selects(self._hass, state)
+
+    def _note_cleared(self, incident: Incident, entity_id: str) -> None:
+        trigger = self._roster.triggers.get(incident.trigger_id)
+        matters = incident.told and (incident.terms.clear or incident.terms.escalate)
+        if matters and trigger and trigger.cooldown_seconds:
+            self._store.table("recovered", trigger.id)[entity_id] = now()
+
+    def _judge(self, incident: Incident, moment: float) -> None:
+        """Put each alert to the gate, for the record, when its time has come."""
+        for report in incident.unsent(moment):
+            if report.was_judged or not report.is_alert:
+                continue
+            report.was_judged = True
+            decision = self._decide(incident, Form(report.notification, (report,)))
+            # A sensor that flaps past its limits must not fill the logbook.
+            if not report.is_past_limit:
+                self._gate.record_news(report.notification, decision, report.trace)
+            # An alarm is put to it again, for as long as it lasts.
+            if not (decision.is_allowed or incident.terms.critical):
+                incident.reports.remove(report)
+                for other in incident.reports:
+                    other.follows_alert = False
+
+    def _decide(self, incident: Incident, form: Form) -> Decision:
+        return self._gate.judge_news(
+            form.notification,
+            incident.trigger_id,
+            is_critical=incident.terms.critical,
+            needs_grant=form.needs_grant,
+            is_models=not form.reports[-1].is_alert,
+        )
+
+    def _situation(self, incident: Incident) -> Situation:
+        roster = self._roster
+        trigger_id = incident.trigger_id
+        quiet_until = roster.quiet_until(trigger_id)
+        # Until then, a sensor that has recovered may not have said so yet.
+        is_early = not self._is_started
+        question = incident.question
+        return Situation(
+            addresses=self._addresses,
+            allows=lambda form: self._decide(incident, form).is_allowed,
+            is_hushed=is_early or roster.is_hushed(trigger_id),
+            quiet_until=quiet_until.timestamp() if quiet_until else 0,
+            obstacle=roster.obstacle(trigger_id, question.excused)
+            if question
+            else None,
+        )
+
+    def _addresses(self, recipients: Sequence[str]) -> list[str]:
+        return self._recipients.resolve(recipients or self._recipients.default)
+
+    def _carry_out(
+        self, incident: Incident, done: Plan, was_told: list[str], moment: float
+    ) -> asyncio.Task[Delivery] | None:
+        envelope = Envelope(
+            trace=incident.trace,
+            critical=incident.terms.critical,
+            keep=bool(incident.question or incident.storm),
+            pinned=not done.ending,
+        )
+        if incident in self._unsure and self._is_started:
+            self._unsure.remove(incident)
+            incident.in_flight = 0
+            was_told = []
+            if not done.sound_to:
+                withdraws = not incident.shown
+                done = replace(done, shown=incident.shown, withdraws=withdraws)
+                done = replace(done, quietly_to=incident.told)
+        if done.withdraws:
+            self._outbox.withdraw(
+                incident.tag, incident.told, replace(envelope, keep=True)
+            )
+            self._follow(incident, None)
+        if not done.shown:
+            return None
+
+        reports = done.form.reports if done.form else wording.current(incident, moment)
+        if reports and not incident.storm:
+            envelope = replace(
+                envelope, about=reports[-1].about, trace=reports[-1].trace
+            )
+        if done.sound_to and done.spent:
+            envelope = _dated(envelope, done.spent[-1], done)
+        token = incident.new_token() if done.shown.buttons else ""
+        buttons = [replace(button, token=token) for button in done.shown.buttons]
+        shown = replace(done.shown, tag=incident.tag, buttons=buttons)
+        # Fixed words do not wait for the disk.
+        send = partial(self._outbox.send, told=was_told, urgent=_is_fixed(done))
+        sendings = []
+        if done.sound_to:
+            sendings.append(send(shown, done.sound_to, replace(envelope, rings=True)))
+        if done.quietly_to:
+            sendings.append(send(shown, done.quietly_to, envelope))
+        self._follow(incident, sendings)
+        return sendings[0] if sendings else None
+
+    def _follow(
+        self, incident: Incident, sendings: list[asyncio.Task[Delivery]] | None
+    ) -> None:
+        """Keep the incident until the outbox has stored what it was handed."""
+        incident.in_flight += 1
+        self.register.save(incident)
+        self._hass.async_create_task(
+            self._landed(incident, sendings), eager_start=False
+        )
+
+    async def _landed(
+        self, incident: Incident, sendings: list[asyncio.Task[Delivery]] | None
+    ) -> None:
+        await asyncio.gather(*sendings or ())
+        await self._outbox.flush()
+        if incident.in_flight and not self._is_closed:
+            incident.in_flight -= 1
+            self.register.save(incident)
+            if self.register.has(incident) and self.register.is_done(incident):
+                self.review(incident)
+
+    def _announce(self, incident: Incident, ending: Ending) -> None:
+        if incident.told or incident.question:
+            ending.was_announced = True
+            self.register.end(incident, ending)
+            self._outbox.calm(incident.tag)
+            self._chronicle.ended(incident, ending)
+
+    def _wait(self, incident: Incident, next_at: float | None, moment: float) -> None:
+        if incident.entities and (old_at := incident.opened_at + DAY) > moment:
+            next_at = min(next_at or old_at, old_at)
+        if next_at is None:
+            self._forget(incident)
+            return
+        if incident not in self._timers:
+            review = callback(lambda _: self.review(incident, thoroughly=True))
+            self._timers[incident] = Timer(self._hass, review)
+        self._timers[incident].set(dt_util.utc_from_timestamp(next_at + 0.001))
+
+    def _forget(self, incident: Incident) -> None:
+        if timer := self._timers.pop(incident, None):
+            timer.cancel()
+
+
+def _is_fixed(done: Plan) -> bool:
+    return all(report.is_alert for report in done.spent)
+
+
+def _dated(envelope: Envelope, news: Report, done: Plan) -> Envelope:
+    """Let the outbox say when it happened, should it arrive late."""
+    assert done.shown
+    if done.ending and done.shown.priority <= wording.QUIET:
+        return envelope
+    is_planned = news.is_alert and news.send == "first" and not news.needs_match
+    due_at = news.due_at if is_planned else news.happened_at
+    return replace(envelope, happened_at=news.happened_at, due_at=due_at)

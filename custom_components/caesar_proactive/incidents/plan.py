@@ -1,0 +1,375 @@
+"""What each phone should show of an incident now, and whether it sounds.
+
+`plan` is pure. It goes by the facts and the present alone, so the order in which things
+happened cannot matter to it.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from ..delivery.base import Notification
+from . import wording
+from .facts import (
+    ACKNOWLEDGED,
+    CROWDED,
+    RECOVERED,
+    REMOVED,
+    TIMEOUT,
+    Answer,
+    Ending,
+    Incident,
+    Report,
+)
+from .wording import ORDINARY, QUIET, Form
+
+DAY = 24 * 3600
+_FIRST_HOUR = 3600
+_LATER_RING_SECONDS = 1800
+# A rule may read the time or the home, so what it denies is put to it again.
+_DENIED_SECONDS = 60
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Situation:
+    """The home as far as it matters to one incident."""
+
+    addresses: Callable[[Sequence[str]], list[str]]
+    """Gives the addresses of recipients; for none, of the default ones."""
+    allows: Callable[[Form], bool]
+    """Whether the gate lets this go out now."""
+    is_hushed: bool = False
+    """Whether its trigger is off, paused or snoozed."""
+    quiet_until: float = 0
+    storm_until: float = 0
+    """Until when the storm limits let nothing more of it sound."""
+    is_flapping: bool = False
+    """Whether that is because of its own entity."""
+    obstacle: str | None = None
+    """Why its question cannot be approved now."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    """What is to be done now. Whoever is named in neither list is left alone."""
+
+    shown: Notification | None = None
+    sound_to: Sequence[str] = ()
+    quietly_to: Sequence[str] = ()
+    withdraws: bool = False
+    form: Form | None = None
+    """What `shown` is made of, if that is not what was sent before."""
+    spent: Sequence[Report] = ()
+    """The reports that have had their turn, whether or not they go out."""
+    is_anew: bool = False
+    """Whether this is news, so that earlier answers and steps no longer count."""
+    steps: int = 0
+    """How many steps of escalation have been taken then."""
+    is_held: bool = False
+    """Whether something waits for the end of quiet hours."""
+    ending: Ending | None = None
+    next_at: float | None = None
+    """When to look again, if nothing else changes."""
+
+
+def plan(incident: Incident, home: Situation, now: float) -> Plan:
+    """Return what makes the phones agree with the facts."""
+    ending = incident.ending or _lapse(incident, now)
+    if incident.question:
+        found = _for_question(incident, ending, home, now)
+    elif ending:
+        found = _once_over(incident, ending, home, now)
+    else:
+        found = _while_open(incident, home, now)
+    coming = [report.due_at for report in incident.reports]
+    times = (found.next_at, None if ending else expiry(incident), *coming)
+    next_at = min((at for at in times if at and at > now), default=None)
+    return replace(found, ending=ending, next_at=next_at)
+
+
+def note(incident: Incident, done: Plan, now: float) -> None:
+    """Add to the facts that a plan has been carried out."""
+    incident.ending = done.ending
+    for report in done.spent:
+        report.was_sent = True
+    if done.form:
+        incident.body = done.form.notification
+        incident.trace = done.form.reports[-1].trace
+    if done.shown or done.withdraws:
+        incident.shown = done.shown
+    if done.sound_to:
+        incident.told = _union(incident.told, done.sound_to)
+        incident.rang_at = now
+        incident.escalated = done.steps
+        if done.is_anew:
+            incident.told_at = now
+        if not done.ending:
+            incident.answer = None
+    if done.spent:
+        kept = wording.current(incident, now)
+        incident.reports = [
+            one for one in incident.reports if one in kept or not one.was_sent
+        ]
+
+
+def expiry(incident: Incident) -> float | None:
+    """Return when it ends by itself."""
+    if question := incident.question:
+        # Its time starts when it is asked. One that may not be sent has been, at once.
+        asked_at = incident.told_at if incident.reports else incident.opened_at
+        if asked_at is None or question.running:
+            return None
+        return asked_at + question.seconds
+    if incident.match or incident.entities:
+        return None
+    return max([incident.opened_at, *(one.due_at for one in incident.reports)]) + DAY
+
+
+def _lapse(incident: Incident, now: float) -> Ending | None:
+    if (expires_at := expiry(incident)) is None:
+        return None
+    if incident.answer and incident.answer.until is None:
+        return Ending(reason=ACKNOWLEDGED, at=now)
+    return Ending(reason=TIMEOUT, at=now) if now >= expires_at else None
+
+
+def _while_open(incident: Incident, home: Situation, now: float) -> Plan:
+    unsent = incident.unsent(now)
+    is_new = any(not (one.is_reminder or one.follows_alert) for one in unsent)
+    answer = _standing(incident.answer, now)
+    if answer and not is_new:
+        return _update(incident, answer, home, now, next_at=answer.until)
+
+    is_anew = not incident.told or (is_new and bool(incident.answer))
+    steps = 0 if is_anew else _steps_due(incident, home, now)
+    form = _best(incident, home, now) if unsent else None
+    is_louder = bool(
+        form and incident.body and form.notification.priority > incident.body.priority
+    )
+    is_news = is_new or is_louder or any(not one.follows_alert for one in unsent)
+    if is_news or (unsent and is_anew):
+        sound_to = _everybody(incident, home, steps)
+    else:
+        sound_to = _to_ring_again(incident, home, steps, now)
+    if not sound_to:
+        return _update(incident, None, home, now, next_at=_next_ring(incident, home))
+
+    if waiting := _waiting(incident, home, now):
+        if not (answer and incident.body):
+            return waiting
+        # The phones keep their words, but must still learn who has answered those.
+        shown = wording.answered(incident.body, answer.line)
+        told = _quietly(incident, shown, next_at=waiting.next_at)
+        return replace(told, is_held=waiting.is_held)
+    if not (form := form or _best(incident, home, now)):
+        return Plan(next_at=now + _DENIED_SECONDS)
+    shown = wording.while_open(incident, form.notification)
+    others = _outdated(incident, shown)
+    return Plan(
+        shown=shown,
+        sound_to=sound_to,
+        quietly_to=[address for address in others if address not in sound_to],
+        form=form,
+        spent=unsent,
+        is_anew=is_anew,
+        steps=steps,
+    )
+
+
+def _standing(answer: Answer | None, now: float) -> Answer | None:
+    return answer if answer and (answer.until is None or answer.until > now) else None
+
+
+def _best(incident: Incident, home: Situation, now: float) -> Form | None:
+    return next(filter(home.allows, wording.forms(incident, now)), None)
+
+
+def _waiting(incident: Incident, home: Situation, now: float) -> Plan | None:
+    """Return the plan to wait, if nothing of it may sound yet."""
+    if home.quiet_until > now and not incident.terms.critical:
+        return Plan(is_held=True, next_at=home.quiet_until)
+    if home.storm_until > now:
+        return Plan(next_at=home.storm_until)
+    return None
+
+
+def _update(
+    incident: Incident,
+    answer: Answer | None,
+    home: Situation,
+    now: float,
+    next_at: float | None,
+) -> Plan:
+    """Return the plan that only keeps the phones' words true."""
+    unsent = incident.unsent(now)
+    form = _best(incident, home, now) if unsent else None
+    body = form.notification if form else incident.body
+    if not body:
+        return Plan(next_at=next_at)
+    if answer:
+        shown = wording.answered(body, answer.line)
+    else:
+        shown = wording.while_open(incident, body)
+    return _quietly(incident, shown, form=form, spent=unsent, next_at=next_at)
+
+
+def _quietly(
+    incident: Incident,
+    shown: Notification,
+    *,
+    form: Form | None = None,
+    spent: Sequence[Report] = (),
+    next_at: float | None = None,
+) -> Plan:
+    to = _outdated(incident, shown)
+    return Plan(
+        shown=shown if to else None,
+        quietly_to=to,
+        form=form,
+        spent=spent,
+        next_at=next_at,
+    )
+
+
+def _outdated(incident: Incident, shown: Notification) -> list[str]:
+    """Return those who were last sent something else."""
+
+    def gist(one: Notification) -> tuple[object, ...]:
+        return one.title, one.message, one.picture, bool(one.buttons)
+
+    return (
+        [] if incident.shown and gist(incident.shown) == gist(shown) else incident.told
+    )
+
+
+def _steps_due(incident: Incident, home: Situation, now: float) -> int:
+    if home.is_hushed or incident.told_at is None:
+        return incident.escalated
+    waited = now - incident.told_at
+    due = sum(step.after_seconds <= waited for step in incident.terms.escalate)
+    return max(due, incident.escalated)
+
+
+def _everybody(incident: Incident, home: Situation, steps: int) -> list[str]:
+    """Return those who were reached, and those who should have been by now."""
+    terms = incident.terms
+    added = [name for step in terms.escalate[:steps] for name in step.recipients]
+    return _union(
+        incident.told,
+        home.addresses(terms.recipients),
+        home.addresses(added) if added else (),
+    )
+
+
+def _to_ring_again(
+    incident: Incident, home: Situation, steps: int, now: float
+) -> list[str]:
+    """Return those whom a step, the end of a snooze or the interval calls for."""
+    if home.is_hushed or not incident.body:
+        return []
+    taken = incident.terms.escalate[incident.escalated : steps]
+    if taken and all(step.recipients for step in taken) and not incident.answer:
+        return home.addresses([name for step in taken for name in step.recipients])
+    next_ring = _next_ring(incident, home)
+    if taken or incident.answer or (next_ring and next_ring <= now):
+        return _everybody(incident, home, steps)
+    return []
+
+
+def _next_ring(incident: Incident, home: Situation) -> float | None:
+    terms = incident.terms
+    told_at = incident.told_at
+    rang_at = incident.rang_at
+    if home.is_hushed or told_at is None or rang_at is None:
+        return None
+    if incident.escalated < len(terms.escalate):
+        return told_at + terms.escalate[incident.escalated].after_seconds
+    is_audible = any(one.notification.priority > QUIET for one in incident.reports)
+    if not (terms.ring_seconds and is_audible):
+        return None
+    if rang_at + terms.ring_seconds <= told_at + _FIRST_HOUR:
+        return rang_at + terms.ring_seconds
+    return rang_at + max(terms.ring_seconds, _LATER_RING_SECONDS)
+
+
+def _once_over(incident: Incident, ending: Ending, home: Situation, now: float) -> Plan:
+    unsent = incident.unsent(now)
+    form = _best(incident, home, now) if unsent else None
+    body = form.notification if form else incident.body
+    is_anew = any(not (one.is_reminder or one.follows_alert) for one in unsent)
+    answer = None if is_anew else _standing(incident.answer, ending.at)
+    late = [one for one in wording.current(incident, now) if one.due_at > ending.at]
+    late_words = [one.notification for one in late if not one.is_alert]
+    shown = _last_words(incident, ending, answer, body, late_words)
+
+    if incident.told and shown:
+        return _quietly(incident, shown, form=form, spent=unsent)
+    if incident.told:
+        withdraws = incident.terms.clear and ending.reason in (RECOVERED, REMOVED)
+        return Plan(withdraws=withdraws and bool(incident.shown), spent=unsent)
+    is_stale = home.is_flapping and not incident.terms.critical
+    if not (shown and form) or is_stale:
+        return Plan(spent=unsent)
+    # It is over before anybody was told. That is still news, but it does not ring.
+    return _waiting(incident, home, now) or Plan(
+        shown=replace(shown, priority=min(shown.priority, ORDINARY)),
+        sound_to=home.addresses(incident.terms.recipients),
+        form=form,
+        spent=unsent,
+        is_anew=True,
+    )
+
+
+def _last_words(
+    incident: Incident,
+    ending: Ending,
+    answer: Answer | None,
+    body: Notification | None,
+    late_words: list[Notification],
+) -> Notification | None:
+    """Return what stays in the place of news that is over, if anything is to."""
+    terms = incident.terms
+    if not body:
+        return None
+    is_alarm = terms.critical and terms.has_buttons
+    is_known = incident.told or any(one.is_alert for one in incident.reports)
+    if is_alarm and is_known and not answer and ending.reason != CROWDED:
+        return wording.trace(incident, ending, body)
+    if incident.told and ending.text:
+        lines = [ending.text, *(words.message for words in late_words)]
+        return replace(body, message="\n".join(lines), priority=QUIET)
+    if terms.clear and ending.reason in (RECOVERED, REMOVED):
+        if not late_words:
+            return None
+        body = late_words[0]
+    if answer and answer.until is None:
+        return wording.answered(body, answer.line)
+    if not incident.told:
+        return body
+    return replace(body, priority=min(body.priority, QUIET)) if late_words else None
+
+
+def _for_question(
+    incident: Incident, ending: Ending | None, home: Situation, now: float
+) -> Plan:
+    assert incident.question
+    unsent = incident.unsent(now)
+    if ending:
+        return _quietly(incident, wording.concluded(incident, ending), spent=unsent)
+    if incident.question.running or not incident.reports:
+        return Plan()
+    [report] = incident.reports
+    expires_at = expiry(incident) or now + incident.question.seconds
+    shown = wording.asking(incident, report.notification, expires_at, home.obstacle)
+    if incident.told:
+        return _quietly(incident, shown)
+    return _waiting(incident, home, now) or Plan(
+        shown=shown,
+        sound_to=home.addresses(incident.terms.recipients),
+        form=Form(report.notification, (report,)),
+        spent=unsent,
+        is_anew=True,
+    )
+
+
+def _union(*groups: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(address for group in groups for address in group))

@@ -1,0 +1,134 @@
+"""The words in an incident's place on the phone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from homeassistant.util import dt as dt_util
+
+from ..const import PANEL_PATH
+from ..delivery.base import Button, Notification
+from ..util.clock import local
+from ..util.words import say
+from .facts import RECOVERED, Ending, Incident, Report
+
+SILENT = 1
+QUIET = 2
+ORDINARY = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """One way to say what is due, for the gate to judge."""
+
+    notification: Notification
+    reports: tuple[Report, ...]
+    """Those that it carries; the model's words are last."""
+
+    @property
+    def needs_grant(self) -> bool:
+        """Whether the policy must allow `notify` for it."""
+        return any(report.needs_grant for report in self.reports)
+
+
+def run_link(decision_id: str) -> str:
+    """Return the path of a run's page."""
+    return f"/{PANEL_PATH}/run/{decision_id}"
+
+
+def clock(epoch: float) -> str:
+    """Return a time as the household reads it."""
+    return local(dt_util.utc_from_timestamp(epoch))
+
+
+def current(incident: Incident, now: float) -> list[Report]:
+    """Return the newest alert that is due, and the newest words that came after it."""
+    alert = words = None
+    for report in incident.due(now):
+        if report.is_alert:
+            alert = report
+            words = None
+        else:
+            words = report
+    return [report for report in (alert, words) if report]
+
+
+def forms(incident: Incident, now: float) -> Iterator[Form]:
+    """Yield the ways to say it, the best first."""
+    reports = current(incident, now)
+    if len(reports) == 2:
+        alert, words = (report.notification for report in reports)
+        both = replace(words, priority=max(alert.priority, words.priority))
+        if incident.terms.critical:
+            message = f"{alert.message}\n{words.message}"
+            both = replace(both, title=alert.title, message=message)
+        yield Form(both, tuple(reports))
+    for report in reports if incident.terms.critical else reversed(reports):
+        yield Form(report.notification, (report,))
+
+
+def while_open(incident: Incident, body: Notification) -> Notification:
+    """Return news that nobody has answered."""
+    if not incident.terms.has_buttons:
+        return body
+    return replace(body, buttons=_buttons(incident, "acknowledge", "snooze"))
+
+
+def answered(body: Notification, line: str) -> Notification:
+    """Return news that says who has it."""
+    return replace(body, message=f"{line}\n{body.message}", priority=SILENT)
+
+
+def trace(incident: Incident, ending: Ending, body: Notification) -> Notification:
+    """Return what is left of an alarm that nobody answered."""
+    key = f"trace_{ending.reason}"
+    if ending.reason == RECOVERED and incident.storm:
+        key = "trace_storm"
+    what = say(
+        key,
+        name=incident.fills.get("name", incident.terms.name),
+        state=incident.fills.get("was", ""),
+        start=clock(incident.opened_at),
+        end=clock(ending.at),
+    )
+    lines = (ending.text, what, say("trace_alarm", message=body.message))
+    return replace(body, message="\n".join(filter(None, lines)), priority=QUIET)
+
+
+def asking(
+    incident: Incident, body: Notification, expires_at: float, obstacle: str | None
+) -> Notification:
+    """Return a question that waits."""
+    assert incident.question
+    text = say("question", call=incident.question.summary, time=clock(expires_at))
+    return replace(
+        body,
+        message=f"{text}\n{obstacle}" if obstacle else text,
+        buttons=_buttons(incident, "approve", "reject"),
+    )
+
+
+def concluded(incident: Incident, ending: Ending) -> Notification:
+    """Return what became of a question."""
+    assert incident.question
+    call = incident.question.summary
+    return Notification(
+        tag=incident.tag,
+        title=incident.terms.name,
+        message=ending.text or say(f"approval_{ending.reason}", call=call),
+        priority=ORDINARY if ending.needs_attention else SILENT,
+        link=run_link(incident.trace.decision_id),
+    )
+
+
+def _buttons(incident: Incident, *answers: str) -> list[Button]:
+    """Return buttons. They get their token as they are sent."""
+    kind = "approval" if incident.question else "incident"
+    return [
+        Button(
+            label=say(f"button_{answer}"),
+            path=f"{kind}/{incident.id}/{answer}",
+            token="",
+            for_admins=bool(incident.question),
+        )
+        for answer in answers
+    ]

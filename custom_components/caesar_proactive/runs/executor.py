@@ -1,0 +1,228 @@
+"""Take every call the same way: judge, store the intent, ask or act, read back."""
+
+from dataclasses import replace
+
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.json import json_dumps
+from homeassistant.util import dt as dt_util
+
+from ..audit.bus import Audit
+from ..audit.record import WORDS, Record
+from ..brains.reply import Call
+from ..delivery.base import Notification
+from ..delivery.outbox import Delivery
+from ..errors import RunError, ToolError
+from ..incidents.news import News
+from ..incidents.receipts import Receipts
+from ..policy.model import Decision, Kind, Verdict
+from ..sources.base import Trigger
+from ..sources.roster import Roster
+from ..tools.base import Caller, Input, Result, Status
+from ..tools.call_descriptions import describe
+from ..tools.gate import Gate, Resolved, denial
+from ..tools.home import Home
+from ..util.loop import finish
+from ..util.store import is_in_doubt
+from ..util.words import say
+from .questions import Questions
+from .run import Run, RunStatus
+from .store import RunStore
+
+MAX_MESSAGES = 5
+_PRETENDED = "This is a dry run, so nothing happened. Go on as if it had worked."
+
+
+class Executor:
+    """Carries out the calls of any run, whoever drives it."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        audit: Audit,
+        home: Home,
+        roster: Roster,
+        gate: Gate,
+        runs: RunStore,
+        questions: Questions,
+        news: News,
+        receipts: Receipts,
+    ) -> None:
+        self._hass = hass
+        self._audit = audit
+        self._home = home
+        self._roster = roster
+        self._gate = gate
+        self._runs = runs
+        self._questions = questions
+        self._news = news
+        self._receipts = receipts
+
+    async def call(
+        self, run: Run, trigger: Trigger, call: Call, *, is_echo: bool = False
+    ) -> Result:
+        """Carry a call out if the policy allows it, and note the result in the run."""
+        result = Result(call)
+        run.results.append(result)
+        try:
+            resolved = await self._gate.resolve(call, trigger)
+        except ToolError as err:
+            return result.end(Status.INVALID, str(err))
+        given = resolved.request.input
+        if resolved.tool.kind is Kind.SERVICE and _was_done(given, run):
+            text = "This was done already, so it was not run again."
+            return result.end(Status.INVALID, text)
+        if is_echo:
+            resolved = replace(resolved, refusal=denial("echo"))
+        elif run.approval_id and given != call.input:
+            resolved = replace(resolved, refusal=denial("target"))
+        result.call = replace(call, input=given)
+        result.entities = resolved.request.entities
+        result.is_action = resolved.tool.kind is Kind.SERVICE
+
+        result.decision = self._decide(run, trigger, resolved)
+        await self._store_intent(run, trigger, resolved, result)
+        if result.is_pending:
+            return await self._ask(run, trigger, result)
+        if not run.dry_run:
+            self._gate.record(result.call, result.decision, run.trace)
+        if not result.decision.is_allowed:
+            reason = result.decision.reason
+            why = f": {reason}" if reason else "."
+            text = f"Denied by the rule {result.decision.rule}{why}"
+            return result.end(Status.DENIED, text)
+
+        result.status = Status.RUNNING
+        self._show(run)
+        work = self._carry_out(run, trigger, resolved, result)
+        # It outlives the run: a script must not stop halfway with the valve open.
+        return await (finish(self._hass, work) if result.is_action else work)
+
+    async def send_receipt(self, run: Run) -> Record:
+        """Tell what a run has done, now that its driver has finished with it."""
+        record = self._runs.show(run)
+        if not run.dry_run:
+            messages = [message for _, message in run.notified]
+            await self._receipts.send(record, run.trace, messages)
+        return record
+
+    def _decide(self, run: Run, trigger: Trigger, resolved: Resolved) -> Decision:
+        """Judge by the policy and the trigger as they are now."""
+        if resolved.refusal:
+            return resolved.refusal
+        if resolved.tool.kind is Kind.SERVICE:
+            if not run.dry_run and self._roster.stopped_by(trigger.id, run.excused):
+                return denial("trigger_stopped")
+            if "restored" in run.occurrence.cause:
+                return denial("restored")
+            if is_in_doubt(self._hass):
+                return denial("store_damaged")
+        present = self._roster.triggers.get(trigger.id, trigger)
+        decision = self._gate.decide(resolved, present)
+        if run.approval_id and decision.verdict is Verdict.REQUIRE_CONFIRM:
+            return replace(decision, verdict=Verdict.ALLOW, reason="approved")
+        return decision
+
+    async def _store_intent(
+        self, run: Run, trigger: Trigger, resolved: Resolved, result: Result
+    ) -> None:
+        assert result.decision
+        has_effect = resolved.tool.has_effect or result.is_pending
+        # An approved call's intent is stored with its question.
+        if not has_effect or run.dry_run or run.approval_id:
+            return
+        if result.decision.verdict is Verdict.DENY:
+            return
+        act = None
+        if result.is_action and not result.is_pending:
+            act = describe(self._home, result.call, result.entities)
+        if await self._runs.intend(run, act):
+            # The trigger or the policy may have changed while the disk was at work.
+            result.decision = self._decide(run, trigger, resolved)
+        else:
+            result.decision = denial("disk")
+
+    async def _ask(self, run: Run, trigger: Trigger, result: Result) -> Result:
+        asked = "would be asked" if run.dry_run else "has been asked"
+        result.end(Status.PENDING, f"The owner {asked}. Do not ask again.")
+        if run.dry_run:
+            return result
+        # The answer may come before the run ends, and needs its record.
+        self._runs.show(run)
+        # In a task of its own, so that a timeout leaves no question half asked.
+        asking = self._questions.ask(run, trigger, result)
+        if rule := await finish(self._hass, asking):
+            result.decision = denial(rule)
+            self._gate.record(result.call, result.decision, run.trace)
+            result.end(Status.DENIED, f"Denied: {result.decision.reason}.")
+        return result
+
+    async def _carry_out(
+        self, run: Run, trigger: Trigger, resolved: Resolved, result: Result
+    ) -> Result:
+        tool = resolved.tool
+        try:
+            if tool.message:
+                text = await self._tell(run, trigger, tool.message(result.call.input))
+            elif run.dry_run and not (tool.kind is Kind.READ or tool.is_harmless):
+                text = _PRETENDED
+            else:
+                text = await self._gate.carry_out(resolved, Caller(trigger, run.trace))
+            result.end(Status.DONE, text)
+        except ToolError as err:
+            result.end(Status.FAILED, str(err))
+            if result.is_action:
+                call = result.call
+                self._audit.write(
+                    "tool.failed", run.trace, tool=call.tool, input=call.input
+                )
+        if run.status is RunStatus.ENDING:
+            await self._receipts.update(self._runs.show(run))
+        else:
+            self._show(run)
+        return result
+
+    async def _tell(self, run: Run, trigger: Trigger, words: Notification) -> str:
+        key = (words.title, words.message)
+        number = len(run.notified)
+        if key in run.notified:
+            return "This was sent already."
+        if number == MAX_MESSAGES:
+            raise RunError(say("run_notifications", limit=MAX_MESSAGES))
+        # Noted first: it is on its way even if the run is cut off now.
+        run.notified[key] = Delivery(delivered=run.dry_run)
+        if run.dry_run:
+            return "This is a dry run, so it was not sent. Do not send it again."
+        slot = run.approval_id or number
+        words = replace(
+            words,
+            tag=run.trace.tag(slot),
+            link=trigger.click,
+            picture=None if number else run.picture,
+        )
+        sent = run.notified[key] = await self._news.tell(
+            self._roster.triggers.get(trigger.id, trigger),
+            run.trace,
+            run.occurrence,
+            words,
+            about=f"{WORDS}-{slot}",
+            is_first=slot == 0,
+        )
+        if not sent.delivered:
+            return "Not delivered yet. Do not send it again."
+        now = dt_util.now().isoformat(timespec="seconds")
+        return json_dumps({"delivered_at": now, "id": sent.id})
+
+    def _show(self, run: Run) -> None:
+        if not run.approval_id:
+            self._runs.show_soon(run)
+
+
+def _was_done(given: Input, run: Run) -> bool:
+    """Whether the run has carried this action out, on these entities at least."""
+    same = [
+        done.call.input["target"].get("entity_id", ())
+        for done in run.service_calls
+        if done.status in (Status.DONE, Status.FAILED)
+        and all(done.call.input[key] == given[key] for key in ("service", "data"))
+    ]
+    return bool(same) and set().union(*same) >= {*given["target"].get("entity_id", ())}
