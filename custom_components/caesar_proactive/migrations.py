@@ -104,7 +104,7 @@ def _incident_from_2(old: Json) -> Json:
         "trace": old["trace"],
         "about": "question" if asked else "alert",
         "notification": words,
-        "happened_at": opened_at,
+        "happened_at": now if is_owed and is_told else opened_at,
         "due_at": max(owed["at"], opened_at) if owed else opened_at,
         "send": "first",
         "was_judged": True,

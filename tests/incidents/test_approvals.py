@@ -186,7 +186,6 @@ async def test_an_approval_dies_with_its_trigger(home):
     approval_id = await ask(home)
     home.write("triggers.yaml", [])
     await home.reload()
-    await home.action("approve", approval_id=approval_id)
     await assert_closed(home, approval_id, "Its trigger is gone")
     assert state(home) == "off"
 

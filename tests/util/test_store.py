@@ -218,3 +218,46 @@ async def test_the_stores_of_format_1_open_whole(home, stores):
     *_, first = hub.history.newest()
     details = await hub.history.details(first.decision_id)
     assert details["calls"][0]["verdict"] == "require_confirm"
+
+
+def test_a_bad_byte_anywhere_costs_a_line_at_most_and_is_noticed(tmp_path):
+    journal = Journal(path := tmp_path / "rows", [])
+    journal.write({"a": b'"one"', "b": b"22"})
+    journal.write({"c": b"true"})
+    whole, rows = path.read_bytes(), {"a": "one", "b": 22, "c": True}
+    # Without its last byte, a write is merely unfinished.
+    for at in range(len(whole) - 1):
+        for byte in {*b"\xff7x"} - {whole[at]}:
+            path.write_bytes(whole[:at] + bytes([byte]) + whole[at + 1 :])
+            found = (again := Journal(path, [])).read()
+            lost = 2 if whole[at : at + 1] == b"\n" else 1
+            assert len(rows.items() & found.items()) >= len(rows) - lost, at
+            assert again.is_damaged or rows.items() <= found.items(), at
+
+
+async def test_a_damaged_line_ends_no_alarm_and_lets_nothing_act(
+    hass, home, stores, issue_registry
+):
+    alarm = LEAK | {"to": "wet", "critical": True}
+    await home.set("sensor.leak", "dry")
+    await furnish(home, triggers=[alarm, hook(allowed_services=["input_boolean.*"])])
+    await home.set("sensor.leak", "wet")
+    await home.advance(1)
+    off = {"entity_id": "switch.caesar_hook"}
+    await hass.services.async_call("switch", "turn_off", off, blocking=True)
+    await home.stop()
+    path = stores / "state"
+    path.write_bytes(path.read_bytes().replace(b"switched_on", b"switch\xffd_on"))
+
+    for _ in range(2):
+        await home.restart()
+    await home.advance(301)
+    assert [one.get("message") for one in await home.phone()].count("Wet.") == 2
+    await run(home, act())
+    assert (state(home), home.payloads("tool.denied")[-1]["rule"]) == (
+        "off",
+        "store_damaged",
+    )
+    issue_registry.async_delete(DOMAIN, "store_damaged:state")
+    await run(home, act())
+    assert state(home) == "on"

@@ -139,6 +139,7 @@ class Home(RuleBasedStateMachine):
             )
             incident = self.register.open(new)
         run["names"][name] = None
+        run["last"] = self.now
         names = ", ".join(run["names"])
         if not (incident.storm or incident.told):
             incident.fills = {"name": names, "was": "wet"}
@@ -163,7 +164,7 @@ class Home(RuleBasedStateMachine):
         if speaks and not incident.storm:
             text = f"Words about {' '.join(run['names'])}"
             words = self.report(key, "words-0", text, priority, self.now)
-            reports.add_words(incident, words)
+            reports.add_words(incident, replace(words, happened_at=run["last"]))
             self.review(incident)
         incident = self.register.leave(key)
         is_unheard = ran and mood != "quiet" and not speaks

@@ -110,6 +110,9 @@ class Week:
 
     def as_push(self, phone, raw):
         data, at = raw["data"], now()
+        # What is said about the alarm itself is no alarm.
+        if data["tag"].endswith(("blind", "silenced")):
+            return Push(at, phone, "notice", "A notice")
         if raw["message"] == "clear_notification":
             return Push(at, phone, data["tag"], None)
         if phone == ANNA:
@@ -119,13 +122,8 @@ class Week:
             priority = CHANNELS[data.get("channel")]
             shown = self.oracle.screens.get((phone, data["tag"]))
             is_silent = data["alert_once"] and bool(shown and shown.message)
-        # What is said about the alarm itself is no alarm.
-        is_notice = data["tag"].endswith(("blind", "silenced"))
-        message = "A notice" if is_notice else raw["message"]
-        if is_notice:
-            return Push(at, phone, "notice", message)
         sounds = priority > 2 and not is_silent
-        return Push(at, phone, data["tag"], message, priority, sounds)
+        return Push(at, phone, data["tag"], raw["message"], priority, sounds)
 
     async def sense(self, name=None, state=None):
         name = name or self.random.choice(SENSORS[: self.random.choice([2, 8])])
@@ -153,7 +151,7 @@ class Week:
 
     async def answer(self):
         places = [place for place, actions in self.buttons.items() if actions]
-        if not places or now() < self.oracle.outage_ended + 200:
+        if not places or "outage" in self.oracle.obstacles:
             return
         place, which = self.random.choice(places), self.random.choice([0, 0, 1])
         self.log.append((place, which))
@@ -208,6 +206,10 @@ class Week:
         relay = self.family.relay
         await (relay.start() if is_down else relay.stop())
         self.oracle.obstruct("outage", not is_down, now())
+        if is_down:
+            # What waits is tried again in this time. A jump would make that look late.
+            await self.settle()
+            await self.home.advance(125, settle=False)
 
     async def rule(self):
         self.oracle.limit = 8 - self.oracle.limit

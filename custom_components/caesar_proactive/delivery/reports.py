@@ -43,7 +43,8 @@ class Reports:
         self._outages: dict[str, issues.Outage] = {}
         self._lost = lost
         """Why an address has lost a message, until it takes one again."""
-        self._unheard: set[str] = set()
+        self._unheard: dict[str, str] = {}
+        """By tag, the words that Home Assistant shows for want of a phone."""
 
     @callback
     def reach(self, pending: PendingNotification, reach: str) -> None:
@@ -98,7 +99,7 @@ class Reports:
             self._lost[pending.address] = str(pending.error or reason)
         if _is_unheard(pending):
             self._show(pending)
-            self._unheard.discard(pending.notification.tag)
+            self._unheard.pop(pending.notification.tag, None)
 
     @property
     def has_unheard(self) -> bool:
@@ -129,11 +130,13 @@ class Reports:
                     spent[self._name(one.address)] = str(one.error)
                 if _is_unheard(one):
                     unheard[one.notification.tag] = one
-        for tag in self._unheard - unheard.keys():
+        for tag in self._unheard.keys() - unheard.keys():
             persistent_notification.async_dismiss(self._hass, f"{DOMAIN}_{tag}")
-        for tag in unheard.keys() - self._unheard:
-            self._show(unheard[tag])
-        self._unheard, self.has_trouble = set(unheard), bool(late or spent or unheard)
+        for tag, one in unheard.items():
+            if self._unheard.get(tag) != one.notification.message:
+                self._show(one)
+        self._unheard = {tag: one.notification.message for tag, one in unheard.items()}
+        self.has_trouble = bool(late or spent or unheard)
         issues.async_sync(self._hass, "quota_reached", spent)
         problems = {self._name(address): why for address, why in late.items()}
         if problems != self.problems:

@@ -10,6 +10,7 @@ from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util import dt as dt_util
 
 from ..const import DOMAIN, HUB_ID, NEXT_RUN_KEY
+from ..runs.run import RunStatus
 from ..sources.base import Trigger
 from ..util.loop import SIGNAL_ADDED, async_changed
 from .intake import Shared
@@ -72,7 +73,7 @@ class TriggerManager:
             runtime = self.runtimes[trigger_id]
             await runtime.update(None)
             if trigger_id not in ids:
-                self._shared.follower.inherit(trigger_id, new)
+                self._hand_over(trigger_id, new)
             # An id that goes as another comes may only be misspelt.
             if is_sound and not new:
                 runtime.remove()
@@ -83,6 +84,15 @@ class TriggerManager:
                 # Arming hundreds in one go would freeze the home.
                 await asyncio.sleep(0)
         self._sync_devices(() if is_sound else self.runtimes)
+
+    def _hand_over(self, trigger_id: str, heirs: list[Trigger]) -> None:
+        """Let incidents, and the runs that they wait for, follow a change of id."""
+        shared = self._shared
+        shared.follower.inherit(trigger_id, heirs)
+        for run in shared.runs.find(trigger_id, RunStatus.WAITING):
+            incident = shared.incidents.register.of_run(run.id)
+            if incident and incident.trigger_id != trigger_id:
+                shared.runs.move(run, incident.trigger_id)
 
     def _is_new(self, trigger_id: str) -> bool:
         runtime = self.runtimes.get(trigger_id)

@@ -1,6 +1,7 @@
 """One trigger id at work: whether it is armed, and its source attached."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime
 import logging
 from typing import Any
@@ -98,6 +99,8 @@ class TriggerRuntime:
             self.settings["absent_since"] = absent_since
         if trigger and self.is_alarm != (trigger.critical and trigger.enabled):
             self.settings["is_alarm"] = not self.is_alarm
+        if not trigger and self.is_alarm:
+            self._forget_fires()
         self._snooze.set(self.snoozed_until)
         self.intake.use(trigger)
         self._shared.roster.holds[self.id] = self.holds
@@ -266,6 +269,7 @@ class TriggerRuntime:
     async def _attach(self, trigger: Trigger, wanted: object) -> None:
         if self.armed:
             self._recall(trigger.source.memory_key)
+            self._take_recoveries()
         else:
             self._shared.scheduler.drop(self.id, "paused")
             # What happens from now on must never fire later. Reminders only pause.
@@ -280,6 +284,21 @@ class TriggerRuntime:
             self._detach = detach
         elif detach:
             detach()
+
+    def _forget_fires(self) -> None:
+        """Have an alarm look anew at each match that holds, once it is mended."""
+        for entity_id, watch in self.watches.items():
+            watch.fired_at = None
+            self.watches.save(entity_id)
+
+    def _take_recoveries(self) -> None:
+        """Forget each match that has ended unseen, so that a new one fires."""
+        for entity_id, at in self._shared.store.table("recovered", self.id).items():
+            watch = self.watches.get(entity_id)
+            if watch and watch.since and watch.since < at:
+                self.watches[entity_id] = replace(
+                    watch, value=None, since=None, fired_at=None
+                )
 
     def _let_go(self) -> None:
         if self._detach:

@@ -247,8 +247,9 @@ class Incidents:
     def _note_cleared(self, incident: Incident, entity_id: str) -> None:
         trigger = self._roster.triggers.get(incident.trigger_id)
         matters = incident.told and (incident.terms.clear or incident.terms.escalate)
-        if matters and trigger and trigger.cooldown_seconds:
-            self._store.table("recovered", trigger.id)[entity_id] = now()
+        # A trigger with a typo has not seen it, and needs to know once it is mended.
+        if not trigger or (matters and trigger.cooldown_seconds):
+            self._store.table("recovered", incident.trigger_id)[entity_id] = now()
 
     def _judge(self, incident: Incident, moment: float) -> None:
         """Put each alert to the gate, for the record, when its time has come."""

@@ -118,7 +118,7 @@ class News:
             trace=trace,
             about=about,
             notification=words,
-            happened_at=seen.at.timestamp(),
+            happened_at=_happened_at(seen),
             due_at=now(),
             is_reminder=is_first and _is_reminder(seen),
             needs_grant=True,
@@ -220,7 +220,7 @@ class News:
             trace=trace,
             about=ALERT,
             notification=self._alerts.notification(trigger, seen, kind, fills),
-            happened_at=seen.at.timestamp(),
+            happened_at=_happened_at(seen),
             due_at=due_at,
             send=kind.send,
             is_reminder=_is_reminder(seen),
@@ -280,6 +280,10 @@ class News:
         incident.reports.append(alert)
         self._register.save(incident)
         self._incidents.review(incident)
+
+
+def _happened_at(seen: Occurrence) -> float:
+    return (seen.others[-1] if seen.others else seen).at.timestamp()
 
 
 def _is_reminder(seen: Occurrence) -> bool:

@@ -134,7 +134,8 @@ def _lapse(incident: Incident, now: float) -> Ending | None:
 
 def _while_open(incident: Incident, home: Situation, now: float) -> Plan:
     unsent = incident.unsent(now)
-    is_new = any(not (one.is_reminder or one.follows_alert) for one in unsent)
+    unheard = _unheard(incident, unsent)
+    is_new = any(not report.is_reminder for report in unheard)
     answer = _standing(incident.answer, now)
     if answer and not is_new:
         return _update(incident, answer, home, now, next_at=answer.until)
@@ -145,8 +146,7 @@ def _while_open(incident: Incident, home: Situation, now: float) -> Plan:
     is_louder = bool(
         form and incident.body and form.notification.priority > incident.body.priority
     )
-    is_news = is_new or is_louder or any(not one.follows_alert for one in unsent)
-    if is_news or (unsent and is_anew):
+    if unheard or is_louder or (unsent and is_anew):
         sound_to = _everybody(incident, home, steps)
     else:
         sound_to = _to_ring_again(incident, home, steps, now)
@@ -173,6 +173,14 @@ def _while_open(incident: Incident, home: Situation, now: float) -> Plan:
         is_anew=is_anew,
         steps=steps,
     )
+
+
+def _unheard(incident: Incident, unsent: list[Report]) -> list[Report]:
+    """Return those that call for a sound. The rest add to what somebody was told."""
+    told_at = incident.told_at or 0
+    return [
+        one for one in unsent if one.happened_at > told_at and not one.follows_alert
+    ]
 
 
 def _standing(answer: Answer | None, now: float) -> Answer | None:
@@ -295,7 +303,7 @@ def _once_over(incident: Incident, ending: Ending, home: Situation, now: float) 
     unsent = incident.unsent(now)
     form = _best(incident, home, now) if unsent else None
     body = form.notification if form else incident.body
-    is_anew = any(not (one.is_reminder or one.follows_alert) for one in unsent)
+    is_anew = any(not report.is_reminder for report in _unheard(incident, unsent))
     answer = None if is_anew else _standing(incident.answer, ending.at)
     late = [one for one in wording.current(incident, now) if one.due_at > ending.at]
     late_words = [one.notification for one in late if not one.is_alert]

@@ -205,12 +205,13 @@ class Register:
             if found.is_held:
                 held.add(incident)
 
+        if found.sound_to:
+            self._allowance.spend(incident, now)
         has_changed = found.shown or found.spent or found.withdraws
         if has_changed or found.ending is not incident.ending:
             note(incident, found, now)
             self.save(incident)
         if found.sound_to:
-            self._allowance.spend(incident, now)
             self._settle(incident)
             # What has been sent may call for a next step.
             found = replace(found, next_at=plan(incident, home, now).next_at)

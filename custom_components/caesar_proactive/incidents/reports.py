@@ -54,7 +54,7 @@ def add_words(incident: Incident, words: Report) -> None:
         else:
             incident.reports.remove(alert)
             alert = None
-    words.follows_alert = words.follows_alert or alert is not None
+    words.follows_alert = alert is not None
     incident.reports.append(words)
 
 

@@ -12,6 +12,8 @@ MINUTE = 60
 PER_TRIGGER = 10
 PER_ENTITY = 5
 _MAX_NAMES = 8
+# In place of an entity: the one message that a minute has on top of its limit.
+_THE_REST = "*"
 
 type Sounding = tuple[float, str | None]
 """When a trigger sounded, and about which entity."""
@@ -24,10 +26,11 @@ class Allowance:
         self._sounded = sounded
 
     def spend(self, incident: Incident, now: float) -> None:
-        """Count that an incident has sounded."""
+        """Count that an incident is about to sound."""
         if not incident.question:
+            about = _THE_REST if _is_the_rest(incident) else incident.subject
             recent = self._recent(incident.trigger_id, now)
-            self._sounded[incident.trigger_id] = [*recent, (now, incident.subject)]
+            self._sounded[incident.trigger_id] = [*recent, (now, about)]
 
     def move(self, trigger_id: str, heir: str) -> None:
         """Count a trigger's soundings under its new id."""
@@ -48,10 +51,10 @@ class Allowance:
         """Return when its trigger may next sound."""
         if incident.question:
             return 0
-        times = [at for at, _ in self._recent(incident.trigger_id, now)]
-        if incident.storm:
-            # One more than the limit, for the message that stands for the rest.
-            return _free_at(times, PER_TRIGGER + 1)
+        recent = self._recent(incident.trigger_id, now)
+        if _is_the_rest(incident):
+            return _free_at([at for at, about in recent if about == _THE_REST], 1)
+        times = [at for at, about in recent if about != _THE_REST]
         is_past_limit = _is_past_limit(incident, now) and not incident.subject
         return _free_at(times, 1 if is_past_limit else PER_TRIGGER)
 
@@ -68,6 +71,10 @@ class Allowance:
     def _recent(self, trigger_id: str, now: float) -> list[Sounding]:
         sounded = self._sounded.get(trigger_id, ())
         return [one for one in sounded if 0 <= now - one[0] < MINUTE]
+
+
+def _is_the_rest(incident: Incident) -> bool:
+    return bool(incident.storm and not incident.told)
 
 
 def _is_past_limit(incident: Incident, now: float) -> bool:

@@ -93,6 +93,13 @@ class RunStore:
         self._store.table("job", run.trigger_id).save(run.id)
 
     @callback
+    def move(self, run: Run, trigger_id: str) -> None:
+        """Give a waiting run to its trigger's new id."""
+        del self._store.table("job", run.trigger_id)[run.id]
+        run.trace = replace(run.trace, trigger_id=trigger_id)
+        self._store.table("job", trigger_id)[run.id] = run
+
+    @callback
     def remove(self, run: Run) -> None:
         """Forget a run."""
         del self._store.table("job", run.trigger_id)[run.id]

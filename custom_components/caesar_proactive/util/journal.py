@@ -75,7 +75,7 @@ class Journal:
         size = self._size
         self._size = None
         if size is None or self._is_bloated(size) or not self.path.exists():
-            head = b'{"version":%d,"data":{}}\n' % self._version
+            head = _line({"version": b"%d" % self._version, "data": b"{}"})
             whole = head + b"".join(_line({k: row}) for k, row in self._rows.items())
             self.path.parent.mkdir(parents=True, exist_ok=True)
             write_utf8_file_atomic(str(self.path), whole, private=True, mode="wb")
@@ -89,19 +89,21 @@ class Journal:
 
     def _head(self, text: str) -> tuple[int, Json, str]:
         """Return the version, the rows that stand with it, and the further lines."""
+        first, _, rest = text.partition("\n")
+        if _is_garbled(first):
+            self.is_damaged = True
+            return self._version, {}, rest
         try:
             head, end = json.JSONDecoder().raw_decode(text)
             return head["version"], head["data"], text[end:]
         except ValueError, KeyError, TypeError:
             self.is_damaged = True
-            first, _, rest = text.partition("\n")
             named = _VERSION.search(first)
             return int(named[1]) if named else self._version, {}, rest
 
     def _changes(self, line: str) -> Json:
-        summed = _SUMMED.fullmatch(line)
         try:
-            if summed and crc32(summed[1].encode()) != int(summed[2]):
+            if _is_garbled(line):
                 raise ValueError("Its checksum is wrong")
             changes = dict(json.loads(line))
         except ValueError, TypeError:
@@ -117,6 +119,11 @@ class Journal:
         # A large row is a body that will soon be gone, and is not worth copying.
         patience = 64 * _MIB if max(live, default=0) > _LARGE_ROW else 0
         return size > 4 * sum(live) + patience
+
+
+def _is_garbled(line: str) -> bool:
+    summed = _SUMMED.fullmatch(line)
+    return bool(summed and crc32(summed[1].encode()) != int(summed[2]))
 
 
 def _line(rows: Mapping[str, bytes | None]) -> bytes:
