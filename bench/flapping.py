@@ -43,7 +43,7 @@ async def run() -> None:
         aiohttp.request("GET", f"{ntfy.url}/{TOPIC}/json") as phone,
     ):
         await _measure(hass, client, phone.content)
-        sent = [one["message"] for one in await ntfy.messages(TOPIC)]
+        sent = [one.get("message") for one in await ntfy.messages(TOPIC)]
         print(f"  the flapping sensor's alerts: {sent.count('Flap')}")
 
 

@@ -38,7 +38,7 @@ async def run() -> None:
         await home.do(_save, triggers)
         brain.say(guesses)
         for name, work in _WORK.items():
-            stall = await home.do(_stall, work)
+            stall = await home.do(longest_stall, work)
             target = LOADING_MS if work is _load else TARGET_MS
             verdict = "met" if stall <= target else "MISSED"
             print(f"  {name:36}{stall:4.0f} ms; at most {target}: {verdict}")
@@ -90,9 +90,10 @@ _WORK = {
 }
 
 
-async def _stall(
+async def longest_stall(
     hass: HomeAssistant, work: Callable[[HomeAssistant], Awaitable[None]]
 ) -> float:
+    """Return in milliseconds the longest that the loop was kept busy by some work."""
     longest = 0.0
 
     async def tick() -> None:

@@ -50,15 +50,23 @@ async def run() -> None:
         sensors = {ours: cycle(_SENSORS), theirs: cycle(_SENSORS)}
 
         async def measure(home: Home) -> float:
+            # Drying leaves the last alarm's trace, which is not what is timed.
+            await home.do(_dry, sensor := next(sensors[home]))
             (pushes := relay.pushes["ada"]).clear()
-            start = await home.do(leak, next(sensors[home]))
+            relay.counted.clear()
+            start = await home.do(leak, sensor)
             await asyncio.sleep(0.03)
             await home.do(settle)
             return float(pushes[0]["at"] - start) * 1000
 
         sides = (partial(measure, home) for home in (ours, theirs))
         mine, other = await in_turns(ROUNDS, *sides)
-    report("state change to a push", "ms", mine, other, 1.5)
+    report("state change to a push", "ms", mine, other, 1.3)
+
+
+async def _dry(hass: HomeAssistant, entity_id: str) -> None:
+    hass.states.async_set(entity_id, "off")
+    await settle(hass)
 
 
 async def _add_phone(hass: HomeAssistant, registration: Json) -> None:

@@ -28,6 +28,7 @@ _ACTS = {"prompt": "Act.", "allowed_services": [_SERVICE]}
 _CRITICAL = {
     "prompt": "Tell.",
     "critical": True,
+    "ring_seconds": 20,
     "alert": {"message": "{name}", "priority": 5},
     "recipients": ["ntfy", *(f"notify.mobile_app_{name}" for name in PHONES[:-1])],
     "escalate": [{"after_seconds": 6, "recipients": f"notify.mobile_app_{PHONES[-1]}"}],

@@ -14,7 +14,7 @@ from .hass_client import Json
 
 PHONES = ("ada", "ben", "cleo")
 """The last one is told only by escalation."""
-# A push that was under way as somebody answered is no escalation after it.
+# A push that was under way as somebody answered is no ring after it.
 _UNDER_WAY_SECONDS = 1
 _ENDINGS = ("trigger.completed", "trigger.error", "trigger.timeout", "trigger.skipped")
 
@@ -37,6 +37,12 @@ def age_outbox(path: Path, seconds: float) -> int:
         whole_lines = path.read_bytes().rpartition(b"\n")[0]
         path.write_bytes(b"%b\n%b\n" % (whole_lines, json.dumps(aged).encode()))
     return len(rows)
+
+
+def is_ringing(incident: Json) -> bool:
+    """Whether a stored incident is an alarm that is neither answered nor over."""
+    is_alarm = incident["terms"]["critical"] and incident["terms"]["has_buttons"]
+    return bool(is_alarm and not (incident["answer"] or incident["ending"]))
 
 
 @dataclass
@@ -118,6 +124,7 @@ class Ledger:
         tried: dict[str, object] = {"webhooks": self.accepted, "calls": self.calls}
         tried |= {"leaks": self.leaks, "alarms": self.alarms}
         tried |= {"answers": self.acknowledged, "escalations": self.escalations}
+        tried |= {"rings": self.rings_again(), "the fallback": self.handed_over}
         return {
             "Accepted webhooks with no ending": sorted(self.accepted - endings.keys()),
             "Runs with two endings in the history": _repeated(endings),
@@ -125,7 +132,7 @@ class Ledger:
             "Service calls that ran twice": _repeated(self.calls),
             "Critical alerts that never arrived": self._never_told(),
             "Open incidents that missed somebody": self._unreached(),
-            "Escalations after an acknowledgement": self._pestered(),
+            "Rings after an acknowledgement": self._pestered(),
             "Runs lost to an outage or an edit": sorted(
                 key
                 for (key, _), outcome in self.stored.items()
@@ -134,14 +141,20 @@ class Ledger:
             "Kinds of event never tried": [kind for kind in tried if not tried[kind]],
         }
 
+    def rings_again(self) -> int:
+        """Return how often an alarm rang again for whom it was escalated to."""
+        rings = Counter(one[:2] for one in self.got.get(PHONES[-1], ()))
+        return rings.total() - len(rings)
+
     def _never_told(self) -> list[str]:
         """Return leaks in no incident, and alarms neither shown nor counted."""
-        wet = {one for row in self.incidents for one in row["entities"] or ()}
+        wet = {one for row in self.incidents for one in row["entities"]}
         tags = {tag: words for tag, words, _ in self.got[PHONES[0]]}
+        of_leaks = {row["id"] for row in self.incidents if row["entities"]}
         counted = sum(
             1 if words.startswith("One more") else int(re.findall(r"\d+", words)[0])
             for tag, words in tags.items()
-            if tag.endswith("-storm") and "event-" not in words
+            if tag.endswith("-storm") and tag not in of_leaks
         )
         alone = sorted(one for one in self.alarms if _alert_id(one) not in tags)
         return sorted(self.leaks - wet) + alone[counted:]
@@ -150,8 +163,10 @@ class Ledger:
         missed = []
         for name, got in self.got.items():
             tags = {tag for tag, _, _ in got}
-            for row in filter(lambda row: row["critical"], self.incidents):
-                if not row["answer"]:
+            for row in self.incidents:
+                if not (row["terms"]["critical"] and row["terms"]["has_buttons"]):
+                    continue
+                if is_ringing(row):
                     has = row["id"] in tags
                 else:
                     has = name == PHONES[-1] or row["id"] in self.answers_shown[name]
@@ -159,7 +174,8 @@ class Ledger:
         return missed
 
     def _pestered(self) -> list[str]:
-        rung = [(tag, at - _UNDER_WAY_SECONDS) for tag, _, at in self.got[PHONES[-1]]]
+        got = (one for name in PHONES for one in self.got[name])
+        rung = [(tag, at - _UNDER_WAY_SECONDS) for tag, _, at in got]
         pressed = (*self.escalations, *rung)
         return sorted(
             {tag for tag, at in pressed if at > self.acknowledged.get(tag, at)}
@@ -177,6 +193,7 @@ class Ledger:
         yield "Critical alerts owed", str(len(self.leaks) + len(self.alarms))
         yield "Incidents open at the end", str(len(self.incidents))
         yield "Acknowledgements heard", str(len(self.acknowledged))
+        yield "Rings after the escalation", str(self.rings_again())
         yield "Escalations heard", str(len(self.escalations))
 
 

@@ -12,7 +12,7 @@ import aiohttp
 
 from .brain import ScriptedBrain
 from .faults_home import METERS, SLIPS, TOKEN, Actors, Event, write_files
-from .faults_ledger import PHONES, Ledger, age_outbox, stored_rows
+from .faults_ledger import PHONES, Ledger, age_outbox, is_ringing, stored_rows
 from .hass import Hass
 from .hass_client import HassClient, Json
 from .hass_config import DOMAIN
@@ -25,7 +25,9 @@ DEFAULT_OPTIONS = {"folder": DOMAIN, "max_concurrent_runs": 2}
 _TOPIC = "faults"
 _MOMENTS = ("mid-service-call", "mid-run", "during start-up", "at any moment")
 # The outbox pauses for up to two minutes between attempts.
-_DRAIN_SECONDS = 300
+_DRAIN_SECONDS = 600
+# A request is tried for five seconds before the fallback gets it.
+_FALLBACK_SECONDS = 7
 _AGEING_SECONDS = 3 * 3600
 
 type Switch = Callable[[], Awaitable[None]]
@@ -87,6 +89,7 @@ class Storm:
                 await self._send_all(client, pending, random, asyncio.Event())
                 self._calm.set()
                 await outages
+                await self._need_the_fallback()
                 await self._drain()
         finally:
             self._calm.set()
@@ -261,6 +264,15 @@ class Storm:
             await _within(random.uniform(0.5, 8), self._calm)
             await start()
 
+    async def _need_the_fallback(self) -> None:
+        """Have the first model fail after an action, should no outage have done so."""
+        self._actors.finishing.clear()
+        await self._post(Event("event-999999", "act", None))
+        await _within(60, self._actors.finishing)
+        await self._brain.stop()
+        await asyncio.sleep(_FALLBACK_SECONDS)
+        await self._brain.start()
+
     async def _drain(self) -> None:
         """Wait until the stores owe nothing; the checks judge what is left."""
         idle = 0
@@ -270,10 +282,11 @@ class Storm:
             busy += [
                 one
                 for one in self._rows("state", "incident")
-                if one["owed"]
-                or (one["escalate"] and not (one["escalated"] or one["answer"]))
+                if not all(report["was_sent"] for report in one["reports"])
+                or (is_ringing(one) and not one["escalated"])
             ]
-            idle = 0 if busy else idle + 1
+            self._ledger.read_phones([], self._relay.pushes)
+            idle = 0 if busy or not self._ledger.rings_again() else idle + 1
             if idle == 2:
                 return
 

@@ -4,8 +4,9 @@ A step works on plain rows and knows no class, so it stays true when the classes
 Format 1 is release 0.1's, and format 2 is release 0.2's.
 """
 
-import time
 from typing import Any
+
+from homeassistant.util import dt as dt_util
 
 type Json = dict[str, Any]
 
@@ -93,7 +94,7 @@ def _state_from_2(old: Json) -> Json:
 
 def _incident_from_2(old: Json) -> Json:
     """Turn flags into facts. Its trigger will say what its entities must do."""
-    now = time.time()
+    now = dt_util.utcnow().timestamp()
     asked = old["question"]
     words = old["words"]
     owed = old["owed"]

@@ -178,7 +178,7 @@ async def test_quiet_hours_hold_all_but_critical_news(home, hass):
     assert hass.states.get(PROBLEM).state == "off"
 
     await home.advance(11)
-    assert texts(await home.phone())[1:] == [
+    assert sorted(texts(await home.phone())[1:]) == [
         f"{name} door is open\nThis is from 12:00." for name in ("front", "side")
     ]
 
@@ -189,5 +189,5 @@ async def test_taking_quiet_hours_away_lets_held_news_go(home):
     await home.set("binary_sensor.front_door", "on")
     home.write("triggers.yaml", QUIET.replace("quiet_hours", "# "))
     await home.reload()
-    await home.advance(121)
+    await home.settle()
     assert texts(await home.phone()) == ["front door is open"]

@@ -161,7 +161,7 @@ class Incident:
     entities: dict[str, None] = field(default_factory=dict)
     """Those that still match, in order."""
     subject: str | None = None
-    """The entity that it was first about."""
+    """The entity that it is about, if that is only one."""
     fills: dict[str, str] = field(default_factory=dict)
     """What the placeholders of its alert meant."""
     runs: list[str] = field(default_factory=list)

@@ -160,10 +160,10 @@ class Incidents:
             return
         line = say("acknowledged_by", name=by or say("somebody"))
         self._answer(incident, Answer(line=line))
-        self._chronicle.write("acknowledged", incident, by=by)
         self.review(incident)
-        # Nobody may be escalated to once this is known, even after a crash.
+        # Nobody may be rung once this is known, even after a crash.
         await asyncio.gather(self.commit(), self._outbox.flush())
+        self._chronicle.write("acknowledged", incident, by=by)
 
     @callback
     def snooze(self, incident: Incident, until: float | None, by: str | None) -> None:

@@ -176,8 +176,6 @@ class News:
         if incident := self._register.of_run(trace.decision_id):
             self._register.watch(incident, entities)
         else:
-            # Those that have an incident already come first, since the run joins that.
-            known = [one for one in entities if self._register.about(trigger.id, one)]
             incident = self._register.open(
                 Incident(
                     id=trace.tag(0),
@@ -187,7 +185,7 @@ class News:
                     terms=Terms.of(trigger),
                     match=trigger.source.match if entities else None,
                     entities=dict.fromkeys(entities),
-                    subject=known[0] if known else seen.entity_id,
+                    subject=seen.entity_id,
                     runs=[trace.decision_id],
                 )
             )

@@ -44,6 +44,8 @@ class Situation:
     """Until when the storm limits let nothing more of it sound."""
     is_flapping: bool = False
     """Whether that is because of its own entity."""
+    busy_until: float = 0
+    """Until when what the limits have left is kept for news and escalation."""
     obstacle: str | None = None
     """Why its question cannot be approved now."""
 
@@ -160,6 +162,10 @@ def _while_open(incident: Incident, home: Situation, now: float) -> Plan:
         shown = wording.answered(incident.body, answer.line)
         told = _quietly(incident, shown, next_at=waiting.next_at)
         return replace(told, is_held=waiting.is_held)
+    is_repeat = not (unsent or incident.answer or steps > incident.escalated)
+    if is_repeat and home.busy_until > now:
+        # The one that has waited longest is the first to look again.
+        return Plan(next_at=home.busy_until + 1 / (1 + now - (incident.rang_at or 0)))
     if not (form := form or _best(incident, home, now)):
         return Plan(next_at=now + _DENIED_SECONDS)
     shown = wording.while_open(incident, form.notification)

@@ -107,6 +107,10 @@ class Register:
         """Keep it open while these match too, unless they have news of their own."""
         for entity_id in entity_ids:
             if incident.question or not self.about(incident.trigger_id, entity_id):
+                if incident.subject not in (None, entity_id):
+                    # It is a group's now, which one member's match must not reword.
+                    self._settle(incident)
+                    incident.subject = None
                 incident.entities[entity_id] = None
                 incident.ending = None
                 self._of_entity.setdefault(entity_id, {})[incident] = None
@@ -191,6 +195,7 @@ class Register:
             home,
             storm_until=max(trigger_free_at, entity_free_at),
             is_flapping=entity_free_at > now,
+            busy_until=self._allowance.repeat_free_at(incident, now),
         )
         found = plan(incident, home, now)
 

@@ -11,6 +11,7 @@ from .facts import Incident, Report, Storm
 MINUTE = 60
 PER_TRIGGER = 10
 PER_ENTITY = 5
+_REPEATS = 8
 _MAX_NAMES = 8
 # In place of an entity: the one message that a minute has on top of its limit.
 _THE_REST = "*"
@@ -57,6 +58,11 @@ class Allowance:
         times = [at for at, about in recent if about != _THE_REST]
         is_past_limit = _is_past_limit(incident, now) and not incident.subject
         return _free_at(times, 1 if is_past_limit else PER_TRIGGER)
+
+    def repeat_free_at(self, incident: Incident, now: float) -> float:
+        """Return when it may ring again, and still leave room for what is new."""
+        recent = self._recent(incident.trigger_id, now)
+        return _free_at([at for at, about in recent if about != _THE_REST], _REPEATS)
 
     def entity_free_at(self, incident: Incident, now: float) -> float:
         """Return when its entity may next sound. A storm sounds once a minute."""
@@ -114,7 +120,7 @@ def count_in(storm: Incident, folded: Incident, now: float) -> None:
     assert storm.storm
     tally = storm.storm
     said = [report.notification for report in wording.current(folded, now)]
-    name = folded.fills.get("name") if folded.subject else None
+    name = folded.fills.get("name") if folded.subject or folded.match else None
     if name not in tally.names:
         tally.count += len(folded.entities) or 1
         if name and len(tally.names) < _MAX_NAMES:
