@@ -7,17 +7,20 @@ is therefore noted on its notify entity, and goes on meaning that device.
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
 
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import slugify
+from homeassistant.util.hass_dict import HassKey
 
 from ..const import DOMAIN
 
 MOBILE_APP = "mobile_app"
+_KNOWN: HassKey[tuple[object, dict[str, Registration]]] = HassKey(f"{DOMAIN}_phones")
+
+type Entities = dict[ConfigEntry, er.RegistryEntry | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +44,21 @@ def phones(hass: HomeAssistant) -> dict[str, Registration]:
         for entry in hass.config_entries.async_loaded_entries(MOBILE_APP)
         if _takes_pushes(entry)
     ]
-    names = _names(er.async_get(hass), entries)
+    registry = er.async_get(hass)
+    entities = {entry: _entity(registry, entry) for entry in entries}
+    # Each send asks several times. Both of these are replaced whenever they change.
+    sources = [(entry.data, entity) for entry, entity in entities.items()]
+    known = hass.data.get(_KNOWN)
+    if not known or known[0] != sources:
+        known = hass.data[_KNOWN] = (sources, _registrations(registry, entities))
+    return known[1]
+
+
+def _registrations(
+    registry: er.EntityRegistry, entities: Entities
+) -> dict[str, Registration]:
+    entries = list(entities)
+    names = _names(registry, entities)
     bearers = Counter(name for own in names.values() for name in own)
     namesakes = Counter(entry.data["device_name"] for entry in entries)
     found = {}
@@ -64,21 +81,19 @@ def _takes_pushes(entry: ConfigEntry) -> bool:
     return "push_websocket_channel" in app or {"push_token", "push_url"} <= app.keys()
 
 
-@lru_cache
 def _action(name: str) -> str:
     return "notify." + slugify(f"{MOBILE_APP}_{name}")
 
 
 def _names(
-    registry: er.EntityRegistry, entries: list[ConfigEntry]
+    registry: er.EntityRegistry, entities: Entities
 ) -> dict[ConfigEntry, tuple[str, ...]]:
     """Return each phone's names, the oldest first, and note those that are new."""
-    entities = {entry: _entity(registry, entry) for entry in entries}
     noted = {entry: _noted(entity, "names") for entry, entity in entities.items()}
 
     def is_free(name: str, user_id: str) -> bool:
         # A newcomer that is also called "iPhone" must not get a housemate's messages.
-        owners = {entry.data["user_id"] for entry in entries if name in noted[entry]}
+        owners = {entry.data["user_id"] for entry in entities if name in noted[entry]}
         return not owners or user_id in owners
 
     found = {}

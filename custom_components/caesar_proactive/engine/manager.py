@@ -105,9 +105,8 @@ class TriggerManager:
         async_changed(self._hass)
         for runtime in list(self.runtimes.values()):
             await runtime.update(runtime.trigger)
-            # Arming takes time. Disarming must be over before anything else happens.
-            if not paused:
-                await asyncio.sleep(0)
+            # Hundreds in one go would freeze the home.
+            await asyncio.sleep(0)
 
     @callback
     def follow_rename(self, event: Event[er.EventEntityRegistryUpdatedData]) -> None:

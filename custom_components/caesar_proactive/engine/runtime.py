@@ -316,6 +316,9 @@ class TriggerRuntime:
     def _admit(self, occurrence: Occurrence) -> Run | Skipped:
         if not self.trigger:
             return self.skip("not_loaded", BUSY_SECONDS)
+        if self._home.get("paused") and not occurrence.by_hand:
+            # A pause lets go of the sources one by one.
+            return self.skip("not_armed")
         if isinstance(run := self.intake.admit(self.trigger, occurrence), Skipped):
             return self.skip(run.reason, run.retry_after)
         return run

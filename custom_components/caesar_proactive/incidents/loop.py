@@ -13,7 +13,6 @@ from homeassistant.util import dt as dt_util
 from ..delivery.outbox import Delivery, Outbox
 from ..delivery.pending import Envelope
 from ..delivery.recipients import Recipients
-from ..policy.model import Decision
 from ..sources.roster import Roster
 from ..tools.gate import Gate
 from ..tools.home import Home
@@ -24,9 +23,9 @@ from ..util.words import say
 from . import alerts, wording
 from .chronicle import Chronicle
 from .facts import RECOVERED, REMOVED, Answer, Ending, Incident, Report
+from .judge import Judge
 from .plan import DAY, Plan, Situation
 from .register import Folded, Register
-from .wording import Form
 
 
 class Incidents:
@@ -129,10 +128,17 @@ class Incidents:
             for entity_id in list(incident.entities):
                 self._observe(incident, entity_id)
         moment = now()
-        self._judge(incident, moment)
+        judge = Judge(self._gate, incident)
+        verdicts = judge.due_alerts(moment)
         was_told = list(incident.told)
         steps = incident.escalated
-        done = self.register.advance(incident, self._situation(incident), moment)
+        done = self.register.advance(incident, self._situation(incident, judge), moment)
+        # The phones come first, and the record after them.
+        sending = None
+        if isinstance(done, Plan):
+            sending = self._carry_out(incident, done, was_told, moment)
+        for report, decision in verdicts:
+            self._gate.record_news(report.notification, decision, report.trace)
         if isinstance(done, Folded):
             self._forget(incident)
             self._chronicle.folded(done.reports)
@@ -140,7 +146,6 @@ class Incidents:
             return None
 
         self._chronicle.planned(incident, done, moment, was_told=was_told, steps=steps)
-        sending = self._carry_out(incident, done, was_told, moment)
         is_new = done.sound_to and not (was_told or incident.match)
         if is_new and (oldest := self.register.crowd_out(incident.trigger_id, moment)):
             self.review(oldest)
@@ -251,32 +256,7 @@ class Incidents:
         if not trigger or (matters and trigger.cooldown_seconds):
             self._store.table("recovered", incident.trigger_id)[entity_id] = now()
 
-    def _judge(self, incident: Incident, moment: float) -> None:
-        """Put each alert to the gate, for the record, when its time has come."""
-        for report in incident.unsent(moment):
-            if report.was_judged or not report.is_alert:
-                continue
-            report.was_judged = True
-            decision = self._decide(incident, Form(report.notification, (report,)))
-            # A sensor that flaps past its limits must not fill the logbook.
-            if not report.is_past_limit:
-                self._gate.record_news(report.notification, decision, report.trace)
-            # An alarm is put to it again, for as long as it lasts.
-            if not (decision.is_allowed or incident.terms.critical):
-                incident.reports.remove(report)
-                for other in incident.reports:
-                    other.follows_alert = False
-
-    def _decide(self, incident: Incident, form: Form) -> Decision:
-        return self._gate.judge_news(
-            form.notification,
-            incident.trigger_id,
-            is_critical=incident.terms.critical,
-            needs_grant=form.needs_grant,
-            is_models=not form.reports[-1].is_alert,
-        )
-
-    def _situation(self, incident: Incident) -> Situation:
+    def _situation(self, incident: Incident, judge: Judge) -> Situation:
         roster = self._roster
         trigger_id = incident.trigger_id
         quiet_until = roster.quiet_until(trigger_id)
@@ -285,7 +265,7 @@ class Incidents:
         question = incident.question
         return Situation(
             addresses=self._addresses,
-            allows=lambda form: self._decide(incident, form).is_allowed,
+            allows=judge.allows,
             is_hushed=is_early or roster.is_hushed(trigger_id),
             quiet_until=quiet_until.timestamp() if quiet_until else 0,
             obstacle=roster.obstacle(trigger_id, question.excused)

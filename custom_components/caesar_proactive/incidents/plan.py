@@ -178,6 +178,13 @@ def _while_open(incident: Incident, home: Situation, now: float) -> Plan:
         spent=unsent,
         is_anew=is_anew,
         steps=steps,
+        next_at=_ring_after(
+            incident,
+            home,
+            told_at=now if is_anew else incident.told_at,
+            rang_at=now,
+            steps=steps,
+        ),
     )
 
 
@@ -290,13 +297,29 @@ def _to_ring_again(
 
 
 def _next_ring(incident: Incident, home: Situation) -> float | None:
+    return _ring_after(
+        incident,
+        home,
+        told_at=incident.told_at,
+        rang_at=incident.rang_at,
+        steps=incident.escalated,
+    )
+
+
+def _ring_after(
+    incident: Incident,
+    home: Situation,
+    *,
+    told_at: float | None,
+    rang_at: float | None,
+    steps: int,
+) -> float | None:
+    """Return when the next step or ring is due."""
     terms = incident.terms
-    told_at = incident.told_at
-    rang_at = incident.rang_at
     if home.is_hushed or told_at is None or rang_at is None:
         return None
-    if incident.escalated < len(terms.escalate):
-        return told_at + terms.escalate[incident.escalated].after_seconds
+    if steps < len(terms.escalate):
+        return told_at + terms.escalate[steps].after_seconds
     is_audible = any(one.notification.priority > QUIET for one in incident.reports)
     if not (terms.ring_seconds and is_audible):
         return None
@@ -382,6 +405,7 @@ def _for_question(
         form=Form(report.notification, (report,)),
         spent=unsent,
         is_anew=True,
+        next_at=expires_at,
     )
 
 

@@ -218,8 +218,6 @@ class Register:
             self.save(incident)
         if found.sound_to:
             self._settle(incident)
-            # What has been sent may call for a next step.
-            found = replace(found, next_at=plan(incident, home, now).next_at)
         return found
 
     def _fold(self, incident: Incident, due_at: float, now: float) -> Folded:
