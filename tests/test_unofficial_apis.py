@@ -34,6 +34,7 @@ config_entries:SIGNAL_CONFIG_ENTRY_CHANGED - sources/native
 core:HomeAssistant.async_add_startup_job hassjob sources/native
 core:HomeAssistant.async_add_shutdown_job hassjob hub
 core:ServiceRegistry.async_services_internal - engine/home_check
+helpers.condition:async_extract_entities - sources/conditions
 helpers.condition:async_from_config hass,config sources/conditions
 helpers.condition:ConditionChecker.async_check variables sources/conditions
 helpers.condition:ConditionChecker.async_unload - sources/conditions

@@ -127,18 +127,19 @@ class Hub:
         self.chronicle = Chronicle(
             self._hass, self.audit, self.history, self.recipients, self._receipts
         )
+        alerts = Alerts(self._hass, self.config, self.home)
         self.incidents = Incidents(
             self._hass,
             store=self._store,
             roster=self.roster,
             home=self.home,
+            alerts=alerts,
             gate=self.gate,
             recipients=self.recipients,
             outbox=self.outbox,
             chronicle=self.chronicle,
         )
         self._follower = Follower(self._hass, self.incidents)
-        alerts = Alerts(self._hass, self.config, self.home)
         self.news = News(alerts, self.gate, self.history, self.incidents)
 
     def _wire_runs(self) -> None:

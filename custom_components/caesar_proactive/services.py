@@ -153,12 +153,12 @@ async def _snooze(hub: Hub, call: ServiceCall) -> Json:
     duration = call.data["duration"]
     until = dt_util.utcnow() + duration if duration else None
     runtime = hub.triggers.runtimes[_trigger(hub, call).id]
-    name = await _caller(call)
+    name = await _caller(call) or say("an_automation")
     for entity_id in (entities := call.data.get("entity_id", ())):
-        await runtime.snooze_entity(entity_id, until, name)
+        await runtime.snooze_entity(entity_id, until, by=name)
     if not entities:
-        await runtime.snooze(until, by=name or say("an_automation"))
-        hub.watchdog.review_soon()
+        await runtime.snooze(until, by=name)
+    hub.watchdog.review_soon()
     return {"until": until.isoformat() if until else None}
 
 

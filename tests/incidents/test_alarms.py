@@ -1,6 +1,7 @@
 """A critical trigger rings whatever the model does, and follows the home."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -356,7 +357,8 @@ async def test_switching_off_is_told_once_and_is_a_repair_after_a_day(
     ]
     for name in ("proactive", "leak", "smoke"):
         await switch(home, "turn_on", f"switch.caesar_{name}")
-    assert (home.repairs(), len(family.said(BEN))) == ({}, 1)
+    [shown] = family.sees(BEN)
+    assert (home.repairs(), shown.count("It has been on again since")) == ({}, 2)
 
 
 @pytest.mark.parametrize("gone", [False, True])
@@ -374,8 +376,7 @@ async def test_it_says_once_when_it_is_blind(hass, home, family, gone):
     for _ in range(3):
         await home.advance(600)
     [told] = family.said(BEN)
-    assert "heard nothing from sink leak, " in told
-    assert "since 12:00" in told
+    assert "leak since 12:00, sink leak since 12:01" in told
     assert rings(family) == []
 
     for sensor in (SINK, BATH):
@@ -417,3 +418,101 @@ async def test_unless_told_waits_for_the_model_and_not_for_its_silence(home, bra
     await home.set(BATH, "on")
     await home.advance(400)
     assert texts(await home.phone()) == ["Words", "bath leak is wet"]
+
+
+async def test_a_wet_floor_is_reported_again_if_damage_took_its_incident(home, family):
+    await start_dry(home, alarm())
+    await home.set(SINK, "on")
+    await home.stop()
+    state = Path(home.hass.config.path(".storage/caesar_proactive/state"))
+    state.write_bytes(state.read_bytes().replace(b"is wet", b"is wXt"))
+    await home.hass.config_entries.async_setup(home.entry.entry_id)
+    await home.advance(1)
+    assert rings(family) == [WET, WET]
+
+
+async def test_snoozing_one_sensor_is_told_and_so_is_its_end(home, family):
+    await start_dry(home, alarm())
+    await home.action("snooze", trigger_id="leak", duration=600, entity_id=SINK)
+    await home.advance(1)
+    line = "An automation snoozed the alarm Leak for sink leak until 12:10."
+    assert family.sees(BEN) == [line]
+    await home.advance(610)
+    assert family.sees(BEN) == [f"{line} It has been on again since 12:10."]
+
+
+async def test_the_next_ring_has_the_words_and_priority_of_an_edit(home, family):
+    await start_dry(home, alarm({"priority": 3}, ring_seconds=60))
+    await home.set(SINK, "on")
+    await edit(home, alarm({"message": "Water at {name}"}, ring_seconds=60))
+    await home.advance(60)
+    assert rings(family) == ["Water at sink leak"]
+
+
+async def test_each_ring_names_what_is_wet_by_then(home, family):
+    await start_dry(home, alarm(group_seconds=10))
+    await home.set(SINK, "on")
+    await home.set(BATH, "on")
+    await home.advance(11)
+    await home.set(SINK, "off")
+    await home.advance(301)
+    assert rings(family)[-1] == "bath leak is wet"
+
+
+async def test_a_number_is_not_frozen_at_its_first_value(home, family):
+    freezer = {"entity_id": "sensor.freezer", "to": None, "above": -12}
+    await home.set("sensor.freezer", "-20")
+    await home.start([alarm({"message": "It is {state}"}, **freezer)])
+    for value in ("-10", "5"):
+        await home.set("sensor.freezer", value)
+    await home.advance(301)
+    await home.set("sensor.freezer", "-20")
+    assert rings(family) == ["It is -10", "It is 5"]
+    assert family.sees(ANNA)[0].startswith("It lasted from 12:00 to 12:05.")
+
+
+async def test_a_model_that_names_no_priority_rings_an_alarm(home, family, brain):
+    await home.start([hook(critical=True, recipients=PAIR)])
+    brain.say(notify("The freezer is warm"))
+    await home.post()
+    assert rings(family) == ["The freezer is warm"]
+
+
+async def test_a_wet_floor_is_reported_when_its_test_comes_true(home, family):
+    await start_dry(home, alarm(when="presence.away"))
+    await home.set(SINK, "on")
+    for name in NAMES:
+        assert rings(family) == []
+        await family.go(name, "not_home")
+    assert rings(family) == [WET]
+
+
+async def test_a_leak_within_a_cooldown_leaves_its_trace(home, family):
+    await start_dry(home, alarm({"clear": True}, cooldown_seconds=3600))
+    await home.set(SINK, "on")
+    await family.tap(ANNA, "Got it")
+    await flap(home, 1)
+    await home.advance(1800)
+    await home.set(SINK, "off")
+    await home.advance(1801)
+    assert "was on from 12:00 to 12:30" in family.sees(BEN)[0]
+    assert rings(family) == [WET]
+
+
+async def test_a_deleted_alarm_ends_though_a_schedule_came_with_the_edit(home, family):
+    await start_dry(home, alarm())
+    await home.set(SINK, "on")
+    await edit(home, {"id": "brief", "cron": "0 7 * * *", "prompt": "Look."})
+    await home.advance(301)
+    assert rings(family) == [WET]
+
+
+async def test_each_silent_sensor_has_its_own_time(home, family):
+    await start_dry(home, alarm())
+    for sensor in (SINK, BATH):
+        await home.set(sensor, "unavailable")
+        await home.advance(4200)
+    assert "sink leak since 12:00, bath leak since 13:10" in family.sees(BEN)[0]
+    await home.set(SINK, "off")
+    await home.advance(10)
+    assert "from bath leak since 13:10," in family.sees(BEN)[0]

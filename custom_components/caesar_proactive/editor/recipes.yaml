@@ -7,15 +7,14 @@ leak:
     device_class: moisture
     to: "on"
     critical: true
-    alert: {priority: 5, clear: true}
-    escalate: [{after_seconds: 300}]
+    alert: {clear: true}
 smoke:
   trigger:
     device_class: [smoke, carbon_monoxide, gas]
     to: "on"
     critical: true
-    alert: {priority: 5, clear: true}
-    escalate: [{after_seconds: 120}]
+    alert: {clear: true}
+    ring_seconds: 120
 doorbell:
   picks: {entity_id: [event, doorbell], cameras: [camera]}
   trigger:

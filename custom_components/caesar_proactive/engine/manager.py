@@ -71,11 +71,13 @@ class TriggerManager:
                 self.runtimes[trigger.id] = TriggerRuntime(self._shared, trigger.id)
         for trigger_id in self.runtimes.keys() - triggers.keys():
             runtime = self.runtimes[trigger_id]
+            gone = runtime.trigger
             await runtime.update(None)
             if trigger_id not in ids:
                 self._hand_over(trigger_id, new)
-            # An id that goes as another comes may only be misspelt.
-            if is_sound and not new:
+            # An id that goes as another of its kind comes may only be misspelt.
+            kinds = {one.source.kind for one in new}
+            if is_sound and not (gone.source.kind in kinds if gone else new):
                 runtime.remove()
         for trigger_id, trigger in triggers.items():
             await self.runtimes[trigger_id].update(trigger)

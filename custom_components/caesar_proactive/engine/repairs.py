@@ -10,8 +10,8 @@ from ..brains.base import Brain
 from ..brains.fallback import Model
 from ..brains.reply import NOTIFY
 from ..errors import EndpointError
-from ..incidents.alerts import ALARM_PRIORITY
 from ..policy.evaluate import may_stop_alert
+from ..sources.base import ALARM_PRIORITY
 from ..util import issues
 from ..util.text import matches
 from ..util.words import say, some

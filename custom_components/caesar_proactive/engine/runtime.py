@@ -81,6 +81,11 @@ class TriggerRuntime:
         return until if until and until > dt_util.utcnow() else None
 
     @property
+    def snoozed_entities(self) -> dict[str, float]:
+        """Until when it ignores each of some entities."""
+        return {key: end for key, end in self.intake.snoozes.items() if end > now()}
+
+    @property
     def next_run(self) -> datetime | None:
         """When its source fires next."""
         return _moment(self._memory.get("next_fire"))
@@ -141,6 +146,8 @@ class TriggerRuntime:
         """Ignore one entity until a time, and keep its incident quiet."""
         snoozes = self.intake.snoozes
         snoozes[entity_id] = end = until.timestamp() if until else 0
+        if until:
+            self.settings["stopped_by"] = by
         for key in [key for key, at in snoozes.items() if at < now()]:
             del snoozes[key]
         incident = self._shared.incidents.register.about(self.id, entity_id)
@@ -161,11 +168,13 @@ class TriggerRuntime:
 
     @callback
     def mark_restored(self) -> None:
-        """Note that the stored state came from a backup."""
+        """Note that the stored state came from a backup, or has lost a part."""
         self._memory["next_fire"] = None
         for entity_id, watch in self.watches.items():
             watch.restored = True
             self.watches.save(entity_id)
+        if self.is_alarm:
+            self._forget_fires()
 
     @callback
     def close(self, *, forget: bool = False) -> None:
@@ -286,7 +295,7 @@ class TriggerRuntime:
             detach()
 
     def _forget_fires(self) -> None:
-        """Have an alarm look anew at each match that holds, once it is mended."""
+        """Have an alarm look anew at each match that holds and has no incident."""
         for entity_id, watch in self.watches.items():
             watch.fired_at = None
             self.watches.save(entity_id)

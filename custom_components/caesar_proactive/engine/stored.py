@@ -24,7 +24,7 @@ _FORMATS: dict[str, Format[Any]] = {
     # paused, stopped_by, folders
     "home": _AS_IT_IS,
     # switched_on, snoozed_until, absent_since;
-    # is_alarm, stopped_by, stopped_since, told_blind
+    # is_alarm, stopped_by, stop, told_blind
     "setting": _AS_IT_IS,
     # about, next_fire, last_skip
     "memory": _AS_IT_IS,

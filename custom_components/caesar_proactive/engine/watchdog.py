@@ -1,6 +1,7 @@
 """Say when an alarm cannot ring: somebody has stopped it, or its sensors are silent."""
 
 from collections import defaultdict
+from dataclasses import replace
 import hashlib
 import secrets
 
@@ -14,7 +15,6 @@ from ..delivery.pending import Envelope
 from ..delivery.recipients import Recipients
 from ..incidents.wording import ORDINARY, clock
 from ..sources.base import Trigger
-from ..sources.roster import SNOOZED
 from ..tools.gate import Gate
 from ..tools.home import Home
 from ..util import issues
@@ -67,48 +67,70 @@ class Watchdog:
     @callback
     def review(self) -> None:
         """Tell what is new, and make the Repairs and warnings true."""
-        news: defaultdict[str, list[str]] = defaultdict(list)
+        tag = f"{secrets.token_hex(8)}-silenced"
+        changed = set()
         stopped = {}
         warnings = {}
         for runtime in self._triggers.runtimes.values():
             if not (trigger := runtime.trigger):
                 continue
-            if line := self._why_stopped(runtime, trigger):
-                if not (since := runtime.settings.get("stopped_since")):
-                    since = runtime.settings["stopped_since"] = now()
-                    for address in self._allowed(trigger, line):
-                        news[address].append(line)
-                if now() - since >= REPAIR_SECONDS:
-                    stopped[f"trigger {trigger.id}"] = line
-            elif runtime.settings.get("stopped_since"):
-                runtime.settings["stopped_since"] = None
+            line = self._why_stopped(runtime, trigger)
+            stop = runtime.settings.get("stop") or {}
+            is_known = stop and not stop["ended"]
+            if line and not (is_known and stop["line"] == line):
+                since = stop["since"] if is_known else now()
+                stop = {"tag": tag, "line": line, "since": since, "ended": None}
+                runtime.settings["stop"] = stop
+                changed.add(tag)
+            elif is_known and not line:
+                runtime.settings["stop"] = stop | {"ended": now()}
+                changed.add(stop["tag"])
+            if line and now() - stop["since"] >= REPAIR_SECONDS:
+                stopped[f"trigger {trigger.id}"] = line
             if warning := self._review_sight(runtime, trigger):
                 warnings[trigger.id] = warning
-        self._tell_stopped(news)
+        for one in changed:
+            self._tell_stopped(one, is_news=one == tag)
         issues.async_sync(self._hass, "alarm_stopped", stopped)
         if warnings != self.warnings:
             self.warnings = warnings
             async_changed(self._hass, None)
 
     def _why_stopped(self, runtime: TriggerRuntime, trigger: Trigger) -> str | None:
-        if not (trigger.critical and trigger.enabled) or runtime.armed:
+        if not (trigger.critical and trigger.enabled):
             return None
         hold = runtime.status
         notes = self._store.table("home") if hold == "paused" else runtime.settings
-        until = runtime.snoozed_until if hold == SNOOZED else None
+        who = notes.get("stopped_by") or say("somebody")
+        if not runtime.armed:
+            until = runtime.snoozed_until
+            time = clock(until.timestamp()) if until else ""
+            return say(f"stopped_{hold}", who=who, name=trigger.name, time=time)
+        if not (ends := runtime.snoozed_entities):
+            return None
         return say(
-            f"stopped_{hold}",
-            who=notes.get("stopped_by") or say("somebody"),
+            "stopped_entities",
+            who=who,
             name=trigger.name,
-            time=clock(until.timestamp()) if until else "",
+            names=some([self._home.name(entity_id) for entity_id in ends]),
+            time=clock(max(ends.values())),
         )
 
-    def _tell_stopped(self, news: dict[str, list[str]]) -> None:
-        """Send each person one message, however many alarms were stopped."""
-        tag = f"{secrets.token_hex(8)}-silenced"
+    def _tell_stopped(self, tag: str, *, is_news: bool) -> None:
+        """Send each person one message for the alarms that were stopped together."""
+        news: defaultdict[str, list[str]] = defaultdict(list)
+        for runtime in self._triggers.runtimes.values():
+            stop = runtime.settings.get("stop")
+            if not (runtime.trigger and stop and stop["tag"] == tag):
+                continue
+            line = stop["line"]
+            if stop["ended"] and runtime.is_alarm:
+                line = f"{line} {say('stop_ended', time=clock(stop['ended']))}"
+            for address in self._allowed(runtime.trigger, line):
+                news[address].append(line)
         for address, lines in news.items():
             notice = Notification(tag, TITLE, "\n".join(lines), ORDINARY)
-            self._outbox.send(notice, [address], _envelope(""))
+            self._send(notice, [address], "", is_news=is_news)
 
     def _review_sight(self, runtime: TriggerRuntime, trigger: Trigger) -> str | None:
         """Return the warning of an alarm that is blind, and tell of it once."""
@@ -117,25 +139,42 @@ class Watchdog:
         if not (blind or told):
             return None
         tag = f"{hashlib.sha256(trigger.id.encode()).hexdigest()[:16]}-blind"
-        long = [one for one, since in blind.items() if now() - since >= BLIND_SECONDS]
-        warning = None
-        if long:
-            names = some([self._home.name(entity_id) for entity_id in blind])
-            warning = say("blind", names=names, time=clock(min(blind.values())))
-        if warning and not {*long} <= {*told}:
-            # Those that went after the first are named with it, and so not again.
-            runtime.settings["told_blind"] = list(blind)
-            notice = Notification(tag, trigger.name, warning, ORDINARY)
-            to = self._allowed(trigger, warning)
-            self._outbox.send(
-                notice, to, _envelope(trigger.id), told=to if told else ()
-            )
-        elif (still := [one for one in told if one in blind]) != told:
-            runtime.settings["told_blind"] = still
-            if not still and runtime.armed:
+        long = {one for one, since in blind.items() if now() - since >= BLIND_SECONDS}
+        is_news = not long <= {*told}
+        # Those that went after the first are named with it, and so not again.
+        named = {key: at for key, at in blind.items() if is_news or key in told}
+        warning = self._blind_words(named) if named else None
+        if named.keys() != {*told}:
+            runtime.settings["told_blind"] = list(named)
+            if warning:
+                notice = Notification(tag, trigger.name, warning, ORDINARY)
+                to = self._allowed(trigger, warning)
+                self._send(notice, to, trigger.id, is_news=is_news)
+            elif runtime.armed:
                 to = self._addresses(trigger)
-                self._outbox.withdraw(tag, to, _envelope(trigger.id))
+                self._outbox.withdraw(
+                    tag, to, Envelope(trace=Trace(trigger.id), keep=True)
+                )
         return warning
+
+    def _blind_words(self, blind: dict[str, float]) -> str:
+        by_time: defaultdict[str, list[str]] = defaultdict(list)
+        for entity_id in sorted(blind, key=blind.__getitem__):
+            by_time[clock(blind[entity_id])].append(self._home.name(entity_id))
+        parts = [
+            say("blind_since", names=some(names), time=time)
+            for time, names in by_time.items()
+        ]
+        return say("blind", what=some(parts))
+
+    def _send(
+        self, notice: Notification, to: list[str], trigger_id: str, *, is_news: bool
+    ) -> None:
+        """Send news, or quietly correct what was sent."""
+        envelope = Envelope(trace=Trace(trigger_id), keep=True)
+        if is_news:
+            envelope = replace(envelope, rings=True, happened_at=now(), due_at=now())
+        self._outbox.send(notice, to, envelope, told=() if is_news else to)
 
     def _addresses(self, trigger: Trigger) -> list[str]:
         return self._recipients.resolve(trigger.recipients or self._recipients.default)
@@ -147,9 +186,3 @@ class Watchdog:
         if not decision.is_allowed:
             self._gate.record_news(notice, decision, Trace(trigger.id))
         return self._addresses(trigger) if decision.is_allowed else []
-
-
-def _envelope(trigger_id: str) -> Envelope:
-    return Envelope(
-        trace=Trace(trigger_id), keep=True, rings=True, happened_at=now(), due_at=now()
-    )

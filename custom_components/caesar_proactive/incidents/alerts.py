@@ -1,24 +1,24 @@
 """The alert of one match: the owner's words filled in, or else code's own."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT, STATE_ON
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, State
 
 from ..const import CONF_DEFAULT_PRIORITY
 from ..delivery.base import Notification
-from ..sources.base import Occurrence, Trigger
+from ..sources.base import ALARM_PRIORITY, Occurrence, Trigger
 from ..sources.schema import PLACEHOLDER
 from ..tools.home import Home
 from ..util.clock import local
 from ..util.text import clamp
 from ..util.words import say, some
+from .facts import Incident
 from .wording import QUIET
 
 HAZARDS = ("moisture", "smoke", "carbon_monoxide", "gas", "safety")
-ALARM_PRIORITY = 5
 _MAX_TITLE_BYTES = 400
 
 
@@ -77,30 +77,21 @@ class Alerts:
         self._priority = int(config.get(CONF_DEFAULT_PRIORITY, 3))
 
     def fills(self, trigger: Trigger, seen: Occurrence) -> dict[str, str]:
-        """Return what each placeholder means, and `was`: the state, for a sentence."""
-        home = self._home
-        entities = seen.entity_ids
-        areas = dict.fromkeys(area.name for area in map(home.area, entities) if area)
-        name = some([home.name(entity_id) for entity_id in entities]) or trigger.name
-        if seen.others and not entities:
-            name = say("times", name=trigger.name, count=len(seen.others) + 1)
-        state = was = ""
-        if entities and (value := seen.cause.get("to")):
-            state = home.spoken(entities[0], value)
-            unit = _attributes(seen).get(ATTR_UNIT_OF_MEASUREMENT)
-            was = f"{state} {unit}" if unit else state
-            was = was if state == value or unit else was.lower()
-            was = say("state_hidden") if home.is_hidden(entities[0]) else was
-        return {
-            "name": name,
-            "area": some(list(areas)) or self._hass.config.location_name,
-            "state": state,
-            "time": local(seen.since or seen.at),
-            "was": was,
-        }
+        """Return what each placeholder means.
+
+        Beside them are `was`, the state for a sentence, and `group`, a group's names.
+        """
+        unit = _attributes(seen).get(ATTR_UNIT_OF_MEASUREMENT)
+        fills = self._of_entities(seen.entity_ids, seen.cause.get("to"), unit)
+        if not seen.entity_ids:
+            fills["name"] = say("times", name=trigger.name, count=len(seen.others) + 1)
+        is_group = seen.others and len(seen.entity_ids) != 1
+        fills["group"] = fills["name"] if is_group else ""
+        fills["time"] = local(seen.since or seen.at)
+        return fills
 
     def notification(
-        self, trigger: Trigger, seen: Occurrence, kind: Wanted, fills: dict[str, str]
+        self, trigger: Trigger, kind: Wanted, fills: Mapping[str, str]
     ) -> Notification:
         """Return the alert."""
         title = trigger.name
@@ -109,12 +100,11 @@ class Alerts:
             title = fill(alert.title, fills) if alert.title else title
             priority = alert.priority or priority
             message = fill(alert.message, fills) or trigger.name
-            is_group = seen.others and len(seen.entity_ids) != 1
-            if is_group and "{name}" not in alert.message:
-                message += f"\n{fills['name']}"
+            if fills.get("group") and "{name}" not in alert.message:
+                message += f"\n{fills['group']}"
         else:
-            key = "default_alert" if seen.entity_id else "default_alert_event"
-            message = say(key, name=fills["name"], state=fills["was"])
+            key = "default_alert" if fills.get("was") else "default_alert_event"
+            message = say(key, name=fills["name"], state=fills.get("was"))
             if kind.is_minor:
                 priority = QUIET
                 message = f"{fills['time']} {message}"
@@ -126,5 +116,45 @@ class Alerts:
             message=message,
             priority=priority,
             link=trigger.click,
-            picture=seen.picture,
         )
+
+    def reword(self, incident: Incident, trigger: Trigger) -> None:
+        """Have an alert that was sent say next time what the file and the home do."""
+        states = self._matching(incident)
+        if not (
+            states and incident.fills and (trigger.alert or trigger.has_default_alert)
+        ):
+            return
+        unit = states[0].attributes.get(ATTR_UNIT_OF_MEASUREMENT)
+        entity_ids = [state.entity_id for state in states]
+        fills = incident.fills | self._of_entities(entity_ids, states[0].state, unit)
+        fills["group"] = "" if incident.subject else fills["name"]
+        for report in incident.reports:
+            if report.is_alert and report.was_sent:
+                new = self.notification(trigger, Wanted(report.send), fills)
+                report.notification = replace(new, picture=report.notification.picture)
+
+    def _matching(self, incident: Incident) -> list[State]:
+        if incident.storm or not (match := incident.match):
+            return []
+        states = filter(None, map(self._hass.states.get, incident.entities))
+        return [one for one in states if match.is_real(one.state)]
+
+    def _of_entities(
+        self, entity_ids: Sequence[str], value: str | None, unit: str | None
+    ) -> dict[str, str]:
+        home = self._home
+        areas = dict.fromkeys(area.name for area in map(home.area, entity_ids) if area)
+        name = some([home.name(entity_id) for entity_id in entity_ids])
+        state = was = ""
+        if entity_ids and value:
+            state = home.spoken(entity_ids[0], value)
+            was = f"{state} {unit}" if unit else state
+            was = was if state == value or unit else was.lower()
+            was = say("state_hidden") if home.is_hidden(entity_ids[0]) else was
+        return {
+            "name": name,
+            "area": some(list(areas)) or self._hass.config.location_name,
+            "state": state,
+            "was": was,
+        }

@@ -20,7 +20,8 @@ from ..util.clock import now
 from ..util.loop import Timer, async_changed
 from ..util.store import ConfirmedStore
 from ..util.words import say
-from . import alerts, wording
+from . import wording
+from .alerts import Alerts, fill
 from .chronicle import Chronicle
 from .facts import RECOVERED, REMOVED, Answer, Ending, Incident, Report
 from .judge import Judge
@@ -37,6 +38,7 @@ class Incidents:
         store: ConfirmedStore,
         roster: Roster,
         home: Home,
+        alerts: Alerts,
         gate: Gate,
         recipients: Recipients,
         outbox: Outbox,
@@ -48,6 +50,7 @@ class Incidents:
         self._store = store
         self._roster = roster
         self._home = home
+        self._alerts = alerts
         self._gate = gate
         self._recipients = recipients
         self._outbox = outbox
@@ -127,6 +130,9 @@ class Incidents:
         if thoroughly or not incident.storm:
             for entity_id in list(incident.entities):
                 self._observe(incident, entity_id)
+        trigger = self._roster.triggers.get(incident.trigger_id)
+        if trigger and thoroughly:
+            self._alerts.reword(incident, trigger)
         moment = now()
         judge = Judge(self._gate, incident)
         verdicts = judge.due_alerts(moment)
@@ -229,8 +235,9 @@ class Incidents:
         ending = Ending(reason=reason, at=now())
         if state and reason == RECOVERED and incident.terms.recovered:
             fills = {"name": incident.terms.name} | incident.fills
+            fills["time"] = wording.clock(ending.at)
             fills["state"] = self._home.spoken(entity_id, state.state)
-            ending.text = alerts.fill(incident.terms.recovered, fills)
+            ending.text = fill(incident.terms.recovered, fills)
         self.register.end(incident, ending)
         return True
 

@@ -157,7 +157,7 @@ class News:
         if not is_due[kind.send]:
             return None
         fills = self._alerts.fills(trigger, seen)
-        alert = self._alerts.notification(trigger, seen, kind, fills)
+        alert = self._alerts.notification(trigger, kind, fills)
         decision = self._gate.judge_news(
             alert, trigger.id, is_critical=trigger.critical, needs_grant=kind.is_default
         )
@@ -214,10 +214,11 @@ class News:
         fills: dict[str, str],
         due_at: float,
     ) -> Report:
+        words = self._alerts.notification(trigger, kind, fills)
         return Report(
             trace=trace,
             about=ALERT,
-            notification=self._alerts.notification(trigger, seen, kind, fills),
+            notification=replace(words, picture=seen.picture),
             happened_at=_happened_at(seen),
             due_at=due_at,
             send=kind.send,

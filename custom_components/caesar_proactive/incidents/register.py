@@ -153,11 +153,13 @@ class Register:
         incident.ending = ending
         for entity_id in list(incident.entities):
             self.release(incident, entity_id)
-        incident.reports = [
-            report
-            for report in incident.reports
-            if not (report.needs_match and report.due_at > ending.at)
-        ]
+        # An alarm's is still sent, as its trace.
+        if not (incident.terms.critical and ending.reason == RECOVERED):
+            incident.reports = [
+                report
+                for report in incident.reports
+                if not (report.needs_match and report.due_at > ending.at)
+            ]
         if ending.reason != RECOVERED:
             self._settle(incident)
         self.save(incident)

@@ -81,8 +81,10 @@ def answered(body: Notification, line: str) -> Notification:
 def trace(incident: Incident, ending: Ending, body: Notification) -> Notification:
     """Return what is left of an alarm that nobody answered."""
     key = f"trace_{ending.reason}"
-    if ending.reason == RECOVERED and incident.storm:
-        key = "trace_storm"
+    # A number, or one of several states, did not stay what it was at first.
+    is_one_state = incident.match and len(incident.match.to) == 1
+    if ending.reason == RECOVERED and not (is_one_state and incident.subject):
+        key = "trace_lasted"
     what = say(
         key,
         name=incident.fills.get("name", incident.terms.name),

@@ -20,6 +20,7 @@ from ..util.store import Table
 if TYPE_CHECKING:
     from .matching import Match
 
+ALARM_PRIORITY = 5
 MANUAL = "manual"
 """The `source_kind` of a run by hand."""
 

@@ -89,15 +89,12 @@ class Match(BusEvent):
             return False
         return bool(self.for_seconds or (self.is_alarm and self.can_recover(entity_id)))
 
-    def defers(self, reason: str | None) -> bool:
+    def defers(self, entity_id: str, reason: str | None) -> bool:
         """Whether a match that is skipped so is offered again while it holds."""
         if reason == "snoozed":
             return self.is_alarm
-        return bool(self.for_seconds) and reason in (
-            "when",
-            "condition",
-            "when_failing",
-        )
+        is_lasting = bool(self.for_seconds) or self.counts_standing(entity_id)
+        return is_lasting and reason in ("when", "condition", "when_failing")
 
     @property
     def reminds(self) -> bool:

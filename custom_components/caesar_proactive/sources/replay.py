@@ -51,7 +51,7 @@ class Replay:
     def _offer(self, entity_id: str, occurrence: Occurrence) -> Iterator[Occurrence]:
         yield occurrence
         watch = self._watches[entity_id]
-        watch.is_deferred = self._spec.defers(self._past.skipped)
+        watch.is_deferred = self._spec.defers(entity_id, self._past.skipped)
         if watch.is_deferred:
             self._deferred[entity_id] = None
             self._plan_retest(occurrence.at)

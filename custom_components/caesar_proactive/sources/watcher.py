@@ -138,7 +138,8 @@ class StateWatcher:
         watch = self._watches[seen.entity_id]
         answer = self._inlet.submit(seen)
         reason = answer.reason if isinstance(answer, Skipped) else None
-        watch.is_deferred = watch.since is not None and self._spec.defers(reason)
+        is_deferred = self._spec.defers(seen.entity_id, reason)
+        watch.is_deferred = is_deferred and watch.since is not None
         if watch.is_deferred:
             self._deferred.add(seen.entity_id)
             self._await_tests()

@@ -7,7 +7,7 @@ from homeassistant.helpers import config_validation as cv
 from ..const import CONF_DEFAULT_PRIORITY, TITLE
 from ..delivery.base import Notification
 from ..policy.model import Kind
-from ..sources.base import Trigger
+from ..sources.base import ALARM_PRIORITY, Trigger
 from . import inputs
 from .base import Input, Tool, ToolContext
 
@@ -31,6 +31,8 @@ def _by_word(priority: object) -> object:
 
 def _defaults(context: ToolContext, trigger: Trigger | None) -> Input:
     priority = context.config.get(CONF_DEFAULT_PRIORITY, 3)
+    if trigger and trigger.critical:
+        priority = ALARM_PRIORITY
     return {"title": trigger.name if trigger else TITLE, "priority": priority}
 
 
