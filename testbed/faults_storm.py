@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from http import HTTPStatus
 from random import Random
+import time
 
 import aiohttp
 
@@ -282,13 +283,18 @@ class Storm:
             busy += [
                 one
                 for one in self._rows("state", "incident")
-                if not all(report["was_sent"] for report in one["reports"])
+                if any(map(_is_owed, one["reports"]))
                 or (is_ringing(one) and not one["escalated"])
             ]
             self._ledger.read_phones([], self._relay.pushes)
             idle = 0 if busy or not self._ledger.rings_again() else idle + 1
             if idle == 2:
                 return
+
+
+def _is_owed(report: Json) -> bool:
+    """Whether it is still to be sent, and not one that goes only hourly."""
+    return not report["was_sent"] and report["due_at"] < time.time() + _DRAIN_SECONDS
 
 
 async def _report(client: HassClient, entity_id: str, state: Json) -> None:

@@ -19,7 +19,10 @@ from .hass_login import log_in
 from .process import ROOT, ServerProcess, TestbedError
 
 _READY_SECONDS = 120
-_LOG_RECORD = re.compile(r"^(?=\d{4}-\d\d-\d\d \d)", re.MULTILINE)
+# Until logging is set up, Python writes its warnings with no time before them.
+_LOG_RECORD = re.compile(
+    r"^(?=\d{4}-\d\d-\d\d \d|\S+\.py:\d+: \w+Warning)", re.MULTILINE
+)
 _ALWAYS_SAID = f"We found a custom integration {DOMAIN}"
 # Home Assistant lets most blocking calls pass if unittest was imported before this.
 _LAUNCH = """\
