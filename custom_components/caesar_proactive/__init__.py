@@ -14,9 +14,9 @@ from . import panel
 from .audit.bus import Audit
 from .audit.pictures import PICTURES, Pictures
 from .const import DOMAIN
+from .engine.buttons import ButtonView
 from .engine.stored import engine_store
 from .hub import CaesarConfigEntry, Hub, async_get_hub
-from .runs.buttons import ButtonView
 from .runs.result import RunResult
 from .services import async_setup_services
 from .sources.webhook import ROUTES, Routes

@@ -25,11 +25,11 @@ async def async_setup_entry(
 
 
 class RunButton(TriggerEntity, ButtonEntity):
-    """Does what the `fire` action does."""
+    """Does what the `fire` action does with `test`."""
 
     _id_format = "button.caesar_{owner}_{key}"
 
     async def async_press(self) -> None:
         """Queue a run."""
         self.hub.refuse_brain(self._context)
-        async_fire(self.runtime, by_hand(None, self._context))
+        async_fire(self.runtime, by_hand(None, self._context, is_test=True))

@@ -34,6 +34,8 @@ from .editor.desk import Editor
 from .editor.drafting import Drafter
 from .engine import heartbeat, repairs
 from .engine.budget import Budget
+from .engine.buttons import Buttons
+from .engine.call_check import CallCheck
 from .engine.folder import Folder
 from .engine.home_check import HomeCheck
 from .engine.intake import Shared
@@ -48,11 +50,14 @@ from .incidents.following import Follower
 from .incidents.loop import Incidents
 from .incidents.news import News
 from .incidents.receipts import Receipts
+from .incidents.results import Results
 from .runs.approvals import Approvals
-from .runs.buttons import Buttons
 from .runs.executor import Executor
+from .runs.fixed import FixedDriver
 from .runs.model import ModelDriver
+from .runs.presses import Presses
 from .runs.questions import Questions
+from .runs.read_back import ReadBack
 from .runs.store import RunStore
 from .sources.roster import Roster
 from .sources.schema import quiet_hours
@@ -107,7 +112,9 @@ class Hub:
         renamed = self._store.table("renamed")
         context = ToolContext(hass, self.config, self.home, self.history, self._own)
         self.gate = Gate(context, self.audit, renamed)
-        self.names = HomeCheck(hass, renamed, self.recipients)
+        self.names = HomeCheck(
+            hass, renamed, self.recipients, CallCheck(hass, self.gate)
+        )
         self._wire_incidents()
         self._wire_runs()
         self._wire_engine()
@@ -140,6 +147,7 @@ class Hub:
             chronicle=self.chronicle,
         )
         self._follower = Follower(self._hass, self.incidents)
+        self._results = Results(self.roster, self.incidents)
         self.news = News(alerts, self.gate, self.history, self.incidents)
 
     def _wire_runs(self) -> None:
@@ -168,12 +176,23 @@ class Hub:
         self.approvals = Approvals(
             self._hass, self.home, self.roster, self.incidents, self.chronicle, executor
         )
-        self.buttons = Buttons(
+        self._read_back = ReadBack(
             self._hass,
-            self.incidents,
-            self.questions,
-            self.approvals,
-            one_tap=bool(self.config.get(CONF_ONE_TAP_APPROVALS)),
+            checks=self._store.table("check"),
+            home=self.home,
+            audit=self.audit,
+            history=self.history,
+            results=self._results,
+        )
+        self._fixed = FixedDriver(
+            self._hass,
+            self._entry,
+            home=self.home,
+            gate=self.gate,
+            runs=self.runs,
+            executor=executor,
+            read_back=self._read_back,
+            results=self._results,
         )
         self.model = ModelDriver(
             self._hass,
@@ -198,6 +217,25 @@ class Hub:
             budget=self.budget,
             news=self.news,
             model=self.model,
+            fixed=self._fixed,
+            results=self._results,
+        )
+        presses = Presses(
+            self._hass,
+            self.roster,
+            self.incidents,
+            self._results,
+            self.runs,
+            self.outbox,
+        )
+        self.buttons = Buttons(
+            self._hass,
+            incidents=self.incidents,
+            questions=self.questions,
+            approvals=self.approvals,
+            presses=presses,
+            scheduler=self.scheduler,
+            one_tap=bool(self.config.get(CONF_ONE_TAP_APPROVALS)),
         )
         shared = Shared(
             hass=self._hass,
@@ -235,7 +273,9 @@ class Hub:
         self.runs.resume()
         self.triggers.resume()
         owed = self.runs.find()
-        self._follower.keep_runs({run.id for run in owed})
+        calls = [step["key"] for run in owed for step in run.fixed]
+        awaited = {*(run.id for run in owed), *calls, *self._read_back.checks}
+        self._follower.keep_runs(awaited)
         is_backup = await backup.async_is_restored(hass)
         # After either, what the store remembers may have happened since.
         restored = is_backup or self._store.was_damaged
@@ -306,7 +346,7 @@ class Hub:
 
     def refuse_brain(self, context: Context | None) -> None:
         """Keep the model from our own controls, even through an allowed script."""
-        if context and self._own.has_acted(context):
+        if context and self._own.is_models(context):
             raise invalid("called_by_brain")
 
     def _every(self, interval: timedelta, action: Callable[[datetime], Any]) -> None:
@@ -346,9 +386,10 @@ class Hub:
         self.outbox.review()
         if self._hass.state is CoreState.running:
             self.watchdog.review()
+            self._read_back.review()
         self.budget.review(self.triggers.loaded.values())
         repairs.async_report_zones(self._hass, self.folder)
-        repairs.async_report_sight(self._hass, self.folder, self._models[0].brain)
+        repairs.async_report_models(self._hass, self.folder, self._models)
         failing = {f"trigger {one.id}": one.intake.failing or "" for one in runtimes}
         failing = {subject: why for subject, why in failing.items() if why}
         issues.async_sync(self._hass, "failing_when", failing)
@@ -378,6 +419,7 @@ class Hub:
         # In this order, so that what an incident owes replaces what was waiting.
         self.incidents.resume()
         self.outbox.resume()
+        self._entry.async_on_unload(self._read_back.listen())
         self.scheduler.open()
         self._entry.async_create_task(hass, self._poll(dt_util.utcnow()))
         check = partial(repairs.async_report_bridge, hass, self._models)

@@ -89,6 +89,7 @@ def _state_from_2(old: Json) -> Json:
         elif kind == "job":
             row["occurrence"]["is_reminder"] = False
             row["reported"] = row["alerted"]
+            row |= {"owed": [], "fixed": [], "acts_at": None, "refusal": None}
     return rows
 
 
@@ -128,6 +129,7 @@ def _incident_from_2(old: Json) -> Json:
         "terms": {
             "name": asked["title"] if asked else words["title"],
             "recovered": None,
+            "buttons": {},
             "ring_seconds": _RING_SECONDS if old["critical"] and not asked else 0,
             **{key: old[key] for key in ("recipients", "critical", "clear")},
             **{key: old[key] for key in ("has_buttons", "escalate")},
@@ -137,15 +139,23 @@ def _incident_from_2(old: Json) -> Json:
         "entities": dict.fromkeys(entities),
         "subject": entities[0] if entities and not (asked or old["count"]) else None,
         "fills": {},
+        "results": {},
+        "has_new_results": False,
+        "pressed": [],
         "runs": [] if asked else [old["trace"]["decision_id"]],
         "reports": [report] if has_words and (is_told or owed) else [],
         "storm": {"count": old["count"], "names": old["names"]}
         if old["count"]
         else None,
         "question": asked
-        and asked | {"seconds": asked["expires_at"] - opened_at, "excused": []},
+        and asked
+        | {
+            "seconds": asked["expires_at"] - opened_at,
+            "excused": [],
+            "is_fixed": False,
+        },
         "answer": old["answer"]
-        and {"line": old["answer"], "until": old["snoozed_until"]},
+        and {"line": old["answer"], "by": None, "until": old["snoozed_until"]},
         "ending": None,
         "told_at": opened_at if is_told else None,
         # It has not rung for some time, but an update is no reason to ring at once.

@@ -1,7 +1,9 @@
-"""The actions, for admins and automations."""
+"""The actions. All but `acknowledge` are for admins and automations."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import voluptuous as vol
@@ -25,11 +27,12 @@ from .editor.desk import DRAFT
 from .editor.files import NEW, new_secret
 from .engine.admission import Passed
 from .engine.backtest import backtest
+from .engine.buttons import name_of, user_of
 from .engine.rehearsal import sample
 from .engine.runtime import TriggerRuntime
 from .errors import EditError, ToolError, invalid
 from .hub import Hub, async_get_hub
-from .runs.buttons import name_of, user_of
+from .runs.result import RunResult
 from .runs.run import Run
 from .sources.base import MANUAL, Occurrence, Skipped, Trigger
 from .tools.explain import explain
@@ -40,9 +43,12 @@ from .util.words import say
 _TEXT = vol.All(cv.string, vol.Strip)
 
 
-def by_hand(body: Any, context: Context | None) -> Occurrence:
+def by_hand(body: Any, context: Context | None, *, is_test: bool = False) -> Occurrence:
     """Return the occurrence of a run by hand."""
-    return Occurrence(dt_util.utcnow(), {"source_kind": MANUAL}, plain(body), context)
+    cause: Json = {"source_kind": MANUAL}
+    if is_test:
+        cause["test"] = True
+    return Occurrence(dt_util.utcnow(), cause, plain(body), context)
 
 
 @callback
@@ -86,10 +92,12 @@ async def _explain(hub: Hub, call: ServiceCall) -> Json:
 
 
 async def _fire(hub: Hub, call: ServiceCall) -> Json:
-    trigger, seen = _trigger(hub, call), by_hand(call.data.get("body"), call.context)
-    runtime, more = hub.triggers.runtimes[trigger.id], dict[str, Any]()
-    if call.data["dry_run"]:
+    trigger = _trigger(hub, call)
+    runtime = hub.triggers.runtimes[trigger.id]
+    seen = by_hand(call.data.get("body"), call.context, is_test=call.data["test"])
+    if call.data["dry_run"] or (trigger.source.is_fired and not seen.is_test):
         seen = await sample(call.hass, hub.history, trigger, call.data)
+        seen = replace(seen, context=call.context)
     passed = runtime.intake.test(trigger, seen)
     skipped = passed.reason if isinstance(passed, Skipped) else None
     is_known = (
@@ -97,24 +105,28 @@ async def _fire(hub: Hub, call: ServiceCall) -> Json:
         and skipped != "time_window"
         and not (isinstance(passed, Passed) and passed.warning)
     )
-    if not call.data["dry_run"]:
-        run = async_fire(runtime, seen)
-        if not call.return_response:
-            return {}
-        ending = await hub.runs.wait(run)
-    elif limit := hub.budget.refusal(trigger, dry_run=True):
-        raise invalid("run_refused", reason=why(limit.reason))
-    else:
-        ending = await hub.scheduler.rehearse(trigger, seen)
+    more: Json = {}
+    ending: RunResult | None
+    if call.data["dry_run"]:
+        ending = await _rehearse(hub, trigger, seen)
         told = hub.recipients.resolve(trigger.recipients or hub.recipients.default)
+        failed = ending.is_unheard or not ending.has_model
         more = {
             # Without an event of its own kind, that cannot be told.
             "skipped": None if seen.by_hand else skipped,
             "alert": hub.news.rehearse(
-                trigger, seen, failed=ending.is_unheard, told=bool(ending.run.notified)
+                trigger, seen, failed=failed, told=bool(ending.run.notified)
             ),
             "recipients": list(map(hub.recipients.name, told)),
         }
+    else:
+        run = async_fire(runtime, seen) if seen.by_hand else runtime.submit(seen)
+        if isinstance(run, Skipped):
+            # Its own tests or cooldown have spoken, which is no fault of the caller's.
+            return {"outcome": "skipped", "status": "skipped", "reason": run.reason}
+        if not call.return_response:
+            return {}
+        ending = await hub.runs.wait(run)
     if not ending:
         raise HomeAssistantError(translation_domain=DOMAIN, translation_key="restarted")
     record = hub.history.get(ending.run.id)
@@ -128,6 +140,12 @@ async def _fire(hub: Hub, call: ServiceCall) -> Json:
         "steps": record.present if record else [],
         "when": skipped != "when" if is_known else None,
     }
+
+
+async def _rehearse(hub: Hub, trigger: Trigger, seen: Occurrence) -> RunResult:
+    if limit := hub.budget.refusal(trigger, dry_run=True):
+        raise invalid("run_refused", reason=why(limit.reason))
+    return await hub.scheduler.rehearse(trigger, seen)
 
 
 async def _backtest(hub: Hub, call: ServiceCall) -> Json:
@@ -209,6 +227,7 @@ _RUN = {
     "entity_id": cv.entity_id,
     "decision_id": _TEXT,
     vol.Optional("dry_run", default=False): cv.boolean,
+    vol.Optional("test", default=False): cv.boolean,
 }
 _DAYS = vol.All(vol.Coerce(float), vol.Range(1, 90))
 _DURATION = vol.All(cv.positive_time_period, vol.Range(max=timedelta(days=366)))
@@ -224,6 +243,7 @@ _ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Json]], Any]] =
     "approve": (_answer, _APPROVAL),
     "reject": (_answer, _APPROVAL),
 }
+_FOR_EVERYBODY = ("acknowledge",)
 
 
 async def _handle(call: ServiceCall) -> Json:
@@ -236,6 +256,7 @@ async def _handle(call: ServiceCall) -> Json:
 def async_setup_services(hass: HomeAssistant) -> None:
     """Register every action."""
     for name, (_, fields) in _ACTIONS.items():
-        async_register_admin_service(
-            hass, DOMAIN, name, _handle, vol.Schema(fields), SupportsResponse.OPTIONAL
-        )
+        register: Callable[..., None] = partial(async_register_admin_service, hass)
+        if name in _FOR_EVERYBODY:
+            register = hass.services.async_register
+        register(DOMAIN, name, _handle, vol.Schema(fields), SupportsResponse.OPTIONAL)

@@ -29,6 +29,10 @@ fire:
       default: false
       selector:
         boolean:
+    test:
+      default: false
+      selector:
+        boolean:
     state:
       example: "on"
       selector:

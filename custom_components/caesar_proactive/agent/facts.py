@@ -11,6 +11,7 @@ from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
 from ..audit.history import History
+from ..audit.record import Step
 from ..sources.base import Occurrence, Trigger
 from ..tools.finder import is_password
 from ..tools.home import Home
@@ -28,6 +29,7 @@ MAX_PER_GLOB = 12
 MAX_CLASSES = MAX_EARLIER = 3
 _IN_EVENT_LINE = ("description", "entity_id", "old_state", "new_state", "now")
 _UNTESTED = "Note: the trigger's filter or condition could not be evaluated."
+_ENDINGS = {"running": "started", "pending": "waits for approval"}
 _CLASS = re.compile(r"\bdevice.class\W{1,3}(\w+)")
 NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
 _LOOKS_BACK = re.compile(
@@ -97,6 +99,21 @@ def opening(
     if body is not None:
         parts += ["\n\nEvent body:\n", Data(body if body != "" else "(empty)")]
     return Turn("user", parts)
+
+
+def done_already(home: Home, fixed: Sequence[Step], present: Sequence[Step]) -> str:
+    """Return what became of the owner's own calls, less what is hidden."""
+    lines = ["The trigger has run these actions itself. Do not repeat them (data):"]
+    for step, now in zip(fixed, present, strict=False):
+        ending = _ENDINGS.get(now["status"], now["status"])
+        lines.append(f"{home.without_hidden_ids(step['service'])}: {ending}")
+        entity_ids = step.get("entities", ())
+        if any(map(home.is_hidden, entity_ids)):
+            # Whether it has reached its state would give that state away.
+            lines[-1] = "An action on something that you cannot see."
+        states = filter(None, map(home.get, entity_ids))
+        lines += map(home.line, islice(states, MAX_PER_GLOB))
+    return "\n".join(lines)
 
 
 def _event(home: Home, occurrence: Occurrence) -> str | None:

@@ -26,6 +26,7 @@ class OwnContexts:
         self._runs: dict[str, str] = {}
         # Apart, so that a flood of runs cannot push out one that has acted.
         self._acted: dict[str, str] = {}
+        self._by_model: dict[str, str] = {}
         self._calls: deque[Event[Any]] = deque(maxlen=_REMEMBERED)
 
     @callback
@@ -39,12 +40,19 @@ class OwnContexts:
 
         return hass.bus.async_listen(EVENT_CALL_SERVICE, heard)
 
-    def add(self, context: Context, trigger_id: str, *, acts: bool = False) -> None:
-        """Note a trigger's run, or that it is about to act."""
-        known = self._acted if acts else self._runs
-        known[context.id] = trigger_id
-        if len(known) > _REMEMBERED:
-            del known[next(iter(known))]
+    def add(self, context: Context, trigger_id: str) -> None:
+        """Note a trigger's run."""
+        _remember(self._runs, context, trigger_id)
+
+    def add_act(self, context: Context, trigger_id: str, *, by_model: bool) -> None:
+        """Note that a run is about to act."""
+        _remember(self._acted, context, trigger_id)
+        if by_model:
+            _remember(self._by_model, context, trigger_id)
+
+    def is_models(self, context: Context) -> bool:
+        """Whether an action that a model chose is behind this."""
+        return context.id in self._by_model or context.parent_id in self._by_model
 
     def has_acted(self, context: Context) -> bool:
         """Whether a run's action is behind this, itself or through an automation."""
@@ -77,3 +85,9 @@ class OwnContexts:
             direct
             and all(new.state in _OPPOSITES.get(c["service"], ()) for c in direct)
         )
+
+
+def _remember(known: dict[str, str], context: Context, trigger_id: str) -> None:
+    known[context.id] = trigger_id
+    if len(known) > _REMEMBERED:
+        del known[next(iter(known))]

@@ -39,6 +39,13 @@ class Step(TypedDict):
     at: NotRequired[float]
     cause: NotRequired[str]
     """Why it failed, in the words of whatever it called."""
+    key: NotRequired[str]
+    """Only a call that the owner wrote has this, and what follows."""
+    call: NotRequired[str]
+    service: NotRequired[str]
+    entities: NotRequired[list[str]]
+    is_open: NotRequired[bool]
+    """Whether it has begun, and not returned."""
 
 
 def reach(states: Collection[str]) -> str:
@@ -65,19 +72,27 @@ class Record:
     steps: list[Step] = field(default_factory=list)
     """One for each call, as the run left it."""
     answers: dict[str, Step] = field(default_factory=dict)
-    """By approval id, what has taken the place of a pending step."""
+    """By its approval id or key, what has taken the place of a step."""
     deliveries: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each notification, its reach at each address."""
 
     @property
     def present(self) -> list[Step]:
         """Each call as it stands now."""
-        return [self.answers.get(s.get("approval_id", ""), s) for s in self.steps]
+        return [
+            self.answers.get(step.get("approval_id") or step.get("key", ""), step)
+            for step in self.steps
+        ]
 
     @property
     def completion(self) -> str:
         """The outcome of a run that came to its own end."""
-        said = self.reaches(WORDS)
+        is_fixed = any("key" in step for step in self.steps) and not self.reaches(WORDS)
+        return self.completion_by(ALERT if is_fixed else WORDS)
+
+    def completion_by(self, news: str) -> str:
+        """Return that outcome, going by the alert or by the model's words."""
+        said = self.reaches(news)
         if any(one not in TAKEN for one in said):
             return "undelivered"
         if "done" in self._statuses("action"):

@@ -17,6 +17,7 @@ SILENT = (
     *("trigger.scheduled", "trigger.subscribed"),
     *("ha.subscription.opened", "ha.subscription.closed"),
 )
+_WITHOUT_MODEL = ("alerted", "blocked")
 
 
 def why(reason: str) -> str:
@@ -39,6 +40,11 @@ def sentence(hass: HomeAssistant, kind: str, payload: Mapping[str, Any]) -> str 
         return None
     entity = hass.states.get(payload.get("entity_id") or "")
     key = f"log_{kind.replace('.', '_')}"
+    # These name the model, which a run need not have.
+    if payload.get("prompt") == "":
+        key = "log_trigger_started"
+    elif payload.get("model_calls") == 0 and payload.get("status") in _WITHOUT_MODEL:
+        key = "log_trigger_ended"
     variants = [payload.get(one) for one in ("status", "delivery", "rule", "tool")]
     variants += [entity and "entity", payload.get("source_kind"), payload.get("reason")]
     name = payload.get("user") or (kind.startswith("incident") and payload.get("by"))
@@ -51,6 +57,7 @@ def sentence(hass: HomeAssistant, kind: str, payload: Mapping[str, Any]) -> str 
         name=name or say("somebody_lower"),
         recipient=payload.get("recipient"),
         count=payload.get("count", 0),
+        button=payload.get("button"),
     )
     if kind != "trigger.suppressed" and payload.get("count", 1) > 1:
         return say("log_times", text=text, count=payload["count"])

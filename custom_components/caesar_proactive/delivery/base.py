@@ -11,6 +11,8 @@ from homeassistant.core import HomeAssistant
 from ..audit.bus import Trace
 from ..util.store import Format
 
+CALL_ANSWER = "do-"
+"""Begins the answer of a button that makes a call. The call's key follows."""
 QUOTA = "quota"
 """The key of an `EndpointError` that says that the day's messages are used up."""
 REFUSED = "refused"
@@ -40,6 +42,11 @@ class Button:
     token: str
     for_admins: bool = False
 
+    @property
+    def acts(self) -> bool:
+        """Whether it makes a call that the owner wrote."""
+        return self.path.rpartition("/")[2].startswith(CALL_ANSWER)
+
 
 @dataclass(frozen=True, slots=True)
 class Notification:
@@ -52,7 +59,7 @@ class Notification:
     labels: Sequence[str] = ()
     buttons: Sequence[Button] = ()
     link: str | None = None
-    """A whole URL, or a path of the panel."""
+    """A whole URL, or a path inside Home Assistant."""
     picture: str | None = None
     """A path of Home Assistant's."""
 

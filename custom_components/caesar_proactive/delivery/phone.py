@@ -14,7 +14,7 @@ from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Trace
 from ..audit.pictures import PICTURES
-from ..const import DOMAIN
+from ..const import DOMAIN, PANEL_PATH
 from ..errors import EndpointError
 from ..util.text import clamp
 from ..util.words import say
@@ -168,14 +168,14 @@ def _links(notification: Notification, *, is_admin: bool) -> dict[str, Any]:
     """Return the tag, link and buttons. Only an admin gets what only they can use."""
     data: dict[str, Any] = {"tag": notification.tag}
     link = notification.link
-    if link and (is_admin or not link.startswith("/")):
+    if link and (is_admin or not link.startswith(f"/{PANEL_PATH}")):
         data |= {"url": link, "clickAction": link}
     for button in notification.buttons:
         action: dict[str, Any] = {
             "action": f"{ACTION_PREFIX}{button.path}/{button.token}",
             "title": button.label,
         }
-        if button.for_admins:
+        if button.for_admins or button.acts:
             action["authenticationRequired"] = True
         if is_admin or not button.for_admins:
             data.setdefault("actions", []).append(action)

@@ -42,7 +42,8 @@ class Budget:
 
     def refusal(self, trigger: Trigger, *, dry_run: bool = False) -> Skipped | None:
         """Return the limit that allows this trigger no further run today."""
-        limit = None if trigger.critical else next(iter(self._reached()), None)
+        is_spared = trigger.critical or not trigger.prompt
+        limit = None if is_spared else next(iter(self._reached()), None)
         if not dry_run and self.today(trigger.id).runs >= trigger.max_runs_per_day:
             limit = "max_runs_per_day"
         if not limit:
@@ -58,7 +59,10 @@ class Budget:
     def spend(self, trigger: Trigger | None, *, runs: int = 0, tokens: int = 0) -> None:
         """Count, and raise a Repair at a limit. The sensors follow when a run ends."""
         triggers = [trigger] if trigger else []
-        for owner in (HUB_ID, *(one.id for one in triggers)):
+        owners = [one.id for one in triggers]
+        if not trigger or trigger.prompt:
+            owners.append(HUB_ID)
+        for owner in owners:
             was = self.today(owner)
             self._tallies[owner] = Tally(was.day, was.runs + runs, was.tokens + tokens)
         for subject, detail in self._spent(triggers).items():

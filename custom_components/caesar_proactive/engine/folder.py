@@ -136,7 +136,7 @@ class Folder:
         else:
             # What the user meant to hide is not known, so it may be anything.
             hidden = ("*",) if any(map(_may_hide, paths)) else ()
-            self.policy = Policy(hidden_entities=hidden, broken=True)
+            self.policy = Policy(hidden_entities=hidden, broken=True, is_unknown=True)
 
     def _strays(self) -> list[Path]:
         read = (MAIN, LEGACY, POLICY)

@@ -23,6 +23,7 @@ from ..tools.gate import TOOL_INPUTS
 from ..util import issues
 from ..util.loop import async_changed
 from ..util.words import say
+from .call_check import CallCheck
 from .folder import Folder
 from .named import Placed
 
@@ -51,8 +52,13 @@ class HomeCheck:
     """Looks at the home on the loop, and searches it off the loop."""
 
     def __init__(
-        self, hass: HomeAssistant, renamed: Mapping[str, str], recipients: Recipients
+        self,
+        hass: HomeAssistant,
+        renamed: Mapping[str, str],
+        recipients: Recipients,
+        calls: CallCheck,
     ) -> None:
+        self.calls = calls
         self._recipients = recipients
         self.warnings: Mapping[str, list[str]] = {}
         """By subject, such as `trigger leak`."""
@@ -69,7 +75,8 @@ class HomeCheck:
         defaults = [
             (Name("recipient", one), option) for one in self._recipients.default
         ]
-        names = ([*folder.reading.names, *defaults], folder.policy_names)
+        doubts = await self.calls.doubts(folder)
+        names = ([*folder.reading.names, *defaults, *doubts], folder.policy_names)
         self._checked, found = await self._look(
             names, folder.triggers.ids, self._checked
         )

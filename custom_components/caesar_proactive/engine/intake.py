@@ -6,7 +6,7 @@ import logging
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
-from ..audit.bus import Audit, Trace
+from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
 from ..audit.pictures import Pictures
 from ..incidents import alerts
@@ -96,8 +96,7 @@ class Intake:
         """Return the run that an occurrence starts or joins."""
         if isinstance(passed := self._screen(trigger, seen), Skipped):
             if passed.reason == "cooldown":
-                trace = Trace.of_run(self._id, seen.context)
-                self._news.after_cooldown(trigger, trace, seen, passed.retry_after or 0)
+                self._after_cooldown(trigger, seen, passed.retry_after or 0)
             return passed
         if passed.warning:
             seen = replace(seen, cause=seen.cause | {"warning": passed.warning})
@@ -122,7 +121,7 @@ class Intake:
             self._cooldowns[run.cooldown_key] = replace(cooldown, since=0)
         if not run.occurrence.others:
             self._runs.remove(run)
-            self._shared.budget.spend(trigger, runs=-1)
+            self._shared.budget.spend(trigger, runs=0 if run.refusal else -1)
             self._news.conclude(run.trace, is_unheard=True, ran=False)
 
     def test(self, trigger: Trigger, seen: Occurrence) -> Passed | Skipped:
@@ -143,32 +142,70 @@ class Intake:
         self, trigger: Trigger, seen: Occurrence, passed: Passed
     ) -> Run | Skipped:
         run = Run.new(self._id, seen, passed.cooldown_key)
+        if self._calls_for_actions(trigger, seen):
+            run.owed = [action.call for action in trigger.actions]
+            run.acts_at = now()
         if refusal := self._refusal(trigger):
             if seen.by_hand:
                 return Skipped(refusal.reason)
-            if self._news.refuse(trigger, run.trace, seen):
-                self._start_cooldown(trigger, run.cooldown_key)
-            return refusal
+            # No limit keeps a valve open, but two triggers must not drive each other.
+            is_echo = seen.context and self._shared.own.has_acted(seen.context)
+            if is_echo or not run.owed:
+                if self._news.refuse(trigger, run.trace, seen):
+                    self._start_cooldown(trigger, run.cooldown_key)
+                return refusal
+            run.refusal = refusal.reason
         self._shared.own.add(run.trace.context, self._id)
         if trigger.cameras:
             path = self._shared.pictures.take(run.id, trigger.cameras)
             run.occurrence = replace(seen, picture=path)
-        if trigger.group_seconds and not seen.by_hand:
+        if trigger.group_seconds and not (seen.by_hand or refusal):
             run.gathers_until = now() + trigger.group_seconds
         self._report(trigger, run)
         if not seen.by_hand:
             self._cool(trigger, seen, run.cooldown_key)
         _LOGGER.debug("%s runs as %s", self._id, run.id)
         self._runs.add(run)
-        self._shared.budget.spend(trigger, runs=1)
+        if not refusal:
+            self._shared.budget.spend(trigger, runs=1)
         return run
+
+    def _calls_for_actions(self, trigger: Trigger, seen: Occurrence) -> bool:
+        """Whether it is a new problem: they run once for an incident."""
+        if not trigger.actions or seen.is_reminder or seen.is_test:
+            return False
+        return not self._shared.incidents.register.about(self._id, seen.entity_id or "")
+
+    def _after_cooldown(self, trigger: Trigger, seen: Occurrence, wait: float) -> None:
+        """Have a match's alert wait for the cooldown, and its actions with it."""
+        run = Run.new(self._id, seen)
+        incident = self._news.after_cooldown(trigger, run.trace, seen, wait)
+        if not (incident and trigger.actions):
+            return
+        if any(
+            one.acts_at for one in self._runs.find(self._id) if one.id in incident.runs
+        ):
+            return
+        run.owed = [action.call for action in trigger.actions]
+        # A cooldown spares the household some noise, and must not cost it a flood.
+        run.acts_at = now() if trigger.critical else now() + wait
+        run.refusal = "cooldown"
+        run.reported = True
+        self._shared.incidents.register.join(incident, run.id)
+        self._runs.add(run)
+        self._shared.scheduler.wake(self._id)
 
     def _report(self, trigger: Trigger, run: Run) -> None:
         starts_at = run.gathers_until or now()
         run.reported = self._news.admit(trigger, run.trace, run.occurrence, starts_at)
 
     def _cool(self, trigger: Trigger, seen: Occurrence, key: str) -> None:
-        if trigger.cooldown_after == "fire" or alerts.goes_first(trigger, seen):
+        is_certain = trigger.actions or not trigger.prompt
+        if (
+            trigger.cooldown_after == "fire"
+            or is_certain
+            or alerts.goes_first(trigger, seen)
+        ):
             self._start_cooldown(trigger, key)
 
     def _start_cooldown(self, trigger: Trigger, key: str) -> None:

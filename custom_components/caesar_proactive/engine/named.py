@@ -4,12 +4,15 @@ from collections.abc import Iterator, Mapping
 import re
 from typing import Any
 
+from homeassistant.const import ENTITY_MATCH_ALL
+
 from ..agent.facts import NAMED
 from ..config import blocks
 from ..config.names import Name
 from ..config.yaml_files import Problem, Section, line_of
+from ..incidents.placeholders import alert_paths
 from ..policy.model import Policy
-from ..sources.base import Trigger
+from ..sources.base import FixedCall, Trigger
 from ..util.words import say
 
 type Path = list[str | int]
@@ -30,6 +33,17 @@ def in_trigger(file: str, entry: Section, trigger: Trigger) -> Iterator[Placed]:
     found += blocks.names_in(trigger.conditions, [conditions_key(entry)])
     for step in trigger.escalate:
         found += [(["escalate"], Name("recipient", one)) for one in step.recipients]
+    for path, call in calls_in(trigger):
+        found.append(([*path, "action"], Name("exact_service", call.action)))
+        for key, ids in call.target.items():
+            kind = "exact_entity" if key == "entity_id" else key
+            named = tuple(one for one in ids if one != ENTITY_MATCH_ALL)
+            found += [([*path, "target", *p], n) for p, n in _each(key, kind, named)]
+    if trigger.alert and source.is_periodic and (paths := alert_paths(trigger.alert)):
+        found.append((["alert"], Name("doubt", say("never_filled", name=paths[0]))))
+    for key in ("model", "allowed_services"):
+        if getattr(trigger, key) and not trigger.prompt:
+            found.append(([key], Name("doubt", say("needs_prompt", key=key))))
     for key in ("clear", "recovered"):
         if getattr(trigger.alert, key, None) and not source.match:
             found.append((["alert", key], Name("doubt", say(f"never_{key}"))))
@@ -42,6 +56,14 @@ def in_trigger(file: str, entry: Section, trigger: Trigger) -> Iterator[Placed]:
     for path, name in (*found, *doubts(entry)):
         line = line_of(entry, ["source", *path] if path[0] in nested else path)
         yield name, Problem(file, line, "", f"trigger {trigger.id}")
+
+
+def calls_in(trigger: Trigger) -> Iterator[tuple[Path, FixedCall]]:
+    """Yield a trigger's actions and buttons, each with its path."""
+    for index, call in enumerate(trigger.actions):
+        yield ["actions", index], call
+    for index, call in enumerate(trigger.alert.buttons if trigger.alert else ()):
+        yield ["alert", "buttons", index], call
 
 
 def conditions_key(entry: Mapping[str, Any]) -> str:

@@ -1,12 +1,11 @@
 """Turn what is wrong with the set-up into Repairs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
-from ..brains.base import Brain
 from ..brains.fallback import Model
 from ..brains.reply import NOTIFY
 from ..errors import EndpointError
@@ -45,12 +44,17 @@ def async_report_zones(hass: HomeAssistant, folder: Folder) -> None:
 
 
 @callback
-def async_report_sight(hass: HomeAssistant, folder: Folder, brain: Brain) -> None:
-    """Warn of cameras whose pictures the model cannot take."""
+def async_report_models(
+    hass: HomeAssistant, folder: Folder, models: Sequence[Model]
+) -> None:
+    """Warn of prompts that no model reads, and of pictures that it cannot take."""
+    asking = [t for t in folder.triggers.triggers.values() if t.prompt and t.enabled]
+    unread = [] if models else [one.name for one in asking]
+    issues.async_sync(hass, "no_model", _one(some(unread)))
     blind = [
         one.name
-        for one in folder.triggers.triggers.values()
-        if one.cameras and one.enabled and not brain.sees(one.model)
+        for one in asking
+        if one.cameras and models and not models[0].brain.sees(one.model)
     ]
     issues.async_sync(hass, "cannot_see", _one(some(blind)))
 
@@ -84,12 +88,16 @@ def _silencers(folder: Folder) -> dict[str, str]:
 
 
 def _voiceless(folder: Folder) -> list[str]:
-    """Return the alarms that have no alert of their own, and may not notify."""
+    """Return those that rely on an alert from code, and may not notify."""
     if folder.policy.broken or matches(NOTIFY, folder.policy.granted()):
         return []
     triggers = folder.triggers.triggers.values()
     return [
-        one.name for one in triggers if one.enabled and one.critical and not one.alert
+        one.name
+        for one in triggers
+        if one.enabled
+        and not one.alert
+        and (one.critical if one.prompt else one.has_default_alert)
     ]
 
 

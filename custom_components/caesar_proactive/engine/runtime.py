@@ -263,6 +263,8 @@ class TriggerRuntime:
         is_stored = await runs.commit()
         if run.status is RunStatus.STORING:
             run.status = RunStatus.WAITING
+        # An alarm acts all the same, so its sender must not have it act again.
+        is_stored = is_stored or bool(trigger and trigger.critical and run.owed)
         if is_stored:
             size = occurrence.cause["body_bytes"]
             self.audit.write("webhook.received", run.trace, body_bytes=size)
@@ -325,8 +327,11 @@ class TriggerRuntime:
     def _admit(self, occurrence: Occurrence) -> Run | Skipped:
         if not self.trigger:
             return self.skip("not_loaded", BUSY_SECONDS)
-        if self._home.get("paused") and not occurrence.by_hand:
-            # A pause lets go of the sources one by one.
+        # A pause lets go of the sources one by one, and `fire` needs no source.
+        is_stopped = self._home.get("paused") or (
+            self.trigger.source.is_fired and not self.armed
+        )
+        if is_stopped and not occurrence.by_hand:
             return self.skip("not_armed")
         if isinstance(run := self.intake.admit(self.trigger, occurrence), Skipped):
             return self.skip(run.reason, run.retry_after)

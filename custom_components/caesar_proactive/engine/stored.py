@@ -7,7 +7,9 @@ from homeassistant.core import HomeAssistant
 
 from .. import migrations
 from ..audit.bus import TRACE
+from ..brains.reply import Call
 from ..incidents.stored import INCIDENT
+from ..runs.read_back import Check
 from ..runs.run import Run
 from ..sources.base import Occurrence
 from ..sources.matching import Watch
@@ -43,9 +45,12 @@ _FORMATS: dict[str, Format[Any]] = {
     "job": Format(
         Run,
         *("cooldown_key", "gathers_until", "fired", "reported", "caused", "acts"),
+        *("fixed", "acts_at", "refusal"),
+        owed=Format(Call, "tool", "input"),
         trace=TRACE,
         occurrence=_OCCURRENCE,
     ),
+    "check": Format(Check, "service", "wanted", "since", "status", trace=TRACE),
     "body": _AS_IT_IS,
     "member": Format(Occurrence, "cause", "data", "is_reminder", **_TIMES),
     "renamed": Format(str),

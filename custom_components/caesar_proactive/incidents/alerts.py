@@ -10,12 +10,12 @@ from homeassistant.core import HomeAssistant, State
 from ..const import CONF_DEFAULT_PRIORITY
 from ..delivery.base import Notification
 from ..sources.base import ALARM_PRIORITY, Occurrence, Trigger
-from ..sources.schema import PLACEHOLDER
 from ..tools.home import Home
 from ..util.clock import local
 from ..util.text import clamp
 from ..util.words import say, some
 from .facts import Incident
+from .placeholders import fill, of_data
 from .wording import QUIET
 
 HAZARDS = ("moisture", "smoke", "carbon_monoxide", "gas", "safety")
@@ -35,9 +35,11 @@ class Wanted:
 def wanted(trigger: Trigger, seen: Occurrence) -> Wanted | None:
     """Return the kind of alert that a match has, if it has one."""
     if trigger.alert:
-        return Wanted(trigger.alert.send)
+        return Wanted(trigger.alert.send if trigger.prompt else "first")
     if not trigger.has_default_alert:
         return None
+    if not trigger.prompt or (seen.is_test and trigger.critical):
+        return Wanted("first", is_default=True)
     if any(map(_is_hazard, (seen, *seen.others))):
         return Wanted("first" if trigger.critical else "unless_told", is_default=True)
     return Wanted("on_failure", is_default=True, is_minor=not trigger.critical)
@@ -61,9 +63,11 @@ def _is_hazard(seen: Occurrence) -> bool:
     )
 
 
-def fill(text: str, fills: Mapping[str, str]) -> str:
-    """Fill the placeholders. What fills one is never read for more of them."""
-    return PLACEHOLDER.sub(lambda found: fills.get(found[1], ""), text).strip()
+def marked(notification: Notification, seen: Occurrence) -> Notification:
+    """Return a notification whose title says so if it is a test."""
+    if not seen.is_test:
+        return notification
+    return replace(notification, title=say("test_title", title=notification.title))
 
 
 class Alerts:
@@ -83,11 +87,15 @@ class Alerts:
         """
         unit = _attributes(seen).get(ATTR_UNIT_OF_MEASUREMENT)
         fills = self._of_entities(seen.entity_ids, seen.cause.get("to"), unit)
-        if not seen.entity_ids:
+        if seen.is_test and (watched := trigger.source.watched(self._hass)):
+            fills = self._as_if_matching(trigger, watched[0])
+        elif not seen.entity_ids:
             fills["name"] = say("times", name=trigger.name, count=len(seen.others) + 1)
         is_group = seen.others and len(seen.entity_ids) != 1
         fills["group"] = fills["name"] if is_group else ""
         fills["time"] = local(seen.since or seen.at)
+        if trigger.alert:
+            fills |= of_data(self._home, trigger.alert, seen.data)
         return fills
 
     def notification(
@@ -133,6 +141,12 @@ class Alerts:
             if report.is_alert and report.was_sent:
                 new = self.notification(trigger, Wanted(report.send), fills)
                 report.notification = replace(new, picture=report.notification.picture)
+
+    def _as_if_matching(self, trigger: Trigger, state: State) -> dict[str, str]:
+        match = trigger.source.match
+        value = match.to[0] if match and match.to else state.state
+        unit = state.attributes.get(ATTR_UNIT_OF_MEASUREMENT)
+        return self._of_entities([state.entity_id], value, unit)
 
     def _matching(self, incident: Incident) -> list[State]:
         if incident.storm or not (match := incident.match):

@@ -3,7 +3,7 @@
 Times are epochs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 import hashlib
 import hmac
@@ -41,6 +41,8 @@ class Terms:
     has_buttons: bool = False
     escalate: Sequence[Escalation] = ()
     ring_seconds: int = 0
+    buttons: Mapping[str, str] = field(default_factory=dict)
+    """The title of each of its alert's own, by the call's key."""
 
     @classmethod
     def of(cls, trigger: Trigger, *, is_aside: bool = False) -> Self:
@@ -52,6 +54,7 @@ class Terms:
                 critical=trigger.critical,
             )
         alert = trigger.alert
+        buttons = {one.key: one.title for one in alert.buttons} if alert else {}
         repeats = trigger.escalate or trigger.ring_seconds or trigger.source.reminds
         return cls(
             name=trigger.name,
@@ -59,7 +62,8 @@ class Terms:
             critical=trigger.critical,
             clear=bool(alert and alert.clear),
             recovered=alert.recovered if alert else None,
-            has_buttons=bool(trigger.critical or repeats),
+            has_buttons=bool(trigger.critical or repeats or buttons),
+            buttons=buttons,
             escalate=trigger.escalate,
             ring_seconds=trigger.ring_seconds,
         )
@@ -102,6 +106,7 @@ class Answer:
 
     line: str
     """What the others are told."""
+    by: str | None = None
     until: float | None = None
 
 
@@ -132,6 +137,8 @@ class Question:
     """The decision id of each run that asked."""
     excused: Sequence[str] = ()
     """What kept its trigger from being armed even then."""
+    is_fixed: bool = False
+    """Whether the owner wrote the call."""
     running: bool = False
 
 
@@ -167,6 +174,11 @@ class Incident:
     runs: list[str] = field(default_factory=list)
     """The runs that may still speak."""
     reports: list[Report] = field(default_factory=list)
+    results: dict[str, str] = field(default_factory=dict)
+    """A line for each of the owner's calls, by what it is about."""
+    has_new_results: bool = False
+    pressed: list[str] = field(default_factory=list)
+    """The keys of the buttons that have been used."""
     storm: Storm | None = None
     question: Question | None = None
     answer: Answer | None = None

@@ -12,7 +12,7 @@ class Judge:
     def __init__(self, gate: Gate, incident: Incident) -> None:
         self._gate = gate
         self._incident = incident
-        self._decisions: dict[tuple[Report, ...], Decision] = {}
+        self._decisions: dict[tuple[str, tuple[Report, ...]], Decision] = {}
 
     def allows(self, form: Form) -> bool:
         """Whether this may go out now."""
@@ -38,12 +38,13 @@ class Judge:
         return verdicts
 
     def _decide(self, form: Form) -> Decision:
-        if form.reports not in self._decisions:
-            self._decisions[form.reports] = self._gate.judge_news(
+        key = (form.notification.message, form.reports)
+        if key not in self._decisions:
+            self._decisions[key] = self._gate.judge_news(
                 form.notification,
                 self._incident.trigger_id,
                 is_critical=self._incident.terms.critical,
                 needs_grant=form.needs_grant,
                 is_models=not form.reports[-1].is_alert,
             )
-        return self._decisions[form.reports]
+        return self._decisions[key]

@@ -8,6 +8,7 @@ from typing import Any
 
 from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
+from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util import dt as dt_util
 
 from ..delivery.outbox import Delivery, Outbox
@@ -17,14 +18,15 @@ from ..sources.roster import Roster
 from ..tools.gate import Gate
 from ..tools.home import Home
 from ..util.clock import now
-from ..util.loop import Timer, async_changed
+from ..util.loop import SIGNAL_INCIDENTS, Timer, async_changed
 from ..util.store import ConfirmedStore
 from ..util.words import say
 from . import wording
-from .alerts import Alerts, fill
+from .alerts import Alerts
 from .chronicle import Chronicle
 from .facts import RECOVERED, REMOVED, Answer, Ending, Incident, Report
 from .judge import Judge
+from .placeholders import fill
 from .plan import DAY, Plan, Situation
 from .register import Folded, Register
 
@@ -56,6 +58,7 @@ class Incidents:
         self._outbox = outbox
         self._chronicle = chronicle
         self._timers: dict[Incident, Timer] = {}
+        self._sendings: dict[Incident, list[asyncio.Task[Delivery]]] = {}
         self._unsure: set[Incident] = set()
         """Those whose last sending a crash may have lost."""
         self._is_started = False
@@ -113,6 +116,16 @@ class Incidents:
             if incident.told and not (incident.ending or incident.question)
         ]
 
+    def open_matters(self) -> list[Incident]:
+        """Return the open news that waits for an answer or for a recovery."""
+        return [
+            one for one in self.open_news() if one.entities or one.terms.has_buttons
+        ]
+
+    def sendings(self, incident: Incident) -> list[asyncio.Task[Delivery]]:
+        """Return the first attempts at its latest message, while they last."""
+        return self._sendings.get(incident, [])
+
     def cleared_at(self, trigger_id: str, entity_id: str) -> float:
         """Return when its recovery last cleared news, or ended an escalation."""
         return float(self._store.table("recovered", trigger_id).get(entity_id, 0))
@@ -163,18 +176,25 @@ class Incidents:
         else:
             self._wait(incident, done.next_at, moment)
         async_changed(self._hass, None)
+        async_dispatcher_send(self._hass, SIGNAL_INCIDENTS)
         return sending
 
     async def acknowledge(self, incident: Incident, by: str | None) -> None:
         """Stop its reminders and escalation, and show the others who has answered."""
         if incident.answer and incident.answer.until is None:
             return
-        line = say("acknowledged_by", name=by or say("somebody"))
-        self._answer(incident, Answer(line=line))
+        self.take_on(incident, by)
         self.review(incident)
         # Nobody may be rung once this is known, even after a crash.
         await asyncio.gather(self.commit(), self._outbox.flush())
         self._chronicle.write("acknowledged", incident, by=by)
+
+    @callback
+    def take_on(self, incident: Incident, by: str | None) -> None:
+        """Note that somebody deals with it, unless somebody does already."""
+        if not incident.answer or incident.answer.until:
+            line = say("acknowledged_by", name=by or say("somebody"))
+            self._answer(incident, Answer(line=line, by=by))
 
     @callback
     def snooze(self, incident: Incident, until: float | None, by: str | None) -> None:
@@ -182,7 +202,7 @@ class Incidents:
         if until:
             name = by or say("somebody")
             line = say("snoozed_by", name=name, time=wording.clock(until))
-            self._answer(incident, Answer(line=line, until=until))
+            self._answer(incident, Answer(line=line, by=by, until=until))
         elif incident.answer and incident.answer.until:
             self._answer(incident, replace(incident.answer, until=now()))
         self.review(incident)
@@ -333,6 +353,8 @@ class Incidents:
     ) -> None:
         """Keep the incident until the outbox has stored what it was handed."""
         incident.in_flight += 1
+        if sendings:
+            self._sendings[incident] = sendings
         self.register.save(incident)
         self._hass.async_create_task(
             self._landed(incident, sendings), eager_start=False
@@ -342,6 +364,8 @@ class Incidents:
         self, incident: Incident, sendings: list[asyncio.Task[Delivery]] | None
     ) -> None:
         await asyncio.gather(*sendings or ())
+        if sendings and self._sendings.get(incident) is sendings:
+            del self._sendings[incident]
         await self._outbox.flush()
         if incident.in_flight and not self._is_closed:
             incident.in_flight -= 1

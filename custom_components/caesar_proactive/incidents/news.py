@@ -81,20 +81,24 @@ class News:
     @callback
     def after_cooldown(
         self, trigger: Trigger, trace: Trace, seen: Occurrence, seconds: float
-    ) -> None:
-        """Take a match that a cooldown holds back, and that the phones do not show."""
+    ) -> Incident | None:
+        """Take a match that a cooldown holds back. Return its incident, if it gets one.
+
+        It does if the phones would otherwise show that all is well.
+        """
         entity_id = seen.entity_id or ""
         kind = alerts.wanted(trigger, seen)
         if not kind or kind.is_minor or not trigger.source.can_recover(entity_id):
-            return
+            return None
         is_sure_alarm = trigger.critical and kind.send != "on_failure"
         cleared_at = self._incidents.cleared_at(trigger.id, entity_id)
         is_back = now() - cleared_at < trigger.cooldown_seconds
-        if (is_sure_alarm or is_back) and not self._register.about(
-            trigger.id, entity_id
+        if self._register.about(trigger.id, entity_id) or not (
+            is_sure_alarm or is_back
         ):
-            due_at = now() + seconds
-            self._without_run(trigger, trace, seen, kind, due_at, needs_match=True)
+            return None
+        self._without_run(trigger, trace, seen, kind, now() + seconds, needs_match=True)
+        return self._register.about(trigger.id, entity_id)
 
     async def tell(
         self,
@@ -107,6 +111,7 @@ class News:
         is_first: bool,
     ) -> Delivery:
         """Send the model's words. Its first go in the place of its match."""
+        words = alerts.marked(words, seen)
         incident = self._register.of_run(trace.decision_id)
         if is_first and not incident:
             fills = self._alerts.fills(trigger, seen)
@@ -136,12 +141,19 @@ class News:
         return await asyncio.shield(sending) if sending else Delivery(False)
 
     @callback
-    def conclude(self, trace: Trace, *, is_unheard: bool, ran: bool) -> None:
-        """Take the end of a run. `is_unheard` means that the model had no say."""
+    def conclude(
+        self, trace: Trace, *, is_unheard: bool, ran: bool
+    ) -> list[asyncio.Task[Delivery]]:
+        """Take the end of a run, and return what is being sent of its incident.
+
+        `is_unheard` means that the model had no say.
+        """
         run = trace.decision_id
-        if incident := self._register.leave(run):
-            reports.conclude(incident, run, now(), is_unheard=is_unheard, ran=ran)
-            self._incidents.review(incident)
+        if not (incident := self._register.leave(run)):
+            return []
+        reports.conclude(incident, run, now(), is_unheard=is_unheard, ran=ran)
+        self._incidents.review(incident)
+        return self._incidents.sendings(incident)
 
     def rehearse(
         self, trigger: Trigger, seen: Occurrence, *, failed: bool, told: bool
@@ -182,7 +194,8 @@ class News:
                     trigger_id=trigger.id,
                     trace=trace,
                     opened_at=(seen.since or seen.at).timestamp(),
-                    terms=Terms.of(trigger),
+                    terms=Terms.of(trigger, is_aside=seen.is_test),
+                    is_aside=seen.is_test,
                     match=trigger.source.match if entities else None,
                     entities=dict.fromkeys(entities),
                     subject=seen.entity_id,
@@ -218,7 +231,7 @@ class News:
         return Report(
             trace=trace,
             about=ALERT,
-            notification=replace(words, picture=seen.picture),
+            notification=alerts.marked(replace(words, picture=seen.picture), seen),
             happened_at=_happened_at(seen),
             due_at=due_at,
             send=kind.send,

@@ -95,6 +95,7 @@ def note(incident: Incident, done: Plan, now: float) -> None:
         report.was_sent = True
     if done.form:
         incident.body = done.form.notification
+        incident.has_new_results = False
         incident.trace = done.form.reports[-1].trace
     if done.shown or done.withdraws:
         incident.shown = done.shown
@@ -222,12 +223,13 @@ def _update(
 ) -> Plan:
     """Return the plan that only keeps the phones' words true."""
     unsent = incident.unsent(now)
-    form = _best(incident, home, now) if unsent else None
+    form = _best(incident, home, now) if unsent or incident.has_new_results else None
     body = form.notification if form else incident.body
     if not body:
         return Plan(next_at=next_at)
     if answer:
         shown = wording.answered(body, answer.line)
+        shown = replace(shown, buttons=wording.call_buttons(incident))
     else:
         shown = wording.while_open(incident, body)
     return _quietly(incident, shown, form=form, spent=unsent, next_at=next_at)
@@ -255,7 +257,8 @@ def _outdated(incident: Incident, shown: Notification) -> list[str]:
     """Return those who were last sent something else."""
 
     def gist(one: Notification) -> tuple[object, ...]:
-        return one.title, one.message, one.picture, bool(one.buttons)
+        calls = [button.path for button in one.buttons if button.acts]
+        return one.title, one.message, one.picture, calls, len(one.buttons) > len(calls)
 
     return (
         [] if incident.shown and gist(incident.shown) == gist(shown) else incident.told
@@ -330,7 +333,7 @@ def _ring_after(
 
 def _once_over(incident: Incident, ending: Ending, home: Situation, now: float) -> Plan:
     unsent = incident.unsent(now)
-    form = _best(incident, home, now) if unsent else None
+    form = _best(incident, home, now) if unsent or incident.has_new_results else None
     body = form.notification if form else incident.body
     is_anew = any(not report.is_reminder for report in _unheard(incident, unsent))
     answer = None if is_anew else _standing(incident.answer, ending.at)
@@ -344,7 +347,7 @@ def _once_over(incident: Incident, ending: Ending, home: Situation, now: float) 
         withdraws = incident.terms.clear and ending.reason in (RECOVERED, REMOVED)
         return Plan(withdraws=withdraws and bool(incident.shown), spent=unsent)
     is_stale = home.is_flapping and not incident.terms.critical
-    if not (shown and form) or is_stale:
+    if not (shown and form and unsent) or is_stale:
         return Plan(spent=unsent)
     # It is over before anybody was told. That is still news, but it does not ring.
     return _waiting(incident, home, now) or Plan(

@@ -41,9 +41,12 @@ class Receipts:
     async def send(self, run: Record, trace: Trace, messages: list[str]) -> None:
         """List each action, or say that there was none; silently if all is well."""
         trigger = self._roster.triggers.get(run.trigger_id)
-        steps = [
-            step for step in run.present if step["kind"] == "action" and step["words"]
-        ]
+        # What the owner's own calls came to is in the alert.
+        pairs = zip(run.steps, run.present, strict=True)
+        own = [step for first, step in pairs if "key" not in first]
+        steps = [step for step in own if step["kind"] == "action" and step["words"]]
+        if not steps and len(own) < len(run.steps):
+            return
         well = all(step["status"] in _WELL for step in steps)
         counts = Counter(step["words"] for step in steps)
         lines = [say("times", name=line, count=n) for line, n in counts.items()]

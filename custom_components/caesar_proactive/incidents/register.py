@@ -83,6 +83,8 @@ class Register:
         if not known:
             self.add(new)
             return new
+        if known.ending:
+            known.results = {}
         known.ending = None
         self.watch(known, new.entities)
         for decision_id in new.runs:
@@ -232,6 +234,7 @@ class Register:
         if storm.is_aside and not incident.is_aside:
             storm.is_aside = False
             storm.terms = incident.terms
+        storm.results |= incident.results
         storm.match = storm.match or incident.match
         self.watch(storm, incident.entities)
         for decision_id in incident.runs:

@@ -22,7 +22,7 @@ def _match(to: list[str], from_: list[str], **limits: Any) -> Match:
 _TERMS = Format(
     Terms,
     *("name", "recipients", "critical", "clear", "recovered"),
-    *("has_buttons", "ring_seconds"),
+    *("has_buttons", "ring_seconds", "buttons"),
     escalate=Format(Escalation, "after_seconds", "recipients"),
 )
 _REPORT = Format(
@@ -35,19 +35,21 @@ _REPORT = Format(
 _QUESTION = Format(
     Question,
     *("entities", "summary", "rule", "seconds", "runs", "excused", "running"),
+    "is_fixed",
     call=Format(Call, "tool", "input", "check"),
 )
 INCIDENT = Format(
     _incident,
     *("id", "trigger_id", "opened_at", "is_aside", "entities", "subject", "fills"),
     *("runs", "told", "told_at", "rang_at", "escalated", "digests", "in_flight"),
+    *("results", "has_new_results", "pressed"),
     trace=TRACE,
     terms=_TERMS,
     match=Format(_match, "to", "from_", "above", "below"),
     reports=_REPORT,
     storm=Format(Storm, "count", "names"),
     question=_QUESTION,
-    answer=Format(Answer, "line", "until"),
+    answer=Format(Answer, "line", "by", "until"),
     ending=Format(Ending, "reason", "at", "text", "needs_attention", "was_announced"),
     body=NOTIFICATION,
     shown=NOTIFICATION,

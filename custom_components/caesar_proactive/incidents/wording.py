@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from homeassistant.util import dt as dt_util
 
 from ..const import PANEL_PATH
-from ..delivery.base import Button, Notification
+from ..delivery.base import CALL_ANSWER, Button, Notification
 from ..util.clock import local
 from ..util.words import say
 from .facts import RECOVERED, Ending, Incident, Report
@@ -14,6 +14,9 @@ from .facts import RECOVERED, Ending, Incident, Report
 SILENT = 1
 QUIET = 2
 ORDINARY = 3
+# Android and ntfy show no more.
+_MAX_BUTTONS = 3
+_MAX_RESULTS = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,22 +58,40 @@ def current(incident: Incident, now: float) -> list[Report]:
 def forms(incident: Incident, now: float) -> Iterator[Form]:
     """Yield the ways to say it, the best first."""
     reports = current(incident, now)
+    results = list(incident.results.values())[-_MAX_RESULTS:]
     if len(reports) == 2:
         alert, words = (report.notification for report in reports)
         both = replace(words, priority=max(alert.priority, words.priority))
         if incident.terms.critical:
-            message = f"{alert.message}\n{words.message}"
-            both = replace(both, title=alert.title, message=message)
+            both = replace(both, title=alert.title, message=alert.message)
+            both = _with_lines(both, [*results, words.message])
+        else:
+            both = _with_lines(both, results)
         yield Form(both, tuple(reports))
     for report in reports if incident.terms.critical else reversed(reports):
-        yield Form(report.notification, (report,))
+        yield Form(_with_lines(report.notification, results), (report,))
+
+
+def _with_lines(body: Notification, lines: list[str]) -> Notification:
+    return replace(body, message="\n".join([body.message, *lines])) if lines else body
 
 
 def while_open(incident: Incident, body: Notification) -> Notification:
     """Return news that nobody has answered."""
     if not incident.terms.has_buttons:
         return body
-    return replace(body, buttons=_buttons(incident, "acknowledge", "snooze"))
+    got_it, snooze = _buttons(incident, "acknowledge", "snooze")
+    buttons = [got_it, *call_buttons(incident), snooze]
+    return replace(body, buttons=buttons[:_MAX_BUTTONS])
+
+
+def call_buttons(incident: Incident) -> list[Button]:
+    """Return the alert's own buttons that nobody has pressed."""
+    return [
+        Button(label=title, path=f"incident/{incident.id}/{CALL_ANSWER}{key}", token="")
+        for key, title in incident.terms.buttons.items()
+        if key not in incident.pressed
+    ]
 
 
 def answered(body: Notification, line: str) -> Notification:

@@ -164,12 +164,7 @@ async def overview(hub: Shown, hass: HomeAssistant, _message: Json) -> Json:
         await Naming.of_reader(hass),
         hub.recipients,
     )
-    # Plain news that nobody need answer, and that nothing ends, is no open matter.
-    open_ = (
-        one
-        for one in hub.incidents.open_news()
-        if one.entities or one.terms.has_buttons
-    )
+    open_ = hub.incidents.open_matters()
     return {
         "paused": hub.triggers.paused,
         "switch": hub.audit.switch_of(HUB_ID),

@@ -63,7 +63,8 @@ def hangs_on(
             if not own and (rule.name, Verdict.DENY) == (decision.rule, rule.verdict):
                 return []
             found |= own
-        if any(g.pins and _covers([g.name], names) for g in policy.allowed_services):
+        grants = () if action.is_fixed else policy.allowed_services
+        if any(g.pins and _covers([g.name], names) for g in grants):
             found.add("data")
     return sorted(found)
 
@@ -102,7 +103,7 @@ def _barred(policy: Policy, action: Action) -> Decision | None:
         return None
     if matches(action.name, _ALWAYS_DENIED):
         return Decision(Verdict.DENY, "always_denied", "no policy can allow this")
-    if policy.broken:
+    if policy.is_unknown or (policy.broken and not action.is_fixed):
         return Decision(Verdict.DENY, "broken_policy", "a policy file has a mistake")
     return None
 
@@ -135,6 +136,8 @@ class _Case:
             decision = self._permission(rules)
             if denials:
                 decision = denials[0]
+            elif action.is_fixed:
+                decision = Decision(Verdict.ALLOW, "fixed")
             elif decision.verdict is Verdict.ALLOW:
                 decision = self._second_key(trigger_services) or decision
             if questions and decision.verdict is Verdict.ALLOW:

@@ -53,6 +53,8 @@ class Policy:
     rules: tuple[Rule, ...] = ()
     broken: bool = False
     """Whether this is only the last good policy, since the files are now wrong."""
+    is_unknown: bool = False
+    """Whether they are wrong, and there is no last good one."""
     index: dict[tuple[str, ...], list[Rule]] = field(
         default_factory=dict, init=False, compare=False, repr=False
     )
@@ -98,6 +100,8 @@ class Action:
     """The same call in other words. What restricts one of them restricts it."""
     is_critical: bool = False
     """Whether it is a critical trigger's alert."""
+    is_fixed: bool = False
+    """Whether the owner wrote it, so that it needs no grant."""
 
 
 @dataclass(frozen=True, slots=True)

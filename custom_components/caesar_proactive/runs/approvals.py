@@ -85,6 +85,8 @@ class Approvals:
             trace=incident.trace,
             occurrence=Occurrence(dt_util.utcnow(), {"source_kind": MANUAL}),
             approval_id=incident.id,
+            is_fixed=question.is_fixed,
+            is_confirmed=True,
             excused=tuple(question.excused),
         )
         try:

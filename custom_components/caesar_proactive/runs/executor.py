@@ -16,7 +16,7 @@ from ..incidents.news import News
 from ..incidents.receipts import Receipts
 from ..policy.model import Decision, Kind, Verdict
 from ..sources.base import Trigger
-from ..sources.roster import Roster
+from ..sources.roster import ABSENT, Roster
 from ..tools.base import Caller, Input, Result, Status
 from ..tools.call_descriptions import describe
 from ..tools.gate import Gate, Resolved, denial
@@ -64,7 +64,7 @@ class Executor:
         result = Result(call)
         run.results.append(result)
         try:
-            resolved = await self._gate.resolve(call, trigger)
+            resolved = await self._gate.resolve(call, trigger, is_fixed=run.is_fixed)
         except ToolError as err:
             return result.end(Status.INVALID, str(err))
         given = resolved.request.input
@@ -110,7 +110,9 @@ class Executor:
         if resolved.refusal:
             return resolved.refusal
         if resolved.tool.kind is Kind.SERVICE:
-            if not run.dry_run and self._roster.stopped_by(trigger.id, run.excused):
+            hold = self._roster.stopped_by(trigger.id, run.excused)
+            # A typo that is saved just now must not leave the valve open.
+            if hold and not (run.dry_run or (run.is_fixed and hold == ABSENT)):
                 return denial("trigger_stopped")
             if "restored" in run.occurrence.cause:
                 return denial("restored")
@@ -118,7 +120,7 @@ class Executor:
                 return denial("store_damaged")
         present = self._roster.triggers.get(trigger.id, trigger)
         decision = self._gate.decide(resolved, present)
-        if run.approval_id and decision.verdict is Verdict.REQUIRE_CONFIRM:
+        if run.is_confirmed and decision.verdict is Verdict.REQUIRE_CONFIRM:
             return replace(decision, verdict=Verdict.ALLOW, reason="approved")
         return decision
 
@@ -127,8 +129,7 @@ class Executor:
     ) -> None:
         assert result.decision
         has_effect = resolved.tool.has_effect or result.is_pending
-        # An approved call's intent is stored with its question.
-        if not has_effect or run.dry_run or run.approval_id:
+        if not has_effect or run.dry_run or _is_borrowed(run):
             return
         if result.decision.verdict is Verdict.DENY:
             return
@@ -147,7 +148,8 @@ class Executor:
         if run.dry_run:
             return result
         # The answer may come before the run ends, and needs its record.
-        self._runs.show(run)
+        if not run.is_fixed:
+            self._runs.show(run)
         # In a task of its own, so that a timeout leaves no question half asked.
         asking = self._questions.ask(run, trigger, result)
         if rule := await finish(self._hass, asking):
@@ -213,8 +215,13 @@ class Executor:
         return json_dumps({"delivered_at": now, "id": sent.id})
 
     def _show(self, run: Run) -> None:
-        if not run.approval_id:
+        if not _is_borrowed(run):
             self._runs.show_soon(run)
+
+
+def _is_borrowed(run: Run) -> bool:
+    """Whether it serves one call, whose driver keeps the intent and the record."""
+    return bool(run.approval_id or run.is_fixed)
 
 
 def _was_done(given: Input, run: Run) -> bool:

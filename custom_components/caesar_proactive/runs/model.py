@@ -8,7 +8,7 @@ from time import monotonic
 from homeassistant.core import HomeAssistant
 
 from ..agent.conversation import Conversation
-from ..agent.facts import named, opening
+from ..agent.facts import done_already, named, opening
 from ..agent.fitting import Turn
 from ..audit.history import History
 from ..audit.pictures import PICTURES, Picture
@@ -54,6 +54,11 @@ class ModelDriver:
         self._runs = runs
         self._executor = executor
         self._failures = 0
+
+    @property
+    def has_model(self) -> bool:
+        """Whether one has been set up."""
+        return bool(self._models)
 
     async def drive(self, run: Run, trigger: Trigger) -> RunResult:
         """Talk to the model. A dry run puts nothing on the bus, and sends nothing."""
@@ -134,6 +139,9 @@ class ModelDriver:
             for one in trigger.cameras
             if one not in taken and not home.is_hidden(one)
         ]
+        if run.fixed:
+            steps = self._runs.show(run).present
+            fetched.append(done_already(home, run.fixed, steps))
         turn = opening(
             self._hass, home, self._history, trigger, run.occurrence, fetched
         )

@@ -67,6 +67,7 @@ class Questions:
         for incident, asked in pending:
             call = asked.call
             is_same = (call.tool, call.input) == (result.call.tool, result.call.input)
+            is_same = is_same and asked.is_fixed == run.is_fixed
             if is_same and incident.trigger_id == trigger.id:
                 self._repeat(incident, run, result, entities)
                 return None
@@ -111,6 +112,7 @@ class Questions:
             seconds=result.decision.expires_seconds,
             runs=[run.id],
             excused=run.excused,
+            is_fixed=run.is_fixed,
         )
         return Incident(
             id=secrets.token_hex(8),

@@ -6,7 +6,7 @@ from typing import Any, Self
 from homeassistant.helpers.json import json_bytes
 
 from ..audit.history import History
-from ..audit.record import RUNNING, Record
+from ..audit.record import ALERT, RUNNING, Record
 from ..brains.reply import NOTIFY
 from ..tools.base import Status
 from ..tools.call_descriptions import step_of
@@ -31,13 +31,22 @@ class RunResult:
     seconds: float = 0
     status: str | None = None
     """What the screens say of it, which is more exact than its outcome."""
+    has_model: bool = True
 
     @classmethod
     def abandoned(cls, run: Run, reason: str) -> Self:
         """Return the ending of a run that will not start, or not again."""
+        if run.fixed and not run.caused:
+            return cls.without_model(run, reason)
         if run.fired:
             return cls(run, outcome="error", reason="interrupted")
         return cls(run, outcome="skipped", reason=reason)
+
+    @classmethod
+    def without_model(cls, run: Run, reason: str | None = None) -> Self:
+        """Return the ending of a run that was code's alone. Its record says which."""
+        run.has_begun = True
+        return cls(run, outcome="quiet", reason=reason, has_model=False)
 
     @property
     def kind(self) -> str:
@@ -70,7 +79,7 @@ class RunResult:
             "status": self.status or self.outcome,
             "duration_seconds": round(self.seconds, 3),
             "model_calls": exchange.calls,
-            "tool_calls": len(self.run.results),
+            "tool_calls": len(self.run.fixed) + len(self.run.results),
             "input_tokens": exchange.input_tokens,
             "output_tokens": exchange.output_tokens,
             "tokens": exchange.tokens,
@@ -95,7 +104,9 @@ class RunResult:
             record.tokens = run.exchange.tokens
             record.dry_run = run.dry_run
             record.notifications = [clamp(": ".join(one), 400) for one in run.notified]
-            record.steps = [step_of(home, result) for result in run.results]
+            record.steps = run.fixed + [step_of(home, one) for one in run.results]
+        if not self.has_model:
+            record.outcome = record.completion_by(ALERT)
         history.save(record, self._details() if run.has_begun or not is_known else None)
         return record
 

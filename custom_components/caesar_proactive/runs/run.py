@@ -1,11 +1,14 @@
 """One run of a trigger, from its admission to its ending. It needs no model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Self
 
 from ..audit.bus import Trace
+from ..audit.record import Step
 from ..brains.base import Message
+from ..brains.reply import Call
 from ..delivery.outbox import Delivery
 from ..sources.base import Occurrence
 from ..tools.base import Result
@@ -56,7 +59,15 @@ class Run:
     caused: bool = False
     """Whether it has begun to notify, ask or act, so that it must not run again."""
     acts: list[str] = field(default_factory=list)
-    """The service calls that it has begun, in words."""
+    """The service calls that the model has begun, in words."""
+    owed: Sequence[Call] = ()
+    """The owner's calls that it has yet to begin."""
+    fixed: list[Step] = field(default_factory=list)
+    """What became of those that it has."""
+    acts_at: float | None = None
+    """When they are due. Until it has made them all, it does not ask the model."""
+    refusal: str | None = None
+    """Why it does no more than that, such as a limit."""
 
     # What follows is not stored: a run that a restart cuts off ends, or begins anew.
     status: RunStatus = RunStatus.WAITING
@@ -64,6 +75,10 @@ class Run:
     dry_run: bool = False
     approval_id: str | None = None
     """The question whose approved call it carries out, long after it has ended."""
+    is_fixed: bool = False
+    """Whether it carries out one call that the owner wrote. No model drives it."""
+    is_confirmed: bool = False
+    """Whether an admin has asked for that call, so that no rule need ask again."""
     excused: tuple[str, ...] = ()
     """What kept its trigger from being armed when it was started by hand."""
     picture: str | None = None

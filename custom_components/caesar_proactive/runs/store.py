@@ -12,6 +12,7 @@ from homeassistant.core import HomeAssistant, callback
 from ..audit.bus import Audit
 from ..audit.history import History
 from ..audit.record import RUNNING, Record
+from ..delivery.outbox import Delivery
 from ..incidents.news import News
 from ..incidents.receipts import Receipts
 from ..sources.base import Occurrence
@@ -122,6 +123,15 @@ class RunStore:
         return False
 
     @callback
+    def note_fixed(self, run: Run) -> None:
+        """Have a change to one of the owner's calls stored and shown."""
+        if run.status is not RunStatus.ENDING:
+            self.save(run)
+            self.show_soon(run)
+        elif record := self._history.get(run.id):
+            self._history.save(record)
+
+    @callback
     def show_soon(self, run: Run) -> None:
         """Have a run's record brought up to date, unless the run is over by then."""
         if run not in self._progress:
@@ -146,12 +156,16 @@ class RunStore:
         trigger = self._roster.triggers.get(run.trigger_id)
         if trigger and (is_unheard or result.failed) and not run.notified:
             self._news.mention_failure(trigger, run.trace, run.occurrence)
-        self._news.conclude(
+        if timer := self._progress.pop(run, None):
+            timer.cancel()
+        sendings = self._news.conclude(
             run.trace,
             is_unheard=is_unheard or result.is_unheard,
             ran=result.outcome != "skipped",
         )
-        task = self._hass.async_create_task(self._write(result), eager_start=False)
+        # With no model, the alert is the run's message, and so decides its outcome.
+        work = self._write(result, [] if result.has_model else sendings)
+        task = self._hass.async_create_task(work, eager_start=False)
         self._endings.add(task)
         task.add_done_callback(self._endings.discard)
         return task
@@ -178,9 +192,13 @@ class RunStore:
         while self._awaited:
             self._awaited.popitem()[1].set_result(None)
 
-    async def _write(self, result: RunResult) -> None:
+    async def _write(
+        self, result: RunResult, sendings: list[asyncio.Task[Delivery]]
+    ) -> None:
         run = result.run
         try:
+            if sendings:
+                await asyncio.wait(sendings)
             if run.acts and result.reason == "interrupted":
                 await self._receipts.send_interruption(run.trace, run.acts)
             if run.reported or run.caused or result.failed:

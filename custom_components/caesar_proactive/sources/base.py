@@ -2,14 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
+import hashlib
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, State
 
 from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
+from ..brains.reply import ACT, Call
 from ..config.fields import Validator
 from ..config.names import Name
 from ..config.naming import Naming
@@ -22,7 +25,9 @@ if TYPE_CHECKING:
 
 ALARM_PRIORITY = 5
 MANUAL = "manual"
-"""The `source_kind` of a run by hand."""
+"""The `source_kind` of a run that `fire` starts."""
+BUTTON = "button"
+"""That of the press of an alert's own button."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +73,13 @@ class Occurrence:
 
     @property
     def by_hand(self) -> bool:
-        """Whether a person or an automation asked for the run."""
-        return bool(self.cause["source_kind"] == MANUAL)
+        """Whether somebody asked for the run, in place of the trigger's own event."""
+        return self.cause["source_kind"] == MANUAL and "is_event" not in self.cause
+
+    @property
+    def is_test(self) -> bool:
+        """Whether they only want to see what it sends."""
+        return "test" in self.cause
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +168,8 @@ class Source(ABC):
     """The keys of which a trigger must have one."""
     can_replay: ClassVar = False
     watches_entities: ClassVar = False
+    is_fired: ClassVar = False
+    """Whether `fire` is its own event."""
     is_periodic: ClassVar = False
     """Whether it has a next run, and so skips one while the last is not over."""
 
@@ -253,6 +265,27 @@ class Source(ABC):
         return iter(())
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FixedCall:
+    """A call that the owner wrote: one of a trigger's actions, or a button."""
+
+    action: str
+    target: Mapping[str, list[str]]
+    data: Mapping[str, Any]
+    title: str = ""
+
+    @property
+    def call(self) -> Call:
+        """It as the gate takes it."""
+        given = {"service": self.action, "target": self.target, "data": self.data}
+        return Call(ACT, deepcopy(given))
+
+    @property
+    def key(self) -> str:
+        """A name that changes with any edit, so that an old button does nothing new."""
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:8]
+
+
 @dataclass(frozen=True, slots=True)
 class Alert:
     """Fixed text that needs no model."""
@@ -263,6 +296,7 @@ class Alert:
     send: str = "first"
     clear: bool = False
     recovered: str | None = None
+    buttons: tuple[FixedCall, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -278,10 +312,12 @@ class Trigger:
     """One entry of triggers.yaml."""
 
     id: str
-    prompt: str
     source: Source
     name: str
     max_runs_per_day: int
+    prompt: str = ""
+    """Without one, it asks no model."""
+    actions: tuple[FixedCall, ...] = ()
     enabled: bool = True
     model: str | None = None
     click: str | None = None
@@ -303,6 +339,11 @@ class Trigger:
     cameras: tuple[str, ...] = ()
     instructions: str | None = field(default=None, compare=False)
     quiet_hours: QuietHours | None = field(default=None, compare=False)
+
+    @property
+    def fixed_calls(self) -> tuple[FixedCall, ...]:
+        """Its actions, and then its buttons."""
+        return self.actions + (self.alert.buttons if self.alert else ())
 
     @property
     def expressions(self) -> list[Expression]:

@@ -16,21 +16,29 @@ from ..policy.expression_check import COMMON
 from ..policy.expressions import Expression
 from ..util.clock import QuietHours, Window
 from ..util.words import say
-from . import conditions
+from . import calls, conditions
 from .base import Alert, Escalation, Source, Trigger
 from .event import BusEvent
+from .manual import Manual
 from .native import Native
 from .schedule import Schedule
 from .state import StateChange
 from .webhook import Webhook
 
-SOURCES: tuple[type[Source], ...] = (Schedule, Webhook, BusEvent, StateChange, Native)
+SOURCES: tuple[type[Source], ...] = (
+    Schedule,
+    Webhook,
+    BusEvent,
+    StateChange,
+    Native,
+    Manual,
+)
 MAX_TRIGGERS = 2000
 MAX_STEPS = 10
 MAX_CAMERAS = 4
 ALARM_RING_SECONDS = 300
 _SHORTEST_RING = 15
-PLACEHOLDER = re.compile(r"{(name|area|state|time)}")
+PLACEHOLDER = re.compile(r"{(name|area|state|time|(?:body|event)(?:\.[\w-]+)*)}")
 
 _HINTS = {
     key: hint
@@ -45,7 +53,7 @@ _HINTS = {
         "state": "hint_state",
         "alias description": "hint_alias",
         "platform attribute": "hint_platform",
-        "action actions service": "hint_action",
+        "action service": "hint_action",
         "device_id area_id target": "hint_target",
         "webhook_id": "hint_webhook_id",
         "mode max": "hint_mode",
@@ -53,6 +61,7 @@ _HINTS = {
     }.items()
     for key in keys.split()
 }
+_WORK = {"prompt", "actions"}
 _LISTS = ("triggers", "schedules")
 _NAMES = {**COMMON, "event": ..., "body": ...}
 
@@ -60,7 +69,7 @@ _NAMES = {**COMMON, "event": ..., "body": ...}
 def _alert_text(limit: int) -> fields.Validator:
     def validate(value: Any) -> str:
         text: str = fields.sized(limit)(value)
-        if re.search(r"{{|{%|{\s*[\w.]+\s*}", PLACEHOLDER.sub("_", text)):
+        if re.search(r"{{|{%|{\s*\w[\w.\[\]'-]*\s*}", PLACEHOLDER.sub("_", text)):
             raise vol.Invalid(say("only_placeholders"))
         return text
 
@@ -74,6 +83,7 @@ _ALERT = {
     "send": fields.choice("first", "on_failure", "unless_told"),
     "recovered": _alert_text(4000),
     "clear": fields.boolean,
+    "buttons": calls.buttons,
 }
 _RECIPIENTS = fields.many(fields.recipient)
 _STEP = {"after_seconds": fields.whole(1, 86_399), "recipients": _RECIPIENTS}
@@ -122,7 +132,9 @@ _KEYS: dict[str, fields.Validator] = {
     "enabled": fields.boolean,
     "name": fields.pattern(r"[^\n]{1,100}", "shape_name"),
     "model": fields.sized(200),
-    "click": fields.pattern(r"(?i)[a-z][a-z0-9+.-]*:\S{1,1000}", "shape_url"),
+    "click": fields.pattern(
+        r"(?i)(?:[a-z][a-z0-9+.-]*:|/(?![/\\]))\S{1,1000}", "shape_url"
+    ),
     "max_runtime_seconds": fields.whole(1, 3600),
     "cooldown_seconds": fields.whole(0, fields.WEEK),
     "cooldown_after": fields.choice("fire", "notify"),
@@ -138,6 +150,7 @@ _KEYS: dict[str, fields.Validator] = {
     "condition": fields.many(fields.typed, empty=True),
     "cameras": _cameras,
     "alert": _alert,
+    "actions": calls.actions,
     "ring_seconds": _ring_seconds,
 }
 _SOURCE_KEYS = {
@@ -216,7 +229,7 @@ def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
             )
         if key := next(filter(_HINTS.__contains__, flat | nested), None):
             raise Mistake(say("automation_key", key=key, hint=say(_HINTS[key])), [key])
-        values = fields.read(flat | nested, _KEYS | _SOURCE_KEYS, "id", "prompt")
+        values = fields.read(flat | nested, _KEYS | _SOURCE_KEYS, "id")
         if "condition" in values:
             values["conditions"] = values.pop("condition") + values.get(
                 "conditions", ()
@@ -231,6 +244,8 @@ def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
     values.setdefault("max_runs_per_day", 1000 if values.get("critical") else 300)
     if isinstance(values.get("alert"), bool):
         values["has_default_alert"] = values.pop("alert")
+    if not (values.get("has_default_alert", True) or values.keys() & _WORK):
+        raise Mistake(say("does_nothing"), ["alert"])
     if values.get("critical"):
         values.setdefault("ring_seconds", ALARM_RING_SECONDS)
         source = source.for_alarm()

@@ -30,6 +30,8 @@ class ToolContext:
     home: Home
     history: History
     own: OwnContexts
+    is_owners: bool = False
+    """Whether it serves a call that the owner wrote, from whom nothing is hidden."""
 
 
 @dataclass(frozen=True, slots=True)

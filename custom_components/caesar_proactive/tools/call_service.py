@@ -37,12 +37,16 @@ async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
 async def _call(context: ToolContext, caller: Caller, given: Input) -> ServiceResponse:
     domain, _, name = given["service"].partition(".")
     info = (await ServiceInfo.of_domain(context.hass, domain)).get(given["service"])
-    context.own.add(caller.trace.context, caller.trigger.id, acts=True)
+    by_model = not context.is_owners
+    context.own.add_act(caller.trace.context, caller.trigger.id, by_model=by_model)
+    data = (
+        markdown.escaped(given["service"], given["data"]) if by_model else given["data"]
+    )
     try:
         return await context.hass.services.async_call(
             domain,
             name,
-            markdown.escaped(given["service"], given["data"]) | given["target"],
+            data | given["target"],
             blocking=True,
             context=caller.trace.context,
             return_response=bool(info and info.responds),

@@ -9,9 +9,10 @@ from homeassistant.core import HomeAssistant
 from ..brains.reply import ACT, Call
 from ..errors import ToolError
 from ..policy.evaluate import hangs_on
-from ..policy.model import Policy, Verdict
-from ..sources.base import Trigger
+from ..policy.model import Decision, Policy, Verdict
+from ..sources.base import FixedCall, Trigger
 from ..util.text import matches
+from .base import Request
 from .gate import Gate
 from .home import Home
 from .service_info import ServiceInfo
@@ -24,10 +25,11 @@ async def explain(
     hass: HomeAssistant, home: Home, gate: Gate, policy: Policy, trigger: Trigger
 ) -> dict[str, Any]:
     """Return the verdict on each service that it lists, for each entity in reach."""
+    fixed = [await _fixed(gate, policy, trigger, one) for one in trigger.fixed_calls]
     calls: list[dict[str, Any]] = []
     async for service, entity_id in _candidates(hass, home, trigger):
         if len(calls) == MAX_CALLS:
-            return {"calls": calls, "complete": False}
+            return {"calls": calls, "fixed": fixed, "complete": False}
         given = {"service": service, "target": entity_id}
         pinned = (g.pins for g in policy.allowed_services if matches(service, [g.name]))
         tries = [{key: values[0] for key, values in p.items()} for p in pinned if p]
@@ -52,7 +54,26 @@ async def explain(
                 }
             )
         await asyncio.sleep(0)
-    return {"calls": calls, "complete": True}
+    return {"calls": calls, "fixed": fixed, "complete": True}
+
+
+async def _fixed(
+    gate: Gate, policy: Policy, trigger: Trigger, call: FixedCall
+) -> dict[str, Any]:
+    """Return the verdict on one of a trigger's actions or buttons."""
+    try:
+        request, decision = await gate.judge(call.call, trigger, is_fixed=True)
+    except ToolError:
+        request = Request({}, ())
+        decision = Decision(Verdict.DENY, "bad_data")
+    return {
+        "service": call.action,
+        "entity_ids": request.entities,
+        "button": call.title or None,
+        "verdict": decision.verdict.value,
+        "rule": decision.rule,
+        "depends_on": hangs_on(policy, request.actions, decision),
+    }
 
 
 async def _candidates(

@@ -22,6 +22,7 @@ from ..policy.model import Action, Decision, Kind, Policy, Verdict
 from ..sources.base import Trigger
 from ..util.text import clamp, did_you_mean, matches
 from .base import Caller, Input, Request, Tool, ToolContext
+from .home import Home
 from .table import TOOLS
 
 MAX_RESULT_BYTES = 16 * 1024
@@ -54,6 +55,8 @@ class Resolved:
     request: Request
     refusal: Decision | None = None
     """Its denial, if no rule need be asked."""
+    is_fixed: bool = False
+    """Whether the owner wrote it."""
 
 
 class Gate:
@@ -65,6 +68,7 @@ class Gate:
         """Keep in `renamed` the old ids that the policy still restricts."""
         self._renamed = {} if renamed is None else renamed
         self._context = context
+        self._owners = replace(context, home=Home(context.hass), is_owners=True)
         self._audit = audit
         self._policy = Policy()
 
@@ -125,15 +129,17 @@ class Gate:
         return f"Result of {call.tool} (data):\n{text}"
 
     async def judge(
-        self, call: Call, trigger: Trigger | None
+        self, call: Call, trigger: Trigger | None, *, is_fixed: bool = False
     ) -> tuple[Request, Decision]:
         """Say what would become of a call. Bad input raises `ToolError`."""
-        resolved = await self.resolve(call, trigger)
+        resolved = await self.resolve(call, trigger, is_fixed=is_fixed)
         return resolved.request, self.decide(resolved, trigger)
 
-    async def resolve(self, call: Call, trigger: Trigger | None) -> Resolved:
+    async def resolve(
+        self, call: Call, trigger: Trigger | None, *, is_fixed: bool = False
+    ) -> Resolved:
         """Return what a call amounts to. Bad input raises `ToolError`."""
-        context = self._context
+        context = self._owners if is_fixed else self._context
         if not (tool := TOOLS.get(call.tool)) or not tool.available(context):
             raise ToolError(f"There is no such tool.{did_you_mean(call.tool, TOOLS)}")
         # Models write null or "" for what they mean to leave out.
@@ -143,10 +149,14 @@ class Gate:
         except (vol.Invalid, OverflowError) as err:
             raise ToolError(f"Bad input: {clamp(str(err), 300)}") from None
         try:
-            return Resolved(tool, await tool.request(context, given))
+            request = await tool.request(context, given)
         except Refusal as err:
             refusal = Decision(Verdict.DENY, err.rule, str(err))
             return Resolved(tool, Request(given, ()), refusal)
+        if is_fixed:
+            actions = tuple(replace(one, is_fixed=True) for one in request.actions)
+            request = replace(request, actions=actions)
+        return Resolved(tool, request, is_fixed=is_fixed)
 
     def decide(self, resolved: Resolved, trigger: Trigger | None) -> Decision:
         """Judge by the policy and the home as they are now."""
@@ -159,7 +169,8 @@ class Gate:
     async def carry_out(self, resolved: Resolved, caller: Caller) -> str:
         """Run a call that was allowed; return its result, or raise `ToolError`."""
         assert resolved.tool.run
-        text = await resolved.tool.run(self._context, caller, resolved.request.input)
+        context = self._owners if resolved.is_fixed else self._context
+        text = await resolved.tool.run(context, caller, resolved.request.input)
         if (cut := clamp(text, MAX_RESULT_BYTES)) != text:
             return f"{cut}\nThe result was cut here. Ask for less."
         return text

@@ -40,7 +40,8 @@ async def plan(context: ToolContext, given: Input) -> Request:
     # JSON puts a quote between nested braces, so only text can match.
     if _TEMPLATE.search(json_dumps([target, data])):
         raise Refusal("template", "Service data must not hold a template.")
-    markdown.refuse_embeds(name, data)
+    if not context.is_owners:
+        markdown.refuse_embeds(name, data)
     if target.keys() - targets.TARGET_KEYS or "exclude" in data:
         raise Refusal(
             "target", f"A target takes only {', '.join(targets.TARGET_KEYS)}."

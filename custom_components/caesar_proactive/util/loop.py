@@ -14,6 +14,7 @@ from ..const import DOMAIN, HUB_ID
 
 SIGNAL_ADDED: SignalType[list[Any]] = SignalType(f"{DOMAIN}_added")
 SIGNAL_CHANGED: SignalTypeFormat[()] = SignalTypeFormat(f"{DOMAIN}_changed_{{}}")
+SIGNAL_INCIDENTS: SignalType[()] = SignalType(f"{DOMAIN}_incidents")
 SIGNAL_PANEL: SignalType[()] = SignalType(f"{DOMAIN}_panel")
 
 

@@ -12,12 +12,15 @@ from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.http import HomeAssistantView
 
 from ..const import DOMAIN, TOKEN_HEADER
+from ..delivery.base import CALL_ANSWER
 from ..delivery.phone import ACTION_PREFIX
 from ..incidents.loop import Incidents
+from ..runs.approvals import Approvals
+from ..runs.presses import Presses
+from ..runs.questions import Questions
 from ..util.clock import now
 from ..util.journal import Json
-from .approvals import Approvals
-from .questions import Questions
+from .scheduler import Scheduler
 
 SNOOZE_SECONDS = 3600
 _PRESSED = "mobile_app_notification_action"
@@ -45,6 +48,8 @@ class Buttons:
         incidents: Incidents,
         questions: Questions,
         approvals: Approvals,
+        presses: Presses,
+        scheduler: Scheduler,
         *,
         one_tap: bool,
     ) -> None:
@@ -52,6 +57,8 @@ class Buttons:
         self._incidents = incidents
         self._questions = questions
         self._approvals = approvals
+        self._presses = presses
+        self._scheduler = scheduler
         self._one_tap = one_tap
 
     @callback
@@ -76,7 +83,10 @@ class Buttons:
         """Carry an answer out. Without a user, it comes from a reader of ntfy."""
         name = name_of(self._hass, user)
         incident = self._incidents.find(key)
+        is_call = answer.startswith(CALL_ANSWER)
         if not (incident and incident.admits(token) and (user or self._one_tap)):
+            if is_call:
+                self._presses.refuse(user)
             return None
         match kind, answer, bool(incident.question):
             case "approval", "approve" | "reject", True:
@@ -89,6 +99,11 @@ class Buttons:
             case "incident", "snooze", False:
                 self._incidents.snooze(incident, now() + SNOOZE_SECONDS, name)
                 return {"status": "snoozed"}
+            case "incident", _, False if is_call:
+                call_key = answer.removeprefix(CALL_ANSWER)
+                if run := self._presses.take(incident, call_key, user, name):
+                    self._scheduler.wake(run.trigger_id)
+                    return {"status": "started"}
         return None
 
 

@@ -1,0 +1,88 @@
+"""Take the press of one of an alert's own buttons. Each works once."""
+
+from homeassistant.auth.models import User
+from homeassistant.core import Context, HomeAssistant, callback
+from homeassistant.util import dt as dt_util
+
+from ..audit.bus import Trace
+from ..const import TITLE
+from ..delivery.base import Notification
+from ..delivery.outbox import Outbox
+from ..delivery.pending import Envelope
+from ..delivery.registrations import phones
+from ..incidents.facts import Incident
+from ..incidents.loop import Incidents
+from ..incidents.results import Results
+from ..incidents.wording import ORDINARY
+from ..sources.base import BUTTON, Occurrence
+from ..sources.roster import Roster
+from ..util.words import say
+from .run import Run
+from .store import RunStore
+
+
+class Presses:
+    """Makes a run of each press, which the fixed driver then carries out."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        roster: Roster,
+        incidents: Incidents,
+        results: Results,
+        runs: RunStore,
+        outbox: Outbox,
+    ) -> None:
+        self._hass = hass
+        self._roster = roster
+        self._incidents = incidents
+        self._results = results
+        self._runs = runs
+        self._outbox = outbox
+
+    @callback
+    def take(
+        self, incident: Incident, key: str, user: User | None, name: str | None
+    ) -> Run | None:
+        """Return the run of a button that the incident has, and that is unused."""
+        if self._roster.stopped_by(incident.trigger_id, ()):
+            self.refuse(user, "button_waits")
+            return None
+        alert = self._roster.triggers[incident.trigger_id].alert
+        button = next(
+            (b for b in (alert.buttons if alert else ()) if b.key == key), None
+        )
+        if not button or key in incident.pressed or key not in incident.terms.buttons:
+            self.refuse(user)
+            return None
+
+        incident.pressed.append(key)
+        cause = {
+            "source_kind": BUTTON,
+            "button": button.title,
+            "user": name,
+            "is_admin": bool(user and user.is_admin),
+        }
+        context = Context(user_id=user.id if user else None)
+        run = Run.new(
+            incident.trigger_id, Occurrence(dt_util.utcnow(), cause, None, context)
+        )
+        run.owed = [button.call]
+        run.acts_at = run.occurrence.at.timestamp()
+        run.refusal = BUTTON
+        run.reported = True
+        self._incidents.register.join(incident, run.id)
+        self._runs.add(run)
+        line = say("result_pressed", name=name or say("somebody"), button=button.title)
+        self._incidents.take_on(incident, name)
+        self._results.show(run.id, key, line)
+        return run
+
+    @callback
+    def refuse(self, user: User | None, why: str = "button_stale") -> None:
+        """Tell whoever pressed a button that nothing comes of it."""
+        own = phones(self._hass).items()
+        to = [address for address, one in own if user and one.user_id == user.id]
+        notice = Notification("stale-button", TITLE, say(why), ORDINARY)
+        if to:
+            self._outbox.send(notice, to, Envelope(trace=Trace(), rings=True))

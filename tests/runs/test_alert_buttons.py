@@ -1,0 +1,120 @@
+"""An alert's own buttons: any recipient can press one, once."""
+
+import pytest
+
+from tests.devices import GARAGE, MAINS
+from tests.family import ANNA, BEN
+from tests.incidents.test_alarms import PAIR, edit
+from tests.leaks import BATH, SINK, start_dry
+from tests.runs.test_fixed_actions import shutting
+
+CLOSE_IT = {"title": "Close it", "action": "cover.close_cover", "entity_id": GARAGE}
+OPEN = {"title": "Open the water", "action": "valve.open_valve", "entity_id": MAINS}
+STALE = "That button did nothing: it has been used, or its message is out of date."
+
+
+def left_open(button=CLOSE_IT):
+    return {
+        "id": "garage",
+        "entity_id": GARAGE,
+        "from": "closed",
+        "recipients": PAIR,
+        "click": "/lovelace/garage",
+        "alert": {"message": "The garage is open", "buttons": [button]},
+    }
+
+
+def titles(family, name):
+    [push] = family.relay.screen(name)
+    return [one["title"] for one in push["data"].get("actions", ())]
+
+
+async def open_garage(home, garage, **more):
+    await home.start([left_open()], **more)
+    garage.arrive("open")
+    await home.settle()
+
+
+async def test_one_notification_goes_from_open_to_closed(home, family, garage):
+    garage.is_slow = True
+    await open_garage(home, garage)
+    assert titles(family, BEN) == ["Got it", "Close it", "Snooze 1 h"]
+    assert family.relay.screen(BEN)[0]["data"]["clickAction"] == "/lovelace/garage"
+    await family.tap(BEN, "Close it")
+    lines = "Ben has got it.\nThe garage is open\nBen pressed “Close it”.\nGarage is"
+    assert family.sees(ANNA) == [f"{lines} not closed yet."]
+    garage.arrive("close")
+    await home.settle()
+    assert (family.sees(ANNA), titles(family, ANNA)) == ([f"{lines} closed."], [])
+
+
+async def test_a_door_that_does_not_move_sounds_again(home, family, garage):
+    garage.is_deaf = True
+    await open_garage(home, garage)
+    await family.tap(BEN, "Close it")
+    await home.advance(31)
+    assert family.sees(BEN)[0].endswith("Garage is NOT closed: it is open.")
+    assert family.relay.screen(BEN)[0]["data"]["alert_once"] is False
+
+
+@pytest.mark.parametrize("how", ["replayed", "over", "edited", "borrowed", "forged"])
+async def test_a_stale_button_does_nothing_and_says_so(home, family, garage, how):
+    garage.is_deaf = True
+    await open_garage(home, garage)
+    action = family.button(BEN, "Close it")
+    if how == "replayed":
+        await family.press(ANNA, action)
+        await home.restart()
+        garage.asked.clear()
+    elif how == "edited":
+        await edit(home, left_open(CLOSE_IT | {"action": "cover.open_cover"}))
+    elif how == "forged":
+        action = f"{action[:-4]}abcd"
+    else:
+        garage.arrive("close")
+        await home.settle()
+    if how == "borrowed":
+        garage.arrive("open")
+        await home.settle()
+        place = family.button(BEN, "Close it").rpartition("/")[0]
+        action = f"{place}/{action.rpartition('/')[2]}"
+    await family.press(BEN, action)
+    assert (garage.asked, family.said(BEN)[-1]) == ([], STALE)
+    assert STALE not in family.said(ANNA)
+
+
+@pytest.mark.parametrize("name", [ANNA, BEN])
+async def test_only_an_admins_press_is_the_confirmation(home, family, garage, name):
+    policy = """
+        allowed_tools: [notify]
+        rules: [{name: doors, actions: [cover.*], verdict: require_confirm}]
+    """
+    await open_garage(home, garage, policy=policy)
+    await family.tap(name, "Close it")
+    if name == BEN:
+        assert garage.asked == []
+        await family.tap(ANNA, "Approve")
+    assert garage.asked == ["close"]
+
+
+async def test_it_is_judged_as_it_is_pressed(home, family, garage):
+    await open_garage(home, garage)
+    home.write("policy.yaml", "rules: [{name: no, actions: [cover.*], verdict: deny}]")
+    await home.reload()
+    await family.tap(ANNA, "Close it")
+    assert garage.asked == []
+    assert "Not allowed: cover.close_cover" in family.sees(ANNA)[0]
+
+
+async def test_it_outlasts_got_it_and_its_result_replaces_the_valves(
+    home, family, valve
+):
+    await start_dry(home, shutting({"buttons": OPEN}))
+    await home.set(SINK, "on")
+    await family.tap(ANNA, "Got it")
+    assert titles(family, BEN) == ["Open the water"]
+    await family.tap(BEN, "Open the water")
+    [shown] = family.sees(ANNA)
+    assert ("Mains is open." in shown, "closed" in shown) == (True, False)
+    await home.set(BATH, "on")
+    assert valve.asked == ["close", "open", "close"]
