@@ -15,6 +15,7 @@ from tests.acting import act
 from tests.cameras import add_camera
 from tests.family import ANNA
 from tests.home import POLICY, call, notify
+from tests.leaks import texts
 from tests.test_manual import ROOT
 from tests.tools.world import add_calendar, add_list, add_weather, offered, record
 
@@ -28,14 +29,6 @@ async def cook(home, key, policy=POLICY, **more):
     text = f"timezone: US/Pacific\ntriggers:\n- {indent(RECIPES[key], '  ')[2:]}"
     await home.start(text, policy, **more)
     assert home.repairs() == {}
-
-
-async def test_leak(home):
-    await home.set("binary_sensor.sink", "off", device_class="moisture")
-    await cook(home, "leak")
-    await home.set("binary_sensor.sink", "on", device_class="moisture")
-    assert "binary_sensor.sink changed from off (Dry) to on (Wet)" in home.told()
-    assert (await home.phone())[0]["message"] == "sink is wet."
 
 
 async def test_doorbell(hass, home, family):
@@ -60,9 +53,9 @@ async def test_doorbell(hass, home, family):
             "door",
             ("off", "on"),
             [901],
-            "on (Open), and has matched for 0:15",
+            "it has been open since 12:00.",
         ),
-        ("low_batteries", "battery", ("50", "9"), [3601, 601], "is 9, and has matched"),
+        ("low_batteries", "battery", ("50", "9"), [3601, 601], "Low battery: it"),
     ],
 )
 async def test_a_state_that_lasts(home, key, kind, states, waits, fact):
@@ -74,7 +67,7 @@ async def test_a_state_that_lasts(home, key, kind, states, waits, fact):
     await home.set(entity_id, states[1], device_class=kind)
     for seconds in waits:
         await home.advance(seconds)
-    assert fact in home.told()
+    assert (texts(await home.phone()), home.brain.requests) == ([fact], [])
 
 
 async def test_offline(home):
@@ -86,8 +79,8 @@ async def test_offline(home):
         await home.set(entity_id, "unavailable")
     await home.advance(901)
     await home.advance(121)
-    assert len(home.brain.requests) == 1
-    assert "These 40 events came together" in home.told()
+    [message] = texts(await home.phone())
+    assert re.fullmatch(r"Offline: lamp 0, .* and \d+ more", message)
 
 
 async def test_offline_daily(home):

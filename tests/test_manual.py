@@ -29,6 +29,8 @@ async def check_example(home, text):
         case {"action": action, "data": data}:
             services = home.hass.services.async_services_for_domain(DOMAIN)
             services[action.removeprefix(f"{DOMAIN}.")].schema(data)
+        case {"type": _, "cards": _}:
+            pass  # A dashboard's card, which `test_cookbook.py` plays.
         case {"script": scripts}:
             list(map(SCRIPT_ENTITY_SCHEMA, scripts.values()))
         case automations:
