@@ -43,6 +43,7 @@ async def test_entities_follow_the_file_and_leave_no_orphan(home):
         "proactive:armed": HUB,
         "proactive:brain_problem": "binary_sensor.caesar_proactive_brain_problem",
         "proactive:delivery_problem": "binary_sensor.caesar_proactive_delivery_problem",
+        "proactive:open_incidents": "sensor.caesar_proactive_open_incidents",
         "proactive:runs_today": "sensor.caesar_proactive_runs_today",
         "proactive:tokens_today": "sensor.caesar_proactive_tokens_today",
         "tick:armed": "switch.caesar_tick",
@@ -54,7 +55,7 @@ async def test_entities_follow_the_file_and_leave_no_orphan(home):
     assert "tick:next_run" not in registered(home)
     assert devices(home) == ["CAESAR Proactive", "Hook", "Renamed"]
     await edit(home, [TICK])
-    assert len(registered(home)) == 9
+    assert len(registered(home)) == 10
     assert state(home, "sensor.caesar_tick_next_run") == "2026-01-14T21:00:00+00:00"
     await edit(home, [TICK, hook()])
     assert state(home, SWITCH) == "on"

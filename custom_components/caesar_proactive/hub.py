@@ -33,6 +33,7 @@ from .delivery.recipients import Recipients
 from .editor.desk import Editor
 from .editor.drafting import Drafter
 from .engine import heartbeat, repairs
+from .engine.acting import Acting
 from .engine.budget import Budget
 from .engine.buttons import Buttons
 from .engine.call_check import CallCheck
@@ -218,7 +219,15 @@ class Hub:
             news=self.news,
             model=self.model,
             fixed=self._fixed,
+        )
+        self._acting = Acting(
+            self._hass,
+            self._entry,
+            roster=self.roster,
+            runs=self.runs,
             results=self._results,
+            fixed=self._fixed,
+            scheduler=self.scheduler,
         )
         presses = Presses(
             self._hass,
@@ -234,7 +243,7 @@ class Hub:
             questions=self.questions,
             approvals=self.approvals,
             presses=presses,
-            scheduler=self.scheduler,
+            acting=self._acting,
             one_tap=bool(self.config.get(CONF_ONE_TAP_APPROVALS)),
         )
         shared = Shared(
@@ -246,7 +255,7 @@ class Hub:
             roster=self.roster,
             budget=self.budget,
             runs=self.runs,
-            scheduler=self.scheduler,
+            acting=self._acting,
             news=self.news,
             incidents=self.incidents,
             follower=self._follower,
@@ -294,7 +303,7 @@ class Hub:
         for follow in (self.gate.follow, self.triggers.follow_rename):
             on_unload(hass.bus.async_listen(EVENT_ENTITY_REGISTRY_UPDATED, follow))
         for run in owed:
-            self.scheduler.recover(run, restored=restored)
+            self._acting.recover(run, restored=restored)
         if is_backup:
             await self.runs.close()
             if await self._store.commit():
@@ -313,6 +322,7 @@ class Hub:
         await asyncio.sleep(0)
         async with self._reloading:
             self.triggers.close()
+        await self._acting.close()
         parts = (self.scheduler, self.runs, self.incidents, self.outbox, self.history)
         for part in (*parts, self._store):
             await part.close()
@@ -420,6 +430,7 @@ class Hub:
         self.incidents.resume()
         self.outbox.resume()
         self._entry.async_on_unload(self._read_back.listen())
+        self._acting.open()
         self.scheduler.open()
         self._entry.async_create_task(hass, self._poll(dt_util.utcnow()))
         check = partial(repairs.async_report_bridge, hass, self._models)

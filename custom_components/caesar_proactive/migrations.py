@@ -12,6 +12,7 @@ type Json = dict[str, Any]
 
 _NTFY = "ntfy"
 _RING_SECONDS = 300
+_PHONE_SNOOZE_SECONDS = 3600
 
 
 def _state_from_1(old: Json) -> Json:
@@ -76,6 +77,10 @@ def _incident_in_2(tag: str, trace: Json, entity_id: str | None) -> Json:
 
 def _state_from_2(old: Json) -> Json:
     rows = {}
+    # A phone's Snooze, of an hour, was also noted on the entity. Its incident has it.
+    soon = dt_util.utcnow().timestamp() + _PHONE_SNOOZE_SECONDS
+    ends = (r["snoozed_until"] for n, r in old.items() if n.startswith("incident/"))
+    snoozes = [end for end in ends if end and end <= soon]
     for name, row in old.items():
         kind = name.partition("/")[0]
         if kind == "incident":
@@ -90,6 +95,8 @@ def _state_from_2(old: Json) -> Json:
             row["occurrence"]["is_reminder"] = False
             row["reported"] = row["alerted"]
             row |= {"owed": [], "fixed": [], "acts_at": None, "refusal": None}
+        elif kind == "snooze" and row in snoozes:
+            del rows[name]
     return rows
 
 

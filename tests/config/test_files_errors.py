@@ -81,15 +81,23 @@ def test_entry_that_is_no_trigger_is_named_by_line_and_position(tmp_path):
     assert found.startswith("triggers.yaml, line 5, trigger number 2: ")
 
 
-def test_alert_takes_its_four_placeholders_and_no_others(tmp_path):
+def test_alert_takes_its_own_placeholders_and_no_others(tmp_path):
     def alert(key, text):
         other = "title" if key == "message" else "message"
         return trigger("event_type: bell", f"alert: {{{other}: a, {key}: '{text}'}}")
 
-    good = "{name} in {area} is {state} since {time} :-}"
+    good = "{name} in {area} is {state} since {time} {body.id} :-}"
     folder = read(tmp_path, alert("message", good))
     assert folder.triggers.triggers["faulty"].alert.message == good
-    for bad in ("{room}", "{Name}", "{ name }", "{{name}}", "{body.id}", "{% if %}"):
+    for bad in (
+        "{room}",
+        "{Name}",
+        "{ name }",
+        "{{name}}",
+        "{data.id}",
+        "{body[0]}",
+        "{% if %}",
+    ):
         for key in ("title", "message"):
             assert f"line 5, trigger faulty: {key} can hold only {{name}}" in error(
                 tmp_path, alert(key, bad)

@@ -121,7 +121,7 @@ async def test_bad_trigger_names_file_line_and_fix_and_spares_others(
         hook("a__b"),
         hook("x" * 65),
         hook("wordy", prompt="x" * 16_385),
-        {"id": "no_prompt", "event_type": "bell"},
+        {"id": "no_work", "event_type": "bell", "alert": False},
         {"id": "no_source", "prompt": "Look."},
         "just text",
     ],

@@ -20,7 +20,7 @@ from ..runs.presses import Presses
 from ..runs.questions import Questions
 from ..util.clock import now
 from ..util.journal import Json
-from .scheduler import Scheduler
+from .acting import Acting
 
 SNOOZE_SECONDS = 3600
 _PRESSED = "mobile_app_notification_action"
@@ -49,7 +49,7 @@ class Buttons:
         questions: Questions,
         approvals: Approvals,
         presses: Presses,
-        scheduler: Scheduler,
+        acting: Acting,
         *,
         one_tap: bool,
     ) -> None:
@@ -58,7 +58,7 @@ class Buttons:
         self._questions = questions
         self._approvals = approvals
         self._presses = presses
-        self._scheduler = scheduler
+        self._acting = acting
         self._one_tap = one_tap
 
     @callback
@@ -86,7 +86,7 @@ class Buttons:
         is_call = answer.startswith(CALL_ANSWER)
         if not (incident and incident.admits(token) and (user or self._one_tap)):
             if is_call:
-                self._presses.refuse(user)
+                self._presses.turn_down(user)
             return None
         match kind, answer, bool(incident.question):
             case "approval", "approve" | "reject", True:
@@ -102,7 +102,7 @@ class Buttons:
             case "incident", _, False if is_call:
                 call_key = answer.removeprefix(CALL_ANSWER)
                 if run := self._presses.take(incident, call_key, user, name):
-                    self._scheduler.wake(run.trigger_id)
+                    self._acting.wake(run.trigger_id)
                     return {"status": "started"}
         return None
 

@@ -21,10 +21,10 @@ from ..sources.conditions import Conditions
 from ..sources.roster import Roster
 from ..util.clock import now
 from ..util.store import ConfirmedStore
+from .acting import Acting
 from .admission import Passed, passes_cleanly, screen, start_cooldown
 from .budget import Budget
 from .cooling import Cooling
-from .scheduler import Scheduler
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class Shared:
     roster: Roster
     budget: Budget
     runs: RunStore
-    scheduler: Scheduler
+    acting: Acting
     news: News
     incidents: Incidents
     follower: Follower
@@ -193,7 +193,7 @@ class Intake:
         run.reported = True
         self._shared.incidents.register.join(incident, run.id)
         self._runs.add(run)
-        self._shared.scheduler.wake(self._id)
+        self._shared.acting.wake(self._id)
 
     def _report(self, trigger: Trigger, run: Run) -> None:
         starts_at = run.gathers_until or now()

@@ -118,7 +118,7 @@ class TriggerRuntime:
             self._attached = wanted
             if trigger:
                 await self._attach(trigger, wanted)
-        self._shared.scheduler.wake(self.id)
+        self._shared.acting.wake(self.id)
         async_changed(self.hass, self.id)
 
     async def replan(self) -> None:
@@ -159,7 +159,7 @@ class TriggerRuntime:
     @callback
     def remove(self) -> None:
         """End what is open of a trigger that is meant to be gone."""
-        self._shared.scheduler.drop(self.id, "removed")
+        self._shared.acting.drop(self.id, "removed")
         self._recall("")
         self._shared.follower.drop(self.id)
         if self.is_alarm:
@@ -245,7 +245,7 @@ class TriggerRuntime:
         """Queue a run at once."""
         admission = self._admit(occurrence)
         if isinstance(admission, Run):
-            self._shared.scheduler.wake(self.id)
+            self._shared.acting.wake(self.id)
         return admission
 
     async def submit_stored(self, occurrence: Occurrence) -> str | Skipped:
@@ -270,7 +270,7 @@ class TriggerRuntime:
             self.audit.write("webhook.received", run.trace, body_bytes=size)
         elif trigger:
             self.intake.take_back(trigger, run, occurrence)
-        self._shared.scheduler.wake(self.id)
+        self._shared.acting.wake(self.id)
         return run.id if is_stored else self.skip("not_stored", RETRY_SECONDS)
 
     @callback
@@ -282,7 +282,7 @@ class TriggerRuntime:
             self._recall(trigger.source.memory_key)
             self._take_recoveries()
         else:
-            self._shared.scheduler.drop(self.id, "paused")
+            self._shared.acting.drop(self.id, "paused")
             # What happens from now on must never fire later. Reminders only pause.
             pauses = self.holds == [SNOOZED] and trigger.source.reminds
             for entity_id, watch in list(self.watches.items()):

@@ -12,13 +12,12 @@ from ..audit.own_contexts import OwnContexts
 from ..const import CONF_DAILY_TOKEN_LIMIT
 from ..incidents import alerts
 from ..incidents.news import News
-from ..incidents.results import Results
 from ..runs.fixed import FixedDriver
 from ..runs.model import ModelDriver
 from ..runs.result import RunResult
 from ..runs.run import Run, RunStatus
 from ..runs.store import RunStore
-from ..sources.base import BUTTON, Occurrence, Trigger
+from ..sources.base import Occurrence, Trigger
 from ..sources.roster import Roster
 from ..util.clock import now
 from ..util.loop import Timer
@@ -47,7 +46,6 @@ class Scheduler:
         news: News,
         model: ModelDriver,
         fixed: FixedDriver,
-        results: Results,
     ) -> None:
         self._hass = hass
         self._entry = entry
@@ -61,10 +59,6 @@ class Scheduler:
         self._news = news
         self._model = model
         self._fixed = fixed
-        self._results = results
-        self._acting: dict[Run, asyncio.Task[None]] = {}
-        self._delayed: dict[Run, Timer] = {}
-        """The runs whose actions wait for the end of a cooldown."""
         self._is_open = False
         self._ready: dict[str, None] = {}
         self._running: dict[str, asyncio.Task[None]] = {}
@@ -75,24 +69,20 @@ class Scheduler:
     def open(self) -> None:
         """Let runs start."""
         self._is_open = True
-        for trigger_id in self._store.owners("job"):
-            self._start_actions(trigger_id)
         self._fill()
 
     async def close(self) -> None:
         """Start nothing more, and cut off what runs."""
         self._is_open = False
-        for task in (tasks := [*self._running.values(), *self._acting.values()]):
+        for task in (tasks := list(self._running.values())):
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        for timers in (self._gathering, self._delayed):
-            while timers:
-                timers.popitem()[1].cancel()
+        while self._gathering:
+            self._gathering.popitem()[1].cancel()
 
     @callback
     def wake(self, trigger_id: str, _now: object = None) -> None:
-        """Start a trigger's actions, and put it in line unless it is there."""
-        self._start_actions(trigger_id)
+        """Put a trigger in line, unless it is there or running."""
         if timer := self._gathering.pop(trigger_id, None):
             timer.cancel()
         if trigger_id in self._running or not (run := self._first(trigger_id)):
@@ -114,8 +104,6 @@ class Scheduler:
     @callback
     def recover(self, run: Run, *, restored: bool) -> None:
         """Take up a stored run. One that may have caused something never runs again."""
-        if run.status is not RunStatus.WAITING:
-            return
         trigger = self._roster.triggers.get(run.trigger_id)
         if trigger and not (run.reported or run.caused):
             starts_at = run.gathers_until or now()
@@ -123,21 +111,8 @@ class Scheduler:
                 trigger, run.trace, run.occurrence, starts_at
             )
             self._runs.save(run)
-        self._fixed.recover(run)
-        if restored:
-            self._fixed.abandon(run, "restored")
         if run.caused or restored:
             self._give_up(run, "restored")
-
-    @callback
-    def drop(self, trigger_id: str, reason: str) -> None:
-        """End a trigger's waiting runs, which somebody no longer wants."""
-        for run in self._runs.find(trigger_id, RunStatus.WAITING):
-            if timer := self._delayed.pop(run, None):
-                timer.cancel()
-            else:
-                self._fixed.abandon(run, "trigger_stopped")
-            self._runs.end(RunResult.abandoned(run, reason))
 
     @callback
     def drop_stale(self, trigger_id: str) -> None:
@@ -178,44 +153,6 @@ class Scheduler:
     def _asks_model(self, trigger: Trigger) -> bool:
         return bool(trigger.prompt) and self._model.has_model
 
-    def _start_actions(self, trigger_id: str) -> None:
-        """Have each run make the owner's calls that are due. They wait in no line."""
-        if not (self._is_open and (trigger := self._roster.triggers.get(trigger_id))):
-            return
-        for run in self._runs.find(trigger_id, RunStatus.WAITING):
-            if run.acts_at and run.acts_at <= now():
-                if timer := self._delayed.pop(run, None):
-                    timer.cancel()
-                run.status = RunStatus.RUNNING
-                self._acting[run] = self._entry.async_create_background_task(
-                    self._hass, self._act(trigger, run), "actions", eager_start=False
-                )
-            elif run.acts_at and run not in self._delayed:
-                self._delayed[run] = Timer(self._hass, partial(self.wake, trigger_id))
-                self._delayed[run].set(dt_util.utc_from_timestamp(run.acts_at + 0.001))
-
-    async def _act(self, trigger: Trigger, run: Run) -> None:
-        incident = self._results.place(run.id)
-        is_lasting = incident and incident.entities
-        try:
-            if run.refusal == "cooldown" and not (is_lasting or trigger.critical):
-                self._runs.end(RunResult.abandoned(run, "cooldown"))
-                return
-            self._begin(trigger, run)
-            if now() - (run.acts_at or 0) > MAX_WAIT_SECONDS and not is_lasting:
-                self._fixed.abandon(run, "stale")
-            await self._fixed.drive(run, trigger)
-        finally:
-            del self._acting[run]
-        run.acts_at = None
-        run.status = RunStatus.WAITING
-        self._runs.save(run)
-        if run.refusal:
-            is_unheard = run.refusal not in ("cooldown", BUTTON)
-            reason = None if run.refusal == BUTTON else run.refusal
-            self._runs.end(RunResult.without_model(run, reason), is_unheard=is_unheard)
-        self.wake(trigger.id)
-
     def _fill(self) -> None:
         free = self._slots - sum(map(self._is_ordinary, self._running))
         for trigger_id in sorted(self._ready, key=self._is_ordinary):
@@ -238,7 +175,7 @@ class Scheduler:
                 return
             trigger = self._roster.triggers[trigger_id]
             if not self._asks_model(trigger):
-                self._begin(trigger, run)
+                self.begin(trigger, run)
                 reason = "no_model" if trigger.prompt else None
                 self._runs.end(RunResult.without_model(run, reason), is_unheard=True)
             elif seconds := self._cooling_seconds(trigger, run):
@@ -265,7 +202,9 @@ class Scheduler:
         cooldowns = self._store.table("cooldown", trigger.id)
         return remaining(cooldowns, run.cooldown_key, trigger, now())
 
-    def _begin(self, trigger: Trigger, run: Run) -> None:
+    @callback
+    def begin(self, trigger: Trigger, run: Run) -> None:
+        """Note that a run starts, unless it has before."""
         # A run by hand may start while the trigger is off.
         if run.occurrence.by_hand:
             run.excused = tuple(self._roster.holds.get(trigger.id, ()))
@@ -279,7 +218,7 @@ class Scheduler:
         self._own.add(run.trace.context, trigger.id)
 
     async def _run(self, trigger: Trigger, run: Run) -> None:
-        self._begin(trigger, run)
+        self.begin(trigger, run)
         run.status = RunStatus.RUNNING
         try:
             result = await self._model.drive(run, trigger)

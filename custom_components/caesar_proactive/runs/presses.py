@@ -46,14 +46,14 @@ class Presses:
     ) -> Run | None:
         """Return the run of a button that the incident has, and that is unused."""
         if self._roster.stopped_by(incident.trigger_id, ()):
-            self.refuse(user, "button_waits")
+            self.turn_down(user, "button_waits")
             return None
         alert = self._roster.triggers[incident.trigger_id].alert
         button = next(
             (b for b in (alert.buttons if alert else ()) if b.key == key), None
         )
         if not button or key in incident.pressed or key not in incident.terms.buttons:
-            self.refuse(user)
+            self.turn_down(user)
             return None
 
         incident.pressed.append(key)
@@ -79,7 +79,7 @@ class Presses:
         return run
 
     @callback
-    def refuse(self, user: User | None, why: str = "button_stale") -> None:
+    def turn_down(self, user: User | None, why: str = "button_stale") -> None:
         """Tell whoever pressed a button that nothing comes of it."""
         own = phones(self._hass).items()
         to = [address for address, one in own if user and one.user_id == user.id]
