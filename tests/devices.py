@@ -34,6 +34,10 @@ class Motor:
         if not self.is_slow:
             self.arrive(way)
 
+    def set_available(self, available):
+        self._attr_available = available
+        self.async_write_ha_state()
+
     def arrive(self, way):
         self._attr_is_closing = False
         self._attr_is_opening = False
@@ -43,6 +47,7 @@ class Motor:
 
 class Valve(Motor, ValveEntity):
     _attr_name = "Mains"
+    _attr_unique_id = "mains"
     _attr_device_class = "water"
     _attr_reports_position = False
     _attr_supported_features = ValveEntityFeature.OPEN | ValveEntityFeature.CLOSE

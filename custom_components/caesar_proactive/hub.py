@@ -7,8 +7,18 @@ from functools import partial
 from typing import Any
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import Context, CoreState, HassJob, HomeAssistant, callback
-from homeassistant.helpers.entity_registry import EVENT_ENTITY_REGISTRY_UPDATED
+from homeassistant.core import (
+    Context,
+    CoreState,
+    Event,
+    HassJob,
+    HomeAssistant,
+    callback,
+)
+from homeassistant.helpers.entity_registry import (
+    EVENT_ENTITY_REGISTRY_UPDATED,
+    EventEntityRegistryUpdatedData,
+)
 from homeassistant.helpers.event import async_track_time_interval
 from homeassistant.helpers.start import async_at_started
 from homeassistant.util import dt as dt_util
@@ -60,6 +70,7 @@ from .runs.presses import Presses
 from .runs.questions import Questions
 from .runs.read_back import ReadBack
 from .runs.store import RunStore
+from .runs.targets import Targets
 from .sources.roster import Roster
 from .sources.schema import quiet_hours
 from .sources.webhook import ROUTES
@@ -113,8 +124,9 @@ class Hub:
         renamed = self._store.table("renamed")
         context = ToolContext(hass, self.config, self.home, self.history, self._own)
         self.gate = Gate(context, self.audit, renamed)
+        self._targets = Targets(hass, self.roster, self._store.table("moved"))
         self.names = HomeCheck(
-            hass, renamed, self.recipients, CallCheck(hass, self.gate)
+            hass, renamed, self.recipients, CallCheck(hass, self.gate, self._targets)
         )
         self._wire_incidents()
         self._wire_runs()
@@ -194,6 +206,7 @@ class Hub:
             executor=executor,
             read_back=self._read_back,
             results=self._results,
+            targets=self._targets,
         )
         self.model = ModelDriver(
             self._hass,
@@ -227,6 +240,7 @@ class Hub:
             runs=self.runs,
             results=self._results,
             fixed=self._fixed,
+            read_back=self._read_back,
             scheduler=self.scheduler,
         )
         presses = Presses(
@@ -300,7 +314,7 @@ class Hub:
         on_unload(self._own.listen(hass))
         on_unload(self.buttons.listen())
         on_unload(self.outbox.confirmations.listen())
-        for follow in (self.gate.follow, self.triggers.follow_rename):
+        for follow in (self.gate.follow, self.triggers.follow_rename, self._follow):
             on_unload(hass.bus.async_listen(EVENT_ENTITY_REGISTRY_UPDATED, follow))
         for run in owed:
             self._acting.recover(run, restored=restored)
@@ -359,6 +373,12 @@ class Hub:
         if context and self._own.is_models(context):
             raise invalid("called_by_brain")
 
+    @callback
+    def _follow(self, event: Event[EventEntityRegistryUpdatedData]) -> None:
+        if old := str(event.data.get("old_entity_id") or ""):
+            self._targets.rename(old, event.data["entity_id"])
+            self._read_back.rename(old, event.data["entity_id"])
+
     def _every(self, interval: timedelta, action: Callable[[datetime], Any]) -> None:
         stop = async_track_time_interval(
             self._hass, action, interval, cancel_on_shutdown=True
@@ -396,7 +416,7 @@ class Hub:
         self.outbox.review()
         if self._hass.state is CoreState.running:
             self.watchdog.review()
-            self._read_back.review()
+            self._acting.review()
         self.budget.review(self.triggers.loaded.values())
         repairs.async_report_zones(self._hass, self.folder)
         repairs.async_report_models(self._hass, self.folder, self._models)

@@ -148,7 +148,7 @@ def _incident_from_2(old: Json) -> Json:
         "fills": {},
         "results": {},
         "has_new_results": False,
-        "pressed": [],
+        **{key: [] for key in ("failures", "pressed", "call_digests")},
         "runs": [] if asked else [old["trace"]["decision_id"]],
         "reports": [report] if has_words and (is_told or owed) else [],
         "storm": {"count": old["count"], "names": old["names"]}

@@ -62,6 +62,8 @@ def async_fire(runtime: TriggerRuntime, seen: Occurrence) -> Run:
 def _trigger(hub: Hub, call: ServiceCall) -> Trigger:
     name = call.data["trigger_id"]
     if not (trigger := hub.triggers.find(name.lower())):
+        if name.lower() in hub.folder.triggers.ids:
+            raise invalid("trigger_has_mistake", trigger_id=name)
         raise invalid(
             "unknown_trigger",
             trigger_id=name,

@@ -43,7 +43,8 @@ async def test_leak(home, family, valve, is_stuck):
     assert len(rings(family)) == 1 + is_stuck
     await family.tap(BEN, "Got it")
     await home.set(SINK, "off", device_class="moisture")
-    assert family.sees(ANNA) == ["sink is dry again. Check whether the water is on."]
+    dry = "sink is dry again. Check whether the water is on."
+    assert family.sees(ANNA) == [f"{dry}\nMains {result}." if is_stuck else dry]
 
 
 async def test_garage(home, family, garage):

@@ -51,6 +51,15 @@ async def test_an_alert_is_filled_from_the_data(home, family, message, body, sho
     assert family.said(ANNA) == [shown]
 
 
+async def test_a_group_lists_each_events_value(home, family):
+    await home.start([manual("Failed: {body.job name}", group_seconds=60)])
+    for name in ("photos", "mail", "photos"):
+        data = {"trigger_id": "news", "body": {"job name": name}}
+        await home.hass.services.async_call(DOMAIN, "fire", data, blocking=True)
+    await home.advance(61)
+    assert family.said(BEN) == ["Failed: photos, mail\nNews (3 times)"]
+
+
 async def test_a_manual_trigger_obeys_its_test_cooldown_and_switch(home, family):
     await home.start([manual(when="body != 'no'", cooldown_seconds=60)])
 

@@ -9,10 +9,11 @@ from homeassistant.util import dt as dt_util
 
 from ..incidents.results import Results
 from ..runs.fixed import FixedDriver
+from ..runs.read_back import ReadBack
 from ..runs.result import RunResult
-from ..runs.run import Run, RunStatus
+from ..runs.run import AGAIN, Run, RunStatus
 from ..runs.store import RunStore
-from ..sources.base import BUTTON, Trigger
+from ..sources.base import BUTTON, Occurrence, Trigger
 from ..sources.roster import Roster
 from ..util.clock import now
 from ..util.loop import Timer
@@ -31,6 +32,7 @@ class Acting:
         runs: RunStore,
         results: Results,
         fixed: FixedDriver,
+        read_back: ReadBack,
         scheduler: Scheduler,
     ) -> None:
         self._hass = hass
@@ -39,6 +41,7 @@ class Acting:
         self._runs = runs
         self._results = results
         self._fixed = fixed
+        self._read_back = read_back
         self._scheduler = scheduler
         self._is_open = False
         self._tasks: dict[Run, asyncio.Task[None]] = {}
@@ -70,6 +73,18 @@ class Acting:
             for run in self._runs.find(trigger_id, RunStatus.WAITING):
                 self._start(trigger, run)
         self._scheduler.wake(trigger_id)
+
+    @callback
+    def review(self) -> None:
+        """Read the devices back, and ask those that were unavailable and are back."""
+        self._read_back.review()
+        for incident, call in self._read_back.take_returned():
+            if not self._roster.is_hushed(incident.trigger_id):
+                cause = {"source_kind": "device_back"}
+                run = Run.new(incident.trigger_id, Occurrence(dt_util.utcnow(), cause))
+                self._results.join(incident, run.id)
+                self._runs.add_calls(run, [call], AGAIN, now())
+                self.wake(run.trigger_id)
 
     @callback
     def recover(self, run: Run, *, restored: bool) -> None:
@@ -123,7 +138,7 @@ class Acting:
         run.status = RunStatus.WAITING
         self._runs.save(run)
         if run.refusal:
-            is_unheard = run.refusal not in ("cooldown", BUTTON)
-            reason = None if run.refusal == BUTTON else run.refusal
+            is_unheard = run.refusal not in ("cooldown", BUTTON, AGAIN)
+            reason = None if run.refusal in (BUTTON, AGAIN) else run.refusal
             self._runs.end(RunResult.without_model(run, reason), is_unheard=is_unheard)
         self._scheduler.wake(trigger.id)

@@ -84,7 +84,8 @@ class Buttons:
         name = name_of(self._hass, user)
         incident = self._incidents.find(key)
         is_call = answer.startswith(CALL_ANSWER)
-        if not (incident and incident.admits(token) and (user or self._one_tap)):
+        is_admitted = incident and incident.admits(token, is_call=is_call)
+        if not (incident and is_admitted and (user or self._one_tap)):
             if is_call:
                 self._presses.turn_down(user)
             return None

@@ -12,11 +12,12 @@ from ..config.yaml_files import Problem, line_of
 from ..errors import ToolError
 from ..policy.evaluate import hangs_on
 from ..policy.model import Policy, Verdict
+from ..runs.targets import Targets
 from ..sources.base import FixedCall, Trigger
 from ..tools.gate import Gate
 from ..util.clock import now
 from ..util.text import clamp
-from ..util.words import say
+from ..util.words import say, some
 from .folder import Folder
 from .named import Placed, calls_in
 
@@ -27,7 +28,8 @@ _AGAIN_SECONDS = 60
 class CallCheck:
     """Puts each call to the gate, and carries none out."""
 
-    def __init__(self, hass: HomeAssistant, gate: Gate) -> None:
+    def __init__(self, hass: HomeAssistant, gate: Gate, targets: Targets) -> None:
+        self.targets = targets
         self._hass = hass
         self._gate = gate
         self._found: list[Placed] = []
@@ -64,6 +66,9 @@ class CallCheck:
         domain, _, name = call.action.partition(".")
         service = self._hass.services.async_services_for_domain(domain).get(name)
         entity_ids = {*call.target.get("entity_id", ())} - {ENTITY_MATCH_ALL}
+        for old in sorted(entity_ids):
+            if new := self.targets.new_id(old):
+                return Name("doubt", say("call_renamed", old=old, new=new))
         if policy.broken or not (
             service and all(map(self._hass.states.get, entity_ids))
         ):
@@ -80,7 +85,9 @@ class CallCheck:
                 "doubt", say("call_has_bad_data", action=call.action, reason=reason)
             )
         if decision.verdict is not Verdict.DENY:
-            return None
+            missed = self.targets.missed(call.call, request.entities)
+            text = say("call_misses", action=call.action, names=some(missed))
+            return Name("doubt", text) if missed else None
         if decision.rule in ("target", "always_denied"):
             return Name("doubt", say(f"call_{decision.rule}", action=call.action))
         if not hangs_on(policy, request.actions, decision):

@@ -76,7 +76,15 @@ class HomeCheck:
             (Name("recipient", one), option) for one in self._recipients.default
         ]
         doubts = await self.calls.doubts(folder)
-        names = ([*folder.reading.names, *defaults, *doubts], folder.policy_names)
+        # A call follows a rename, and its doubt has the new id.
+        own = [
+            (name, place)
+            for name, place in folder.reading.names
+            if not (
+                name.kind == "exact_entity" and self.calls.targets.new_id(name.value)
+            )
+        ]
+        names = ([*own, *defaults, *doubts], folder.policy_names)
         self._checked, found = await self._look(
             names, folder.triggers.ids, self._checked
         )

@@ -10,11 +10,12 @@ from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
 from ..audit.pictures import Pictures
 from ..incidents import alerts
+from ..incidents.facts import Incident
 from ..incidents.following import Follower
 from ..incidents.loop import Incidents
 from ..incidents.news import News
 from ..policy.facts import Facts
-from ..runs.run import Run, RunStatus
+from ..runs.run import AGAIN, Run, RunStatus
 from ..runs.store import RunStore
 from ..sources.base import MANUAL, Occurrence, Skipped, Trigger
 from ..sources.conditions import Conditions
@@ -103,8 +104,7 @@ class Intake:
         run: Run | Skipped
         if group := self._open_group(trigger, seen):
             run = group
-            self._runs.join(group, seen)
-            self._report(trigger, group)
+            self._join(trigger, group, seen)
             self._cool(trigger, seen, passed.cooldown_key)
         elif isinstance(run := self._start(trigger, seen, passed), Skipped):
             return run
@@ -186,13 +186,24 @@ class Intake:
             one.acts_at for one in self._runs.find(self._id) if one.id in incident.runs
         ):
             return
-        run.owed = [action.call for action in trigger.actions]
         # A cooldown spares the household some noise, and must not cost it a flood.
-        run.acts_at = now() if trigger.critical else now() + wait
-        run.refusal = "cooldown"
-        run.reported = True
+        at = now() if trigger.critical else now() + wait
+        self._act_for(incident, trigger, run, "cooldown", at)
+
+    def _join(self, trigger: Trigger, group: Run, seen: Occurrence) -> None:
+        """Add a match to a group. If that had recovered, it is a new problem."""
+        incident = self._shared.incidents.register.of_run(group.id)
+        is_new = incident and incident.ending and self._calls_for_actions(trigger, seen)
+        self._runs.join(group, seen)
+        self._report(trigger, group)
+        if incident and is_new:
+            self._act_for(incident, trigger, Run.new(self._id, seen), AGAIN, now())
+
+    def _act_for(
+        self, incident: Incident, trigger: Trigger, run: Run, why: str, at: float
+    ) -> None:
         self._shared.incidents.register.join(incident, run.id)
-        self._runs.add(run)
+        self._runs.add_calls(run, [action.call for action in trigger.actions], why, at)
         self._shared.acting.wake(self._id)
 
     def _report(self, trigger: Trigger, run: Run) -> None:

@@ -50,10 +50,16 @@ _FORMATS: dict[str, Format[Any]] = {
         trace=TRACE,
         occurrence=_OCCURRENCE,
     ),
-    "check": Format(Check, "service", "wanted", "since", "status", trace=TRACE),
+    "check": Format(
+        Check,
+        *("service", "call", "subject", "wanted", "since", "status", "words"),
+        *("approval_id", "again"),
+        trace=TRACE,
+    ),
     "body": _AS_IT_IS,
     "member": Format(Occurrence, "cause", "data", "is_reminder", **_TIMES),
     "renamed": Format(str),
+    "moved": Format(str),
 }
 
 

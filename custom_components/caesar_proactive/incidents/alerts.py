@@ -95,7 +95,7 @@ class Alerts:
         fills["group"] = fills["name"] if is_group else ""
         fills["time"] = local(seen.since or seen.at)
         if trigger.alert:
-            fills |= of_data(self._home, trigger.alert, seen.data)
+            fills |= of_data(self._home, trigger.alert, seen)
         return fills
 
     def notification(

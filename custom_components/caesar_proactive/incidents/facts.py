@@ -176,6 +176,8 @@ class Incident:
     reports: list[Report] = field(default_factory=list)
     results: dict[str, str] = field(default_factory=dict)
     """A line for each of the owner's calls, by what it is about."""
+    failures: list[str] = field(default_factory=list)
+    """Those subjects whose call has failed. No recovery takes their lines away."""
     has_new_results: bool = False
     pressed: list[str] = field(default_factory=list)
     """The keys of the buttons that have been used."""
@@ -196,6 +198,8 @@ class Incident:
     """What was last sent."""
     digests: list[str] = field(default_factory=list)
     """What is kept of the tokens on its buttons."""
+    call_digests: list[str] = field(default_factory=list)
+    """Those from before an answer, which are still good for its alert's own buttons."""
     in_flight: int = 0
     """Sendings that the outbox may not have stored yet."""
 
@@ -226,9 +230,16 @@ class Incident:
         self.digests = [*self.digests, _digest(token)][-_MAX_TOKENS:]
         return token
 
-    def admits(self, token: str) -> bool:
+    def admits(self, token: str, *, is_call: bool = False) -> bool:
         """Whether this is an unused token of its own."""
-        return any(hmac.compare_digest(_digest(token), one) for one in self.digests)
+        digests = self.digests + self.call_digests if is_call else self.digests
+        return any(hmac.compare_digest(_digest(token), one) for one in digests)
+
+    def use_up_tokens(self) -> None:
+        """Note that it has been answered. A call is used up by `pressed` alone."""
+        if self.terms.buttons:
+            self.call_digests = [*self.call_digests, *self.digests][-_MAX_TOKENS:]
+        self.digests = []
 
     def shift(self, seconds: float) -> None:
         """Follow a step of the clock, so that what was five minutes away still is."""

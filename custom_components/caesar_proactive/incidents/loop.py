@@ -225,7 +225,7 @@ class Incidents:
 
     def _answer(self, incident: Incident, answer: Answer) -> None:
         incident.answer = answer
-        incident.digests = []
+        incident.use_up_tokens()
         self.register.save(incident)
 
     @callback
@@ -278,7 +278,8 @@ class Incidents:
 
     def _note_cleared(self, incident: Incident, entity_id: str) -> None:
         trigger = self._roster.triggers.get(incident.trigger_id)
-        matters = incident.told and (incident.terms.clear or incident.terms.escalate)
+        terms = incident.terms
+        matters = incident.told and (terms.clear or terms.recovered or terms.escalate)
         # A trigger with a typo has not seen it, and needs to know once it is mended.
         if not trigger or (matters and trigger.cooldown_seconds):
             self._store.table("recovered", incident.trigger_id)[entity_id] = now()

@@ -5,7 +5,7 @@ from typing import Any
 
 from homeassistant.core import valid_entity_id
 
-from ..sources.base import Alert
+from ..sources.base import Alert, Occurrence
 from ..sources.schema import PLACEHOLDER
 from ..tools.home import Home
 from ..util.text import clamp
@@ -21,14 +21,15 @@ def fill(text: str, fills: Mapping[str, str]) -> str:
     return PLACEHOLDER.sub(lambda found: fills.get(found[1], missing), text).strip()
 
 
-def of_data(home: Home, alert: Alert, data: Any) -> dict[str, str]:
-    """Return what each `{body.x}` and `{event.x}` means, unless the data lacks it."""
+def of_data(home: Home, alert: Alert, seen: Occurrence) -> dict[str, str]:
+    """Return what each `{body.x}` and `{event.x}` means, in each event of a group."""
     fills = {}
     for name in alert_paths(alert):
-        value = data
+        values = [one.data for one in (seen, *seen.others)]
         for key in name.split(".")[1:]:
-            value = _child(value, key)
-        if words := _in_words(home, value):
+            values = [_child(value, key) for value in values]
+        distinct = dict.fromkeys(_in_words(home, value) for value in values)
+        if words := _in_words(home, list(filter(None, distinct))):
             fills[name] = clamp(words, _MAX_BYTES)
     return fills
 

@@ -344,9 +344,9 @@ def _once_over(incident: Incident, ending: Ending, home: Situation, now: float) 
     if incident.told and shown:
         return _quietly(incident, shown, form=form, spent=unsent)
     if incident.told:
-        withdraws = incident.terms.clear and ending.reason in (RECOVERED, REMOVED)
+        withdraws = _is_cleared(incident, ending)
         return Plan(withdraws=withdraws and bool(incident.shown), spent=unsent)
-    is_stale = home.is_flapping and not incident.terms.critical
+    is_stale = home.is_flapping and not (incident.terms.critical or incident.failures)
     if not (shown and form and unsent) or is_stale:
         return Plan(spent=unsent)
     # It is over before anybody was told. That is still news, but it does not ring.
@@ -357,6 +357,11 @@ def _once_over(incident: Incident, ending: Ending, home: Situation, now: float) 
         spent=unsent,
         is_anew=True,
     )
+
+
+def _is_cleared(incident: Incident, ending: Ending) -> bool:
+    is_over = ending.reason in (RECOVERED, REMOVED)
+    return incident.terms.clear and is_over and not incident.failures
 
 
 def _last_words(
@@ -375,9 +380,10 @@ def _last_words(
     if is_alarm and is_known and not answer and ending.reason != CROWDED:
         return wording.trace(incident, ending, body)
     if incident.told and ending.text:
-        lines = [ending.text, *(words.message for words in late_words)]
+        failures = [incident.results[subject] for subject in incident.failures]
+        lines = [ending.text, *failures, *(words.message for words in late_words)]
         return replace(body, message="\n".join(lines), priority=QUIET)
-    if terms.clear and ending.reason in (RECOVERED, REMOVED):
+    if _is_cleared(incident, ending):
         if not late_words:
             return None
         body = late_words[0]

@@ -84,7 +84,7 @@ class Register:
             self.add(new)
             return new
         if known.ending:
-            known.results = {}
+            known.results = {key: known.results[key] for key in known.failures}
         known.ending = None
         self.watch(known, new.entities)
         for decision_id in new.runs:

@@ -11,9 +11,11 @@ from ..sources.base import ALARM_PRIORITY
 from ..sources.roster import Roster
 from ..util.clock import now
 from ..util.words import say
-from .facts import Incident, Report, Terms
+from .facts import RECOVERED, Ending, Incident, Report, Terms
 from .loop import Incidents
 from .wording import ORDINARY, run_link
+
+_FAILED = "failed"
 
 
 class Results:
@@ -31,6 +33,11 @@ class Results:
             self._register.join(incident, key)
 
     @callback
+    def join(self, incident: Incident, decision_id: str) -> None:
+        """Have a run's results go into an incident."""
+        self._register.join(incident, decision_id)
+
+    @callback
     def release(self, key: str) -> None:
         """Let go of what `hold` has kept."""
         if incident := self._register.leave(key):
@@ -41,12 +48,17 @@ class Results:
         return self._register.of_run(key)
 
     @callback
-    def show(self, key: str, subject: str, line: str | None) -> None:
-        """Put a line, or none, in place of an earlier one on the same subject."""
+    def show(
+        self, key: str, subject: str, line: str, *, is_failure: bool = False
+    ) -> None:
+        """Put a line in place of an earlier one on the same subject."""
         incident = self.place(key)
-        if incident and incident.results.get(subject) != line:
-            self._add(incident, subject, line)
-            self._incidents.review(incident)
+        if not incident or incident.results.get(subject) == line:
+            return
+        self._add(incident, subject, line, is_failure=is_failure)
+        self._incidents.review(incident)
+        if incident.id.endswith(_FAILED) and not incident.failures:
+            self._incidents.end(incident, Ending(reason=RECOVERED, at=now()))
 
     @callback
     def fail(self, key: str, subject: str, line: str, trace: Trace) -> None:
@@ -54,8 +66,10 @@ class Results:
         incident = self.place(key)
         if not incident or incident.ending:
             self.show(key, subject, line)
-            incident = self._aside(trace)
-        self._add(incident, subject, line)
+            self.release(key)
+            incident = self._aside(trace, rings_on=incident is None)
+            self._register.join(incident, key)
+        self._add(incident, subject, line, is_failure=True)
         alerts = [report for report in incident.reports if report.is_alert]
         if not alerts:
             alerts.append(_alert(incident, trace))
@@ -68,29 +82,34 @@ class Results:
         alert.was_sent = False
         self._incidents.review(incident)
 
-    def _add(self, incident: Incident, subject: str, line: str | None) -> None:
-        if line:
-            incident.results[subject] = line
-        else:
-            del incident.results[subject]
+    def _add(
+        self, incident: Incident, subject: str, line: str, *, is_failure: bool
+    ) -> None:
+        incident.results[subject] = line
+        incident.failures = [one for one in incident.failures if one != subject]
+        if is_failure:
+            incident.failures.append(subject)
         incident.has_new_results = True
         self._register.save(incident)
 
-    def _aside(self, trace: Trace) -> Incident:
-        tag = trace.tag("failed")
+    def _aside(self, trace: Trace, *, rings_on: bool) -> Incident:
+        """Return a place for a run's failures. After a problem's end, it rings once."""
+        tag = trace.tag(_FAILED)
         if (known := self._register.incidents.get(tag)) and not known.ending:
             return known
         if known:
             self._register.remove(known)
         terms = Terms(name=trace.trigger_id)
         if trigger := self._roster.triggers.get(trace.trigger_id):
-            terms = replace(Terms.of(trigger), buttons={}, clear=False, recovered=None)
+            terms = Terms.of(trigger, is_aside=not rings_on)
+            terms = replace(terms, buttons={}, clear=False, recovered=None)
         incident = Incident(
             id=tag,
             trigger_id=trace.trigger_id,
             trace=trace,
             opened_at=now(),
             terms=terms,
+            is_aside=not rings_on,
         )
         self._register.add(incident)
         return incident

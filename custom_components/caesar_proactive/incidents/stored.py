@@ -42,7 +42,7 @@ INCIDENT = Format(
     _incident,
     *("id", "trigger_id", "opened_at", "is_aside", "entities", "subject", "fills"),
     *("runs", "told", "told_at", "rang_at", "escalated", "digests", "in_flight"),
-    *("results", "has_new_results", "pressed"),
+    *("results", "failures", "has_new_results", "pressed", "call_digests"),
     trace=TRACE,
     terms=_TERMS,
     match=Format(_match, "to", "from_", "above", "below"),

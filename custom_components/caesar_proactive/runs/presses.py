@@ -16,6 +16,7 @@ from ..incidents.results import Results
 from ..incidents.wording import ORDINARY
 from ..sources.base import BUTTON, Occurrence
 from ..sources.roster import Roster
+from ..util.clock import now
 from ..util.words import say
 from .run import Run
 from .store import RunStore
@@ -67,12 +68,8 @@ class Presses:
         run = Run.new(
             incident.trigger_id, Occurrence(dt_util.utcnow(), cause, None, context)
         )
-        run.owed = [button.call]
-        run.acts_at = run.occurrence.at.timestamp()
-        run.refusal = BUTTON
-        run.reported = True
         self._incidents.register.join(incident, run.id)
-        self._runs.add(run)
+        self._runs.add_calls(run, [button.call], BUTTON, now())
         line = say("result_pressed", name=name or say("somebody"), button=button.title)
         self._incidents.take_on(incident, name)
         self._results.show(run.id, key, line)

@@ -14,7 +14,8 @@ from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, State, callb
 from ..audit.bus import Audit, Trace
 from ..audit.history import History
 from ..audit.record import Step
-from ..brains.reply import ACT
+from ..brains.reply import ACT, Call
+from ..incidents.facts import Incident
 from ..incidents.results import Results
 from ..tools.base import Status
 from ..tools.home import Home
@@ -24,6 +25,12 @@ from ..util.words import say, some
 
 WAIT_SECONDS = 30
 MOVING_SECONDS = 180
+_ANSWERS = {
+    "done": "step_done",
+    "rejected": "step_rejected",
+    "expired": "result_lapsed",
+}
+_OPEN = (Status.RUNNING, Status.PENDING)
 _MOVING = ("opening", "closing", "locking", "unlocking", "arming", "disarming")
 _STUCK = (STATE_UNAVAILABLE, "jammed")
 _SWITCHES = ("switch", "light", "fan", "siren", "humidifier", "input_boolean")
@@ -46,34 +53,33 @@ _WANTED = {
 
 @dataclass(slots=True, kw_only=True)
 class Check:
-    """A call whose effect shows in the states of its entities."""
+    """One of the owner's calls, for as long as its line on the phones can change."""
 
     trace: Trace
     service: str
+    call: str
+    """The call in words."""
+    subject: str
+    """What its line is about. A later line on the same subject takes its place."""
     wanted: dict[str, str]
-    """The state that each entity is to reach."""
+    """The state that each entity is to reach, if the call's effect is that plain."""
     since: float
-    status: str = Status.RUNNING
-
-    @property
-    def subject(self) -> str:
-        """What its line is about."""
-        return " ".join(self.wanted)
-
-
-def has_plain_effect(service: str) -> bool:
-    """Whether a service asks a device for one state."""
-    return service in _WANTED
+    status: str
+    words: str = ""
+    """What its line says of the call itself. Empty if the states say it all."""
+    approval_id: str | None = None
+    again: dict[str, Any] | None = None
+    """The call to make for the entities that it missed, once they are available."""
 
 
-def wanted_states(given: Mapping[str, Any]) -> dict[str, str]:
-    """Return the state that a resolved call asks of each entity, if that is plain."""
-    name = given["service"].partition(".")[2]
+def wanted_states(call: Mapping[str, Any]) -> dict[str, str]:
+    """Return the state that a call asks of each entity, if that is plain."""
+    name = call["service"].partition(".")[2]
     wanted = {}
-    for entity_id in given["target"].get("entity_id", ()):
+    for entity_id in call["target"].get("entity_id", ()):
         state = _WANTED.get(f"{entity_id.partition('.')[0]}.{name}")
         # A light can be turned on at no brightness.
-        if state and not (name == "turn_on" and 0 in given["data"].values()):
+        if state and not (name == "turn_on" and 0 in call["data"].values()):
             wanted[entity_id] = state
     return wanted
 
@@ -110,79 +116,135 @@ class ReadBack:
         return self._hass.bus.async_listen(EVENT_STATE_CHANGED, self.review, is_checked)
 
     @callback
-    def begin(self, key: str, check: Check) -> Step:
-        """Watch a call whose incident is held under `key`. Return how it stands."""
+    def begin(self, key: str, check: Check) -> None:
+        """Watch a call whose incident is held under `key`."""
         place = self._results.place(key)
         for earlier, other in list(self.checks.items()):
+            if earlier == key or other.subject != check.subject:
+                continue
             is_same_place = place and self._results.place(earlier) is place
-            if is_same_place and other.subject == check.subject:
+            if other.status == Status.RUNNING and (
+                is_same_place or other.wanted != check.wanted
+            ):
+                self._settle(earlier, other, Status.DONE, say("result_overtaken"))
+            if is_same_place:
                 self._drop(earlier)
+        has_failed = key in self.checks and self.checks[key].status == Status.FAILED
         self.checks[key] = check
-        return self._review(key, check)
+        self._review(key, check, is_told=has_failed)
 
     @callback
     def review(self, _event: Event[Any] | None = None) -> None:
         """Look at every check. Call it every few seconds too."""
         for key, check in list(self.checks.items()):
-            self._review(key, check)
+            place = self._results.place(key)
+            if check.status in _OPEN or (place and not place.ending):
+                self._review(key, check, is_told=check.status == Status.FAILED)
+            else:
+                self._drop(key)
 
-    def _review(self, key: str, check: Check) -> Step:
-        states = [
-            self._hass.states.get(entity_id) or State(entity_id, STATE_UNAVAILABLE)
-            for entity_id in check.wanted
-        ]
+    @callback
+    def take_returned(self) -> list[tuple[Incident, Call]]:
+        """Return, once, each call that a device has missed and can now be given."""
+        found = []
+        for key, check in self.checks.items():
+            place = self._results.place(key)
+            if not (check.again and place and not place.ending):
+                continue
+            states = map(self._state, check.again["target"]["entity_id"])
+            if all(state.state != STATE_UNAVAILABLE for state in states):
+                found.append((place, Call(ACT, check.again)))
+                check.again = None
+                self.checks.save(key)
+        return found
+
+    @callback
+    def rename(self, old: str, new: str) -> None:
+        """Follow an entity to its new id."""
+        for key, check in self.checks.items():
+            if old in check.wanted:
+                check.wanted[new] = check.wanted.pop(old)
+                self.checks.save(key)
+
+    def _review(self, key: str, check: Check, *, is_told: bool) -> None:
+        if check.status == Status.PENDING:
+            self._take_answer(key, check)
+        states = list(map(self._state, check.wanted))
         wrong = [one for one in states if one.state != check.wanted[one.entity_id]]
-        before = check.status
-        if not wrong:
-            check.status = Status.DONE
-        elif before == Status.RUNNING and any(_is_late(check, one) for one in wrong):
-            check.status = Status.FAILED
-        line = self._line(check, states, wrong)
-        step = Step(status=check.status, kind="action", words=line, key=key)
-        if check.status != before:
-            self.checks.save(key)
-            self._record(key, check, step)
-        if check.status == Status.FAILED and before != Status.FAILED:
+        if states and not wrong and check.status != Status.DONE:
+            self._settle(key, check, Status.DONE, self._words(check, states, "done"))
+        elif check.status == Status.RUNNING and any(_is_late(check, s) for s in wrong):
+            self._settle(key, check, Status.FAILED, self._words(check, wrong, "failed"))
+
+        if check.status == Status.DONE and states:
+            line = self._words(check, states, "done")
+        else:
+            kind = "running" if check.status in _OPEN else "failed"
+            line = f"{check.words} {self._words(check, wrong, kind)}".strip()
+        if check.status == Status.FAILED and not is_told:
             self._results.fail(key, check.subject, line, check.trace)
         else:
-            self._results.show(key, check.subject, line)
+            is_failure = check.status == Status.FAILED
+            self._results.show(key, check.subject, line, is_failure=is_failure)
 
         place = self._results.place(key)
-        is_shown = place and place.reports and not place.ending
-        if check.status != Status.RUNNING and not is_shown:
+        can_change = states and place and place.reports and not place.ending
+        if not (check.status in _OPEN or can_change):
             self._drop(key)
-        return step
 
-    def _line(self, check: Check, states: list[State], wrong: list[State]) -> str:
-        shown = states if check.status == Status.DONE else wrong
+    def _take_answer(self, key: str, check: Check) -> None:
+        """Go on with a call that a rule had an admin asked about, if that is over."""
+        record = self._history.get(check.trace.decision_id)
+        answer = record.answers.get(check.approval_id or "") if record else None
+        if record and (not answer or answer["status"] == Status.RUNNING):
+            return
+        status = answer["status"] if answer else Status.FAILED
+        place = self._results.place(key)
+        check.words = say(_ANSWERS.get(status, "step_failed"), call=check.call)
+        check.since = now()
+        if status == Status.DONE and check.wanted:
+            check.status = Status.RUNNING
+            check.words = ""
+        elif status in (Status.DONE, "rejected") or not place or place.ending:
+            # An admin's no, or a problem that is over, is nothing to ring about.
+            check.status = Status.DENIED
+        else:
+            check.status = Status.FAILED
+        self.checks.save(key)
+
+    def _state(self, entity_id: str) -> State:
+        return self._hass.states.get(entity_id) or State(entity_id, STATE_UNAVAILABLE)
+
+    def _words(self, check: Check, states: list[State], kind: str) -> str:
         parts = []
-        for state in shown:
+        for state in states:
             entity_id = state.entity_id
-            is_assumed = state.attributes.get(ATTR_ASSUMED_STATE)
-            kind = "assumed" if is_assumed and not wrong else check.status
+            is_assumed = kind == "done" and state.attributes.get(ATTR_ASSUMED_STATE)
             words = say(
-                f"result_{kind}",
+                f"result_{'assumed' if is_assumed else kind}",
                 name=self._home.name(entity_id),
                 state=self._home.in_sentence(state),
                 wanted=self._home.spoken(entity_id, check.wanted[entity_id]).lower(),
             )
             parts.append(words)
-        return f"{some(parts)}."
+        return f"{some(parts)}." if parts else ""
 
-    def _record(self, key: str, check: Check, step: Step) -> None:
-        if check.status == Status.FAILED:
+    def _settle(self, key: str, check: Check, status: Status, words: str) -> None:
+        """Note how a check has ended, in the record too if the call was made."""
+        check.status = status
+        self.checks.save(key)
+        if check.words:
+            return
+        if status is Status.FAILED:
             given = {"service": check.service, "target": {"entity_id": [*check.wanted]}}
             self._audit.write("tool.failed", check.trace, tool=ACT, input=given)
         if record := self._history.get(check.trace.decision_id):
-            record.answers[key] = step
+            step = Step(status=status, kind="action", words=words)
+            record.answers[check.approval_id or key] = step
             self._history.save(record)
 
     def _drop(self, key: str) -> None:
-        check = self.checks[key]
         del self.checks[key]
-        if check.status == Status.RUNNING:
-            words = say("result_overtaken")
-            self._record(key, check, Step(status="done", kind="action", words=words))
         self._results.release(key)
 
 

@@ -13,6 +13,9 @@ from ..delivery.outbox import Delivery
 from ..sources.base import Occurrence
 from ..tools.base import Result
 
+AGAIN = "again"
+"""The `refusal` of a run that repeats calls for an incident that has had its run."""
+
 
 class RunStatus(Enum):
     """Where a run stands. After a restart, every stored run waits."""

@@ -5,6 +5,7 @@ forgotten. So a run that is found after a crash has ended if the history has it.
 """
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from homeassistant.core import HomeAssistant, callback
@@ -12,6 +13,7 @@ from homeassistant.core import HomeAssistant, callback
 from ..audit.bus import Audit
 from ..audit.history import History
 from ..audit.record import RUNNING, Record
+from ..brains.reply import Call
 from ..delivery.outbox import Delivery
 from ..incidents.news import News
 from ..incidents.receipts import Receipts
@@ -80,6 +82,15 @@ class RunStore:
         """Keep a run."""
         self._store.table("job", run.trigger_id)[run.id] = run
         self._bodies[run.id] = run.occurrence.data
+
+    @callback
+    def add_calls(self, run: Run, calls: Sequence[Call], why: str, at: float) -> None:
+        """Keep a run that only makes the owner's calls, for an open incident."""
+        run.owed = calls
+        run.acts_at = at
+        run.refusal = why
+        run.reported = True
+        self.add(run)
 
     @callback
     def join(self, run: Run, member: Occurrence) -> None:

@@ -282,8 +282,8 @@ class FixedCall:
 
     @property
     def key(self) -> str:
-        """A name that changes with any edit, so that an old button does nothing new."""
-        return hashlib.sha256(repr(self).encode()).hexdigest()[:8]
+        """A name that changes with the call, so that no old button does a new thing."""
+        return hashlib.sha256(repr(self.call).encode()).hexdigest()[:8]
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,8 @@ from typing import Any
 
 import voluptuous as vol
 
+from homeassistant.const import ENTITY_MATCH_ALL
+from homeassistant.core import valid_entity_id
 from homeassistant.helpers.json import json_dumps
 
 from ..config import fields
@@ -24,14 +26,28 @@ _SCRIPT_KEYS = {
     *("data_template", "service_template"),
 }
 _ACTION = fields.pattern(r"[a-z0-9_]+\.[a-z0-9_]+", "shape_action", lower=True)
-_TARGET = dict.fromkeys(TARGET_KEYS, fields.many(fields.text))
+
+
+def _entity_ids(value: Any) -> tuple[str, ...]:
+    texts = fields.many(fields.text)(value)
+    ids = tuple(part.strip().lower() for text in texts for part in text.split(","))
+    if not all(valid_entity_id(one) or one == ENTITY_MATCH_ALL for one in ids):
+        raise vol.Invalid(say("must_be", expected=say("shape_whole_ids")))
+    return ids
+
+
+_TARGET = dict.fromkeys(TARGET_KEYS, fields.many(fields.text)) | {
+    "entity_id": _entity_ids
+}
 
 
 def _target(value: Any) -> dict[str, list[str]]:
-    return {key: list(ids) for key, ids in fields.read(value, _TARGET).items()}
+    return {key: list(ids) for key, ids in fields.read(value or {}, _TARGET).items()}
 
 
 def _data(value: Any) -> Any:
+    if value == "":
+        return {}
     if not isinstance(value, dict):
         raise vol.Invalid(say("must_hold_keys", known="message"))
     return fields.typed(value)

@@ -38,7 +38,7 @@ MAX_STEPS = 10
 MAX_CAMERAS = 4
 ALARM_RING_SECONDS = 300
 _SHORTEST_RING = 15
-PLACEHOLDER = re.compile(r"{(name|area|state|time|(?:body|event)(?:\.[\w-]+)*)}")
+PLACEHOLDER = re.compile(r"{(name|area|state|time|(?:body|event)(?:\.[\w -]+)*)}")
 
 _HINTS = {
     key: hint
@@ -69,7 +69,9 @@ _NAMES = {**COMMON, "event": ..., "body": ...}
 def _alert_text(limit: int) -> fields.Validator:
     def validate(value: Any) -> str:
         text: str = fields.sized(limit)(value)
-        if re.search(r"{{|{%|{\s*\w[\w.\[\]'-]*\s*}", PLACEHOLDER.sub("_", text)):
+        if re.search(
+            r"{{|{%|{\s*[\w.]+\s*}|{\s*(body|event)\b", PLACEHOLDER.sub("_", text)
+        ):
             raise vol.Invalid(say("only_placeholders"))
         return text
 

@@ -120,7 +120,9 @@ async def _steps(
     context: ToolContext, info: ServiceInfo, reached: targets.Reached
 ) -> list[tuple[ServiceInfo, list[str]]]:
     """Return each service that would run, with the entities that it would act on."""
-    for entity_id in sorted(reached.named):
+    # One valve that is gone must not keep the owner's others open.
+    required = set() if context.is_owners else reached.named
+    for entity_id in sorted(required):
         if not context.home.get(entity_id):
             raise Refusal("target", str(context.home.unknown(entity_id)))
     _refuse_our_own(context, reached.named)
@@ -138,7 +140,7 @@ async def _steps(
         )
         served = [state.entity_id for state in states if step and step.serves(state)]
         unserved = {state.entity_id for state in states}.difference(served)
-        if wrong := unserved & reached.named:
+        if wrong := unserved & required:
             raise Refusal("target", _cannot_act(context, info, min(wrong)))
         if step and served:
             steps.append((step, served))
