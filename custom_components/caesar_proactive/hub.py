@@ -127,6 +127,7 @@ class Hub:
             self.recipients,
             Drafter(hass, self.home, self._models, self.budget),
             self.async_reload,
+            has_model=self.model.has_model,
         )
 
     def _wire_incidents(self) -> None:

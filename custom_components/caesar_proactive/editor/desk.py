@@ -20,6 +20,7 @@ from ..config.naming import Naming
 from ..delivery.recipients import Recipients
 from ..engine import named
 from ..engine.backtest import backtest
+from ..engine.call_check import CallCheck
 from ..engine.folder import Folder
 from ..engine.home_check import HomeCheck
 from ..errors import EditError, FileError
@@ -35,6 +36,7 @@ from ..util.journal import Json
 from ..util.text import plain
 from ..util.words import either, say
 from . import grants
+from .call_names import CallNames
 from .drafting import MAX_TEXT, Drafter
 from .files import KEPT, NEW, Files, new_secret
 from .suggestions import suggestions
@@ -47,6 +49,7 @@ DRAFT = {
 }
 _SECRETS = ("bearer_token", "hmac_secret")
 _DAYS = 7
+_OFTEN_EMPTY = ("metadata", "target", "data")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +78,10 @@ class Editor:
         recipients: Recipients,
         drafter: Drafter,
         reload: Callable[[], Awaitable[None]],
+        *,
+        has_model: bool,
     ) -> None:
+        self._has_model = has_model
         self._hass, self._folder, self._home, self._gate = hass, folder, home, gate
         self._names, self._recipients = names, recipients
         self._drafter, self._reload = drafter, reload
@@ -84,7 +90,8 @@ class Editor:
     async def choices(self, _message: Json) -> Json:
         """Return what a new trigger can start from."""
         states = [s for s in self._home.all() if not self._home.is_ours(s.entity_id)]
-        offered = await self._off_loop(suggestions, states, self._folder.triggers.ids)
+        suggest = partial(suggestions, has_model=self._has_model)
+        offered = await self._off_loop(suggest, states, self._folder.triggers.ids)
         return {"suggestions": offered, "recipients": self._recipients.choices()}
 
     async def open(self, message: Json) -> Json | None:
@@ -115,15 +122,25 @@ class Editor:
             return shown | {"error": {"path": err.path, "message": err.msg}}
         trigger, hass = ready.trigger, self._hass
         names = [name for name, _ in named.in_trigger("", ready.entry, trigger)]
+        gate = self._gate.supposing(ready.policy)
+        calls = CallCheck(hass, gate)
+        for call in trigger.fixed_calls:
+            if doubt := await calls.doubt(call, trigger, ready.policy):
+                names.append(doubt)
         shown |= {
             "id": trigger.id,
-            "summary": summary(trigger, await Naming.of_reader(hass), self._recipients),
+            "summary": summary(
+                trigger,
+                await Naming.of_reader(hass),
+                await CallNames.of_reader(hass, [trigger]),
+                self._recipients,
+                has_model=self._has_model,
+            ),
             "doubts": await self._names.faults(
                 names, {*self._folder.triggers.ids, trigger.id}
             ),
         }
         if message["prove"]:
-            gate = self._gate.supposing(ready.policy)
             shown["explain"] = await explain(
                 hass, self._home, gate, ready.policy, trigger
             )
@@ -221,7 +238,7 @@ class Editor:
 
     async def _entry(self, message: Json) -> Json:
         if "yaml" not in message:
-            return dict(message.get("trigger", {}))
+            return _tidied(message.get("trigger", {}))
         files = self._files("new")
         try:
             entry = await self._off_loop(files.as_read, files.trigger, message["yaml"])
@@ -342,3 +359,20 @@ class Editor:
         if key == "secrets" or (not old_id and key in taken):
             raise Mistake(say("id_used"), ["id"])
         return key
+
+
+def _tidied(trigger: Json) -> Json:
+    """Return it without the empty keys that Home Assistant's action editor leaves."""
+
+    def tidy(call: Any) -> Any:
+        if not isinstance(call, dict):
+            return call
+        return {k: v for k, v in call.items() if v or k not in _OFTEN_EMPTY}
+
+    entry = dict(trigger)
+    if isinstance(actions := entry.get("actions"), list):
+        entry["actions"] = list(map(tidy, actions))
+    alert = entry.get("alert")
+    if isinstance(alert, dict) and isinstance(alert.get("buttons"), list):
+        entry["alert"] = alert | {"buttons": list(map(tidy, alert["buttons"]))}
+    return entry

@@ -5,9 +5,17 @@ from ..delivery.recipients import Recipients
 from ..policy.expression_words import in_words
 from ..sources.base import Trigger
 from ..util.words import every, say, span
+from .call_names import CallNames
 
 
-def summary(trigger: Trigger, naming: Naming, recipients: Recipients) -> dict[str, str]:
+def summary(
+    trigger: Trigger,
+    naming: Naming,
+    calls: CallNames,
+    recipients: Recipients,
+    *,
+    has_model: bool,
+) -> dict[str, str]:
     """Return a line for each thing that is set, by the key of its label."""
     tests = []
     if trigger.when:
@@ -25,23 +33,43 @@ def summary(trigger: Trigger, naming: Naming, recipients: Recipients) -> dict[st
     if trigger.ring_seconds:
         steps.append(say("rings_again", span=span(trigger.ring_seconds)))
     calm = {"cooldown": trigger.cooldown_seconds, "group": trigger.group_seconds}
+    buttons = [
+        say("button_runs", title=one.title, call=calls.describe(one))
+        for one in (trigger.alert.buttons if trigger.alert else ())
+    ]
     lines = {
         "starts": trigger.source.describe(naming),
         "only_if": every(tests),
         "cameras": every(map(naming.name, trigger.cameras)),
-        "alert": _alert(trigger),
+        "actions": "\n".join(map(calls.describe, trigger.actions)),
+        "alert": _alert(trigger, has_model=has_model),
+        "buttons": "\n".join(buttons),
         "recipients": every(
             map(recipients.name, trigger.recipients or recipients.default)
         ),
         "escalate": " ".join(steps),
         "calm": " ".join(say(f"calm_{k}", span=span(n)) for k, n in calm.items() if n),
+        "model": _model(trigger, has_model=has_model),
     }
     return {key: line for key, line in lines.items() if line}
 
 
-def _alert(trigger: Trigger) -> str | None:
+def _alert(trigger: Trigger, *, has_model: bool) -> str | None:
+    asks = bool(trigger.prompt) and has_model
     if alert := trigger.alert:
-        return say(f"alert_{alert.send}", message=alert.message)
-    return (
-        say("alert_default") if trigger.critical and trigger.has_default_alert else None
-    )
+        send = alert.send if asks else "first"
+        return say(f"alert_{send}", message=alert.message)
+    if not trigger.has_default_alert:
+        return None if asks else say("alert_none")
+    if not trigger.prompt:
+        has_entity = trigger.source.watches_entities
+        return say("alert_default_state" if has_entity else "alert_default_event")
+    if not has_model:
+        return say("alert_default_unjudged")
+    return say("alert_default") if trigger.critical else None
+
+
+def _model(trigger: Trigger, *, has_model: bool) -> str | None:
+    if not trigger.prompt:
+        return say("asks_no_model")
+    return None if has_model else say("prompt_is_unread")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from typing import Any, Protocol
 
@@ -16,6 +17,7 @@ from ..audit.sentences import why
 from ..config.naming import Naming
 from ..const import HUB_ID
 from ..delivery.recipients import Recipients
+from ..editor.call_names import CallNames
 from ..editor.summary import summary
 from ..engine.budget import Budget
 from ..engine.folder import Folder
@@ -30,7 +32,7 @@ from ..runs.model import ModelDriver
 from ..runs.questions import Questions
 from ..runs.run import RunStatus
 from ..runs.store import RunStore
-from ..sources.base import Trigger
+from ..sources.base import BUTTON, Trigger
 from ..sources.roster import Roster
 from ..util.journal import Json
 from ..util.words import every, knows, say
@@ -100,6 +102,7 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
         "kind": trigger.source.kind,
         "prompt": trigger.prompt,
         "critical": trigger.critical,
+        "has_fixed_calls": bool(trigger.fixed_calls),
         "auth": source.pop("auth", []),
         "source": source | {key: value for key, value in more.items() if value},
         "status": runtime.status,
@@ -154,18 +157,28 @@ def _incident(incident: Incident) -> Json:
         "since": _time(incident.opened_at),
         "answer": incident.answer and incident.answer.line,
         "has_buttons": incident.terms.has_buttons,
+        "critical": incident.terms.critical,
     }
+
+
+def _urgency(incident: Incident) -> tuple[bool, bool]:
+    """Sort unanswered alarms first, so that no number of others can hide one."""
+    return not incident.terms.critical, bool(incident.answer)
 
 
 async def overview(hub: Shown, hass: HomeAssistant, _message: Json) -> Json:
     """Return all that the pages have in common."""
-    today, naming, told = (
-        hub.budget.today(),
-        await Naming.of_reader(hass),
-        hub.recipients,
+    in_words = partial(
+        summary,
+        naming=await Naming.of_reader(hass),
+        calls=await CallNames.of_reader(hass, hub.triggers.loaded.values()),
+        recipients=hub.recipients,
+        has_model=hub.model.has_model,
     )
-    open_ = hub.incidents.open_matters()
+    today = hub.budget.today()
+    open_ = sorted(hub.incidents.open_matters(), key=_urgency)
     return {
+        "has_model": hub.model.has_model,
         "paused": hub.triggers.paused,
         "switch": hub.audit.switch_of(HUB_ID),
         "runs_today": today.runs,
@@ -173,7 +186,7 @@ async def overview(hub: Shown, hass: HomeAssistant, _message: Json) -> Json:
         "brain_error": hub.model.outage.error,
         "errors": list(map(str, hub.folder.problems)),
         "triggers": [
-            trigger_card(hub, one) | {"summary": summary(one, naming, told)}
+            trigger_card(hub, one) | {"summary": in_words(one)}
             for one in hub.triggers.loaded.values()
         ],
         # So that the timeline is told of each run that starts, changes or ends.
@@ -199,10 +212,29 @@ async def runs(hub: Shown, _hass: HomeAssistant, message: Json) -> Json:
         and message["decision_id"].strip().lower() in run.decision_id
     ]
     return {
-        "runs": list(map(_row, found[: message["limit"]])),
+        "runs": [
+            _row(run) | {"pressed": await _pressed(hub, run)}
+            for run in found[: message["limit"]]
+        ],
         "total": len(found),
         "statuses": STATUSES,
     }
+
+
+async def _pressed(hub: Shown, run: Record) -> str | None:
+    """Return who pressed which button, if that is what a run is."""
+    # Details are read from disk, so only those of a run that looks like a press.
+    if run.entity_id or len(run.steps) != 1 or "key" not in run.steps[0]:
+        return None
+    details = await hub.history.details(run.decision_id)
+    return _press(details.get("cause", {}))
+
+
+def _press(cause: Json) -> str | None:
+    if cause.get("source_kind") != BUTTON:
+        return None
+    name = cause.get("user") or say("somebody")
+    return say("result_pressed", name=name, button=cause["button"])
 
 
 async def run(hub: Shown, hass: HomeAssistant, message: Json) -> Json | None:
@@ -234,6 +266,12 @@ async def run(hub: Shown, hass: HomeAssistant, message: Json) -> Json | None:
 
 def _cause(details: dict[str, Any], naming: Naming) -> str | None:
     cause = details["cause"]
+    if press := _press(cause):
+        return press
+    if "test" in cause:
+        return say("cause_test")
+    if "is_event" in cause:
+        return say("cause_fired")
     if entity_id := cause.get("entity_id"):
         names = every(map(naming.name, details.get("entities") or [entity_id]))
         return f"{names}: {naming.state(entity_id, str(cause['to']))}"

@@ -6,9 +6,17 @@ import { actionName, knows, nameOf, ruleWords, t } from "./words.js";
 
 const MAX_NAMED = 8;
 const VERDICTS = ["allow", "require_confirm", "deny"];
+// These are no rules of the owner's, so their names would explain nothing.
+const UNNAMED = ["allowed_services", "fixed"];
+
+export const asksModel = ({ overview }, { prompt }) => overview.has_model && Boolean(prompt);
+
+const cannotAct = (asks) => t(asks ? "ui_cannot_act" : "ui_only_tells");
 
 export function abilities(panel, trigger) {
-  if (!trigger.source.allowed_services) return t("ui_cannot_act");
+  const asks = asksModel(panel, trigger);
+  const mayAct = asks && Boolean(trigger.source.allowed_services);
+  if (!mayAct && !trigger.has_fixed_calls) return cannotAct(asks);
   const key = `explain/${trigger.id}`;
   const { busy, error, response } = panel.tasks.get(key) ?? {};
   // Each opening asks anew, since the answer changes with the home.
@@ -17,20 +25,26 @@ export function abilities(panel, trigger) {
   return h(
     "details",
     {},
-    h("summary", { onclick }, t("ui_can_act")),
+    h("summary", { onclick }, t(mayAct ? "ui_can_act" : "ui_runs_its_own")),
     busy && h("p.muted", {}, t("ui_wait")),
     error && alert(error),
-    response && verdicts(panel, response),
+    response && verdicts(panel, response, { asks, mayAct }),
   );
 }
 
-export function verdicts({ hass }, { calls, complete }) {
+/** Its own calls, and then what the model may do, if it `asks` one that `mayAct`. */
+export function verdicts({ hass }, { calls, fixed, complete }, { asks, mayAct }) {
+  if (!mayAct && !fixed.length) return cannotAct(asks);
   const groups = Map.groupBy(calls, ({ entity_id, ...rest }) => JSON.stringify(rest));
   const order = ([{ verdict }]) => VERDICTS.indexOf(verdict);
-  const lines = [
+  const ofModel = [
     ...[...groups.values()].sort((a, b) => order(a) - order(b)).map((one) => sentence(hass, one)),
     !calls.length && t("ui_reaches_nothing"),
     !complete && t("ui_more_than_listed"),
+  ];
+  const lines = [
+    ...fixed.map((one) => fixedSentence(hass, one)),
+    ...(mayAct ? ofModel : [asks && t("ui_model_cannot_act")]),
   ];
   return h(
     "ul",
@@ -40,17 +54,27 @@ export function verdicts({ hass }, { calls, complete }) {
 }
 
 function sentence(hass, calls) {
-  const [{ service, verdict, rule, depends_on }] = calls;
-  const all = calls.map(({ entity_id }) => entity_id && nameOf(hass, entity_id)).filter(Boolean);
+  const ids = calls.map(({ entity_id }) => entity_id).filter(Boolean);
+  return verdictOn(hass, t(`ui_verdict_${calls[0].verdict}`), calls[0], ids);
+}
+
+function fixedSentence(hass, call) {
+  const { button, verdict, entity_ids } = call;
+  const start = button ? t(`ui_button_${verdict}`, { title: button }) : t(`ui_fixed_${verdict}`);
+  return verdictOn(hass, start, call, entity_ids);
+}
+
+function verdictOn(hass, start, { service, verdict, rule, depends_on }, ids) {
+  const all = ids.map((id) => nameOf(hass, id));
   const [first, count] = [all.slice(0, MAX_NAMED).join(", "), all.length - MAX_NAMED];
   const names = count > 0 ? t("and_more", { names: first, count }) : first;
   const action = t("ui_quoted", { text: actionName(hass, service) });
   return [
-    h("b", {}, `${t(`ui_verdict_${verdict}`)} `),
+    h("b", {}, `${start} `),
     names ? t("call_on", { call: action, names }) : action,
     verdict === "deny" && knows(`rule_${rule}`) && ` (${ruleWords(rule)})`,
     ". ",
     depends_on.map((what) => `${t(`ui_depends_${what}`)} `),
-    !knows(`rule_${rule}`) && rule !== "allowed_services" && h("code.muted", {}, rule),
+    !knows(`rule_${rule}`) && !UNNAMED.includes(rule) && h("code.muted", {}, rule),
   ];
 }

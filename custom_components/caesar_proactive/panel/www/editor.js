@@ -1,6 +1,6 @@
-// The editor's three steps: what it watches, what it may do, and the proof before saving.
+// The editor's steps: what it watches, what it may do, and the proof before saving.
 
-import { verdicts } from "./abilities.js";
+import { asksModel, verdicts } from "./abilities.js";
 import { acting } from "./acting.js";
 import { backtest } from "./backtest.js";
 import { h } from "./dom.js";
@@ -21,7 +21,12 @@ import { loadForms } from "./selectors.js";
 import { t } from "./words.js";
 import { begin, discard, message, present } from "./work.js";
 
-const STEPS = ["what", "acting", "review"];
+/** The second step grants actions to the model, so a trigger that asks none goes without. */
+function stepsFor({ trigger, grants, text, step }) {
+  const needsActing =
+    trigger.prompt || grants.length > 0 || text !== undefined || step === "acting";
+  return needsActing ? ["what", "acting", "review"] : ["what", "review"];
+}
 
 /** Home Assistant's pushes do not reload this page: they would undo the typing. */
 export const loadsOnce = true;
@@ -48,7 +53,9 @@ export function view(panel, { recipients, hasForms }) {
   if (work.saved) return secrets(panel, work.saved);
   if (!work.is_editable) return byHand(work);
   const { busy, error, code } = panel.tasks.get("editor") ?? {};
-  const at = STEPS.indexOf(work.step);
+  const steps = stepsFor(work);
+  const at = steps.indexOf(work.step);
+  const isLast = work.step === "review";
   const go = (step) => () => check(panel, work, step);
   const tab = (step, index) =>
     h(
@@ -62,17 +69,17 @@ export function view(panel, { recipients, hasForms }) {
     review: () => review(panel, work),
   };
   return [
-    h("div.row.steps", {}, STEPS.map(tab)),
+    h("div.row.steps", {}, steps.map(tab)),
     section(
       work.trigger.name || work.trigger.id || t("ui_new"),
       h("div", { "data-key": work.step }, content[work.step]()),
     ),
     error && alert(error, code === "changed" && conflict(panel, work)),
     actions(
-      at < 2
-        ? button(t("ui_next"), go(STEPS[at + 1]), { busy, primary: true })
+      !isLast
+        ? button(t("ui_next"), go(steps[at + 1]), { busy, primary: true })
         : button(t("ui_save"), () => save(panel, work), { busy, primary: true }),
-      at > 0 && button(t(at === 2 ? "ui_change" : "ui_back"), go("what")),
+      at > 0 && button(t(isLast ? "ui_change" : "ui_back"), go("what")),
       button(t("ui_cancel"), () => discard() && panel.go("")),
       work.trigger_id && button(t("ui_delete"), () => remove(panel, work), { busy }),
     ),
@@ -135,21 +142,22 @@ function what(panel, work, recipients, hasForms) {
       : form(panel, work, recipients),
     actions(
       hasForms && button(t(isYaml ? "ui_as_form" : "ui_as_yaml"), flip),
-      !isYaml && work.trigger.prompt && button(t("ui_redraft"), redraft, { busy }),
+      !isYaml && asksModel(panel, work.trigger) && button(t("ui_redraft"), redraft, { busy }),
     ),
   ];
 }
 
 function review(panel, { trigger, checked, doubts }) {
   if (!checked?.summary) return null;
-  const acts = checked.explain?.calls.length > 0 || trigger.allowed_services;
+  const asks = asksModel(panel, trigger);
+  const mayAct = asks && Boolean(checked.explain?.calls.length > 0 || trigger.allowed_services);
   return [
     [...new Set([...doubts, ...checked.doubts])].map((text) => doubt(text)),
     facts(
       ...Object.entries(checked.summary),
       ["critical", trigger.critical && t("help_critical")],
       ["prompt", trigger.prompt],
-      ["can_do", acts ? verdicts(panel, checked.explain) : t("ui_cannot_act")],
+      ["can_do", checked.explain && verdicts(panel, checked.explain, { asks, mayAct })],
     ),
     h(
       "div.result",

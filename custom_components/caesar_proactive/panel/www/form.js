@@ -1,7 +1,8 @@
 // The form of a trigger. Each field changes its own key alone, so that no other is lost.
 
 import { h } from "./dom.js";
-import { actions, alert, button } from "./parts.js";
+import { alertFields, ownActions } from "./fixed.js";
+import { actions, alert, button, SETTINGS } from "./parts.js";
 import { schedule, timeWindow } from "./schedule.js";
 import { choice, FLAG, field, LINES, list, many, NUMBER, SECONDS, TEXT } from "./selectors.js";
 import { t } from "./words.js";
@@ -9,16 +10,21 @@ import { get, set } from "./work.js";
 
 const SOURCE_KEYS = `kind timezone cron catch_up_seconds triggers trigger bearer_token hmac_secret
   event_type entity_id device_class label to from above below for_seconds from_seconds
-  repeat_seconds time_window`.split(/\s+/);
-const STARTS_AS = { schedule: { cron: "0 7 * * *" }, webhook: { bearer_token: "(new)" } };
+  repeat_seconds time_window manual`.split(/\s+/);
+const STARTS_AS = {
+  schedule: { cron: "0 7 * * *" },
+  webhook: { bearer_token: "(new)" },
+  manual: { manual: true },
+};
 
-function kindOf({ cron, triggers, trigger, bearer_token, hmac_secret, event_type }) {
+function kindOf({ cron, triggers, trigger, bearer_token, hmac_secret, event_type, manual }) {
   const isEvent = event_type && event_type !== "state_changed";
   const marks = {
     schedule: cron,
     native: triggers ?? trigger,
     webhook: bearer_token ?? hmac_secret,
     event: isEvent,
+    manual,
   };
   return Object.keys(marks).find((kind) => marks[kind]) ?? "state";
 }
@@ -74,7 +80,7 @@ class Form {
   group(name, keys, make) {
     const before = this.isErrorShown;
     const content = make();
-    const open = keys.some((key) => key in this.trigger);
+    const open = keys.some((key) => get(this.trigger, key.split(".")) !== undefined);
     const opened = this.isErrorShown !== before && { ".open": true };
     return h(
       "details.group",
@@ -88,7 +94,7 @@ class Form {
 export function form(panel, work, recipients) {
   const f = new Form(panel, work, recipients);
   work.kind ??= kindOf(work.trigger);
-  const kinds = ["state", "schedule", "native", "webhook", "event"].map((kind) => [
+  const kinds = ["state", "schedule", "native", "webhook", "event", "manual"].map((kind) => [
     kind,
     t(`ui_kind_${kind}`),
   ]);
@@ -101,10 +107,16 @@ export function form(panel, work, recipients) {
       value: work.kind,
       change: (kind) => changeKind(f, kind),
     }),
-    { state, schedule, native, webhook, event }[work.kind](f),
-    f.field("prompt", LINES, { required: true }),
+    { state, schedule, native, webhook, event, manual }[work.kind](f),
+    alertFields(f),
+    ownActions(f),
+    prompt(f),
     f.group("only_if", ["conditions", "condition", "when", "time_window"], () => onlyIf(f)),
-    f.group("told", ["recipients", "cameras", "critical", "alert", "escalate", "ring_seconds"], () => told(f)),
+    f.group(
+      "told",
+      ["recipients", "cameras", "critical", "click", "escalate", "ring_seconds"],
+      () => told(f),
+    ),
     f.group(
       "calm",
       ["cooldown_seconds", "group_seconds", "repeat_seconds", "max_runs_per_day"],
@@ -187,6 +199,24 @@ const native = (f) => blocks(f, "trigger", { trigger: {} });
 
 const event = (f) => f.field("event_type", TEXT, { required: true });
 
+const manual = () => h("p.muted", { "data-key": "manual" }, t("ui_manual_help"));
+
+function prompt(f) {
+  // Once shown, the field stays, or it would vanish under the hand that empties it.
+  f.work.showsPrompt ||= f.panel.overview.has_model || Boolean(f.trigger.prompt);
+  return [
+    f.work.showsPrompt && f.field("prompt", LINES),
+    !f.panel.overview.has_model &&
+      h(
+        "p.muted",
+        { "data-key": "no-model" },
+        t("ui_no_model"),
+        " ",
+        h("a", { href: SETTINGS }, t("ui_settings")),
+      ),
+  ];
+}
+
 function webhook(f) {
   const isNew = f.trigger.bearer_token === "(new)";
   return h(
@@ -205,7 +235,6 @@ const onlyIf = (f) => [
 
 function told(f) {
   const steps = list(f.trigger.escalate);
-  const sends = ["first", "unless_told", "on_failure"].map((value) => [value, t(`ui_send_${value}`)]);
   const step = (_, at) =>
     h(
       "div.call",
@@ -214,8 +243,6 @@ function told(f) {
       f.field(`escalate.${at}.recipients`, f.recipients),
       actions(button(t("ui_remove"), () => f.write(["escalate"], steps.toSpliced(at, 1)))),
     );
-  // Without its message, the rest of an alert means nothing.
-  const message = (text) => f.write(text ? ["alert", "message"] : ["alert"], text);
   return [
     f.field("recipients", f.recipients),
     f.field(
@@ -223,16 +250,7 @@ function told(f) {
       many({ entity: { multiple: true, filter: { domain: ["camera", "image"] } } }),
     ),
     f.field("critical", FLAG),
-    f.field("alert.message", TEXT, { change: message }),
-    f.trigger.alert?.message && [
-      f.field(
-        "alert.send",
-        { selector: choice(sends), show: (value) => value ?? "first" },
-        { required: true },
-      ),
-      f.field("alert.clear", FLAG),
-      f.field("alert.recovered", TEXT),
-    ],
+    f.field("click", TEXT),
     f.field("ring_seconds", SECONDS),
     steps.map(step),
     actions(

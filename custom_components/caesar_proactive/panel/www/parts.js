@@ -101,6 +101,21 @@ export const whole = (input) => h("pre", {}, JSON.stringify(input, null, 2));
 export const answered = (panel, { by, at }) =>
   at && [by && `${t("answered_by", { name: by })} `, time(panel, at * 1000)];
 
+/** Part a run's steps: those of the trigger's own calls, and one for each of the model's. */
+export const stepsOf = (steps) => ({
+  own: steps.filter(({ key }) => key),
+  ofModel: steps.filter(({ key }) => !key),
+});
+
+/** Show one of a trigger's own actions, or a pressed button's, as it stands now. */
+export const ownCall = (panel, step) =>
+  h(
+    "div.call",
+    {},
+    h("div.row", {}, h("h3", {}, t("ui_own_action")), badge(step.status)),
+    facts(["now", step.words], ["answer", answered(panel, step)], ["why", step.cause]),
+  );
+
 /** Show a call as it stands now. */
 export function call(panel, one, step = {}) {
   const key = one.tool === "call_service" ? "ui_action" : `tool_${one.tool}`;

@@ -1,5 +1,6 @@
 // Trying a trigger out: its dry run and its backtest.
 
+import { asksModel } from "./abilities.js";
 import { backtest, DAYS } from "./backtest.js";
 import { h } from "./dom.js";
 import {
@@ -12,6 +13,7 @@ import {
   facts,
   runPath,
   select,
+  stepsOf,
   time,
 } from "./parts.js";
 import { nameOf, t, why } from "./words.js";
@@ -21,13 +23,26 @@ export function rehearsal(panel, trigger) {
   const task = panel.tasks.get(key);
   const busy = task?.busy;
   const start = (service, data) =>
-    panel.start(key, service, { trigger_id, ...data }, { edition: trigger.edition });
+    panel.start(
+      key,
+      service,
+      { trigger_id, ...data },
+      {
+        edition: trigger.edition,
+        isTest: data.test,
+        asks: asksModel(panel, trigger),
+      },
+    );
   const replay = () => start("backtest", { days: DAYS });
   const dryRun = ({ target }) => {
     const given = Object.fromEntries(new FormData(target.closest("form")));
     const data = Object.entries(given).filter(([, value]) => value.trim());
     const typed = data.map(([name, text]) => [name, name === "body" ? parse(text) : text]);
     start("fire", { dry_run: true, ...Object.fromEntries(typed) });
+  };
+  const test = ({ target }) => {
+    const body = new FormData(target.closest("form")).get("body")?.trim();
+    start("fire", { test: true, ...(body && { body: parse(body) }) });
   };
   const onclick = () => panel.run(`samples/${trigger_id}`, panel.ask("samples", { trigger_id }));
   if (task?.service === "backtest" && !busy && task.edition !== trigger.edition) {
@@ -45,6 +60,7 @@ export function rehearsal(panel, trigger) {
       actions(
         button(t("ui_dry_run"), dryRun, { busy }),
         trigger.can_backtest && button(t("ui_backtest"), replay, { busy }),
+        button(t("ui_send_test"), test, { busy }),
       ),
     ),
     h("div.live", { role: "status" }, task && result(panel, key, task)),
@@ -90,9 +106,9 @@ export function parse(text) {
   }
 }
 
-function result(panel, key, { service, busy, error, response }) {
-  const [title, show] =
-    service === "fire" ? [t("ui_dry_run"), dryRunResult] : [t("ui_last_week"), backtest];
+function result(panel, key, { service, busy, error, response, isTest, asks }) {
+  const ofRun = isTest ? [t("ui_test"), testResult] : [t("ui_dry_run"), dryRunResult];
+  const [title, show] = service === "fire" ? ofRun : [t("ui_last_week"), backtest];
   return h(
     "div.result",
     {},
@@ -102,22 +118,37 @@ function result(panel, key, { service, busy, error, response }) {
       h("h3.grow", {}, title),
       !busy && button(t("ui_close"), () => panel.dismiss(key)),
     ),
-    busy && h("p.muted", {}, t(service === "fire" ? "ui_asking" : "ui_wait")),
+    busy && h("p.muted", {}, t(service === "fire" && asks ? "ui_asking" : "ui_wait")),
     error && alert(error),
     response && show(panel, response),
   );
 }
+
+const testResult = (_, { decision_id, status, reason }) => [
+  h(
+    "p",
+    {},
+    badge(status),
+    " ",
+    t("ui_test_ran"),
+    " ",
+    h("a", { href: runPath(decision_id) }, t("ui_open_run")),
+  ),
+  reason && alert(why(reason)),
+];
 
 function dryRunResult(panel, { decision_id, calls, steps, reason, skipped, recipients, ...run }) {
   const sent = calls.filter(({ tool, status }) => tool === "notify" && status === "done");
   const said = ({ title, message }) => [title, message].filter(Boolean).join(": ");
   const fixed = run.alert && [said(run.alert), !run.alert.allowed && [" ", badge("denied")]];
   const isTold = sent.length > 0 || run.alert?.allowed;
+  const { own, ofModel } = stepsOf(steps);
   return [
     h("p", {}, t("ui_nothing_sent"), " ", h("a", { href: runPath(decision_id) }, t("ui_open_run"))),
     reason && alert(why(reason)),
     skipped && doubt(t("ui_would_skip", { reason: why(skipped) })),
     facts(
+      ["actions", own.map(({ words }) => words).join("\n")],
       ["alert", fixed],
       [
         "would_send",
@@ -125,6 +156,6 @@ function dryRunResult(panel, { decision_id, calls, steps, reason, skipped, recip
       ],
       ["recipients", isTold && recipients.join(", ")],
     ),
-    calls.map((one, index) => !sent.includes(one) && call(panel, one, steps[index])),
+    calls.map((one, index) => !sent.includes(one) && call(panel, one, ofModel[index])),
   ];
 }

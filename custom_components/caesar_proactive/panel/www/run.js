@@ -1,7 +1,18 @@
 // One run: its cause, what became of each call and message, and the whole exchange.
 
 import { h } from "./dom.js";
-import { alert, badge, call, empty, facts, SETTINGS, section, time } from "./parts.js";
+import {
+  alert,
+  badge,
+  call,
+  empty,
+  facts,
+  ownCall,
+  SETTINGS,
+  section,
+  stepsOf,
+  time,
+} from "./parts.js";
 import { t } from "./words.js";
 
 export async function load(panel, decisionId) {
@@ -18,6 +29,8 @@ export function view(panel, run) {
   const { calls, messages, notifications, sent, model_calls: count } = run;
   const failed = ["error", "timeout"].includes(run.outcome);
   const seconds = Math.round(run.duration_seconds * 10) / 10;
+  const { own, ofModel } = stepsOf(run.steps);
+  const askedNone = count === 0 && !failed && !["queued", "running"].includes(run.outcome);
   return [
     h(
       "section.card",
@@ -40,16 +53,17 @@ export function view(panel, run) {
         [run.dry_run ? "would_send" : "message", notifications.join("\n")],
         ["alert", reaches(sent.filter((one) => one.is_alert))],
         ["recipients", reaches(sent.filter((one) => !one.is_alert))],
-        ["model", run.answered_by],
+        ["model", askedNone ? t("ui_none_asked") : run.answered_by],
         ["first_model", run.fallback_reason],
         ["took", count && t("ui_took", { seconds, count, tokens: run.tokens })],
         ["decision_id", h("code", {}, run.decision_id)],
       ),
     ),
-    calls.length > 0 &&
+    own.length + calls.length > 0 &&
       section(
         t("ui_calls"),
-        calls.map((one, index) => call(panel, one, run.steps[index])),
+        own.map((step) => ownCall(panel, step)),
+        calls.map((one, index) => call(panel, one, ofModel[index])),
       ),
     messages.length > 0 && section(t("ui_exchange"), messages.map(message)),
   ];

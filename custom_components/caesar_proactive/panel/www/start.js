@@ -1,7 +1,7 @@
 // The ways to a new trigger: a sentence, a suggestion, or an empty form.
 
 import { h } from "./dom.js";
-import { actions, alert, button, doubt, link, ROOT, section } from "./parts.js";
+import { actions, alert, button, doubt, link, ROOT, section, select } from "./parts.js";
 import { parse } from "./rehearsal.js";
 import { t } from "./words.js";
 import { begin, discard, present } from "./work.js";
@@ -12,15 +12,27 @@ export const view = (panel, choices) => [unsaved(panel), ways(panel, choices)];
 
 export function ways(panel, { suggestions }) {
   const open = (trigger, more) => begin({ trigger, ...more }) && panel.go("/edit");
-  const suggestion = ({ trigger, about }) =>
-    h(
+  const suggestion = ({ trigger, about, choice }) => {
+    const choose = ({ target }) => {
+      const at = target.closest("li").querySelector("select")?.value;
+      open(choice?.options[at].trigger ?? trigger, { step: "review", isDirty: true });
+    };
+    const options = choice?.options.map(({ label }, at) => [at, label]);
+    return h(
       "li.row",
       { "data-key": trigger.id },
-      h("div.grow", {}, h("b", {}, trigger.name), h("div.muted", {}, about)),
-      button(t("ui_choose"), () => open(trigger, { step: "review", isDirty: true })),
+      h(
+        "div.grow",
+        {},
+        h("b", {}, trigger.name),
+        h("div.muted", {}, about),
+        choice && h("div.filters", {}, select(choice.label, {}, options)),
+      ),
+      button(t("ui_choose"), choose),
     );
+  };
   return [
-    section(t("ui_describe"), describe(panel, open)),
+    panel.overview.has_model && section(t("ui_describe"), describe(panel, open)),
     suggestions.length > 0 &&
       section(t("ui_suggestions"), h("ol.choices", {}, suggestions.map(suggestion))),
     section(t("ui_from_scratch"), actions(button(t("ui_empty_form"), () => open({})))),

@@ -1,7 +1,8 @@
 // The timeline: open incidents, then runs, the newest first. Its filters are in the address.
 
 import { h } from "./dom.js";
-import { actions, alert, badge, button, empty, link, runPath, select, time } from "./parts.js";
+import { incident } from "./incident.js";
+import { badge, button, empty, runPath, select, time } from "./parts.js";
 import { gist, nameOf, t } from "./words.js";
 
 const PAGE = 50;
@@ -68,25 +69,6 @@ export function view(panel, { runs, total, statuses }) {
   ];
 }
 
-function incident(panel, { id, decision_id, title, message, since, answer }) {
-  const key = `incident/${id}`;
-  const { busy, error } = panel.tasks.get(key) ?? {};
-  const acknowledge = () => panel.start(key, "acknowledge", { incident_id: id });
-  return h(
-    "section.card",
-    { "data-key": id, "aria-label": t("status_open") },
-    h("div.row", {}, h("h2.grow", {}, title), badge("open")),
-    h("p.prompt", {}, message),
-    h("p.muted", {}, t("ui_since"), " ", time(panel, since), answer && ` · ${answer}`),
-    error && alert(error),
-    actions(
-      !answer &&
-        button(t("button_acknowledge"), acknowledge, { busy, primary: true, steady: true }),
-      link(t("ui_open_run"), runPath(decision_id)),
-    ),
-  );
-}
-
 const row = (panel, run) =>
   h(
     "li",
@@ -106,6 +88,7 @@ const row = (panel, run) =>
         "div.muted",
         {},
         time(panel, run.at),
+        run.pressed && ` · ${run.pressed}`,
         run.entity_id && ` · ${nameOf(panel.hass, run.entity_id)}`,
       ),
     ),

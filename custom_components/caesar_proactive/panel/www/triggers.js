@@ -2,6 +2,7 @@
 
 import { abilities } from "./abilities.js";
 import { h } from "./dom.js";
+import { incident } from "./incident.js";
 import {
   actions,
   alert,
@@ -22,13 +23,17 @@ import * as start from "./start.js";
 import { gist, t, why } from "./words.js";
 
 const SNOOZE_HOURS = [1, 8, 24];
+const MAX_ALARMS = 3;
 
 export const load = (panel) => panel.overview?.triggers.length === 0 && start.load(panel);
 
 export function view(panel, choices) {
-  const { triggers, errors, brain_error } = panel.overview;
+  const { triggers, errors, brain_error, incidents } = panel.overview;
+  const alarms = incidents.filter(({ critical }) => critical);
   return [
-    (triggers.length > 0 || errors.length > 0) && hub(panel),
+    (triggers.length > 0 || errors.length > 0) && hub(panel, alarms),
+    alarms.slice(0, MAX_ALARMS).map((one) => incident(panel, one)),
+    alarms.length > MAX_ALARMS && actions(link(t("ui_all_incidents"), `${ROOT}/timeline`)),
     brain_error
       ? alert(
           h("b", {}, t("ui_model_failing")),
@@ -43,18 +48,23 @@ export function view(panel, choices) {
   ];
 }
 
-function hub(panel) {
+function hub(panel, alarms) {
   const { paused, runs_today, tokens_today, switch: entityId, triggers, errors } = panel.overview;
   const armed = triggers.some(({ status }) => status === "armed");
   const state =
     (paused && "paused") || (!armed && "unarmed") || (errors.length ? "partly" : "armed");
   const runs = t("ui_runs", { count: runs_today });
+  const unanswered = alarms.filter(({ answer }) => !answer).length;
+  const news =
+    (unanswered > 0 && t("ui_alarms_unanswered", { count: unanswered })) ||
+    (alarms.length > 0 && t("ui_alarms_open", { count: alarms.length }));
   return h(
     "section.card.hub",
-    {},
-    h("h2", {}, t(`ui_hub_${state}`)),
+    { "data-ringing": unanswered > 0 && "" },
+    h("h2", {}, news || t(`ui_hub_${state}`)),
+    news && state !== "armed" && h("div", {}, t(`ui_hub_${state}`)),
     state === "unarmed" && h("div", {}, t(errors.length ? "ui_hub_broken" : "ui_hub_all_off")),
-    h("div.muted", {}, t("ui_today", { runs, tokens: tokens_today })),
+    panel.overview.has_model && h("div.muted", {}, t("ui_today", { runs, tokens: tokens_today })),
     actions(
       h("a.button.primary", { href: `${ROOT}/new` }, t("ui_new")),
       button(t(paused ? "ui_resume" : "ui_pause"), () => panel.turn(entityId, paused)),
@@ -80,7 +90,7 @@ function card(panel, trigger) {
       toggle(panel, trigger),
     ),
     trigger.warnings.map((warning) => doubt(warning)),
-    h("p.prompt", {}, trigger.prompt),
+    trigger.prompt ? h("p.prompt", {}, trigger.prompt) : null,
     facts(
       ["starts", [starts, zone]],
       ...Object.entries(summary),
