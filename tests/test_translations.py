@@ -93,7 +93,8 @@ def test_every_brain_and_field_has_a_label():
     steps = EN["config"]["step"] | EN["options"]["step"]
     assert EN["options"]["step"].keys() == {"init", *BRAINS}
     brains = forms.BRAIN_FORMS
-    assert steps["user"]["menu_options"].keys() == brains.keys() == BRAINS.keys()
+    assert brains.keys() == BRAINS.keys()
+    assert steps["user"]["menu_options"].keys() == {*BRAINS, "none"}
     who = forms.recipients_field({})
     every = brains | {"ntfy": who | forms.NTFY_FORM, "init": who | forms.OPTIONS_FORM}
     for step, form in every.items():

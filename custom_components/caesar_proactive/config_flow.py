@@ -1,4 +1,4 @@
-"""Set-up and reconfigure: a model, and then who is told."""
+"""Set-up and reconfigure: a model or none, and then who is told."""
 
 import secrets
 from typing import cast
@@ -11,6 +11,7 @@ from homeassistant.config_entries import (
 from homeassistant.core import callback
 
 from . import const
+from .brains import has_model
 from .config import forms
 from .config.forms import Answers
 from .delivery.ntfy import Ntfy
@@ -40,10 +41,15 @@ class CaesarConfigFlow(BrainSteps, ReauthSteps, domain=const.DOMAIN):
     async def async_step_user(self, _: Answers | None = None) -> ConfigFlowResult:
         """Offer the kinds of model, the easiest first."""
         set_home_language(self.hass.config.language)
-        kinds = ["openai", "caesar"]
+        kinds = ["openai", "caesar", const.NO_BRAIN]
         is_ready = self.hass.states.async_entity_ids_count(const.AI_TASK)
         kinds.insert(0 if is_ready else 1, "ai_task")
         return self.async_show_menu(step_id="user", menu_options=kinds)
+
+    async def async_step_none(self, _: Answers | None) -> ConfigFlowResult:
+        """Go on without a model."""
+        self._data = {const.CONF_BRAIN: const.NO_BRAIN}
+        return await self._after_brain()
 
     async def async_step_reconfigure(self, _: Answers | None) -> ConfigFlowResult:
         """Go through the set-up again, starting from the present answers."""
@@ -66,6 +72,8 @@ class CaesarConfigFlow(BrainSteps, ReauthSteps, domain=const.DOMAIN):
         if self.source == SOURCE_RECONFIGURE:
             entry = self._get_reconfigure_entry()
             options = {**entry.options, **told}
+            if not has_model(data):
+                options.pop(const.CONF_FALLBACK_BRAIN, None)
             return self.async_update_reload_and_abort(entry, data=data, options=options)
         return self.async_create_entry(
             title=const.TITLE,

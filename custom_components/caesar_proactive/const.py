@@ -21,6 +21,9 @@ TOKEN_HEADER: Final = "X-Approval-Token"
 NTFY: Final = "ntfy"
 HOME: Final = "home"
 
+# The `brain` of a home that has no model.
+NO_BRAIN: Final = "none"
+
 CONF_AI_TASK_ENTITY_ID: Final = "ai_task_entity_id"
 CONF_BRAIN: Final = "brain"
 CONF_BRAIN_URL: Final = "brain_url"

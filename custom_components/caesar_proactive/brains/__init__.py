@@ -9,7 +9,7 @@ from homeassistant.const import CONF_MODEL
 from homeassistant.core import HomeAssistant
 
 from ..config.saved_server import SavedServer
-from ..const import CONF_BRAIN, CONF_CONTEXT_TOKENS, CONF_FALLBACK_BRAIN
+from ..const import CONF_BRAIN, CONF_CONTEXT_TOKENS, CONF_FALLBACK_BRAIN, NO_BRAIN
 from ..errors import EndpointError
 from .ai_task import AiTask
 from .base import Brain
@@ -29,8 +29,15 @@ def brain_of(hass: HomeAssistant, settings: Mapping[str, Any]) -> Brain:
     return BRAINS[settings[CONF_BRAIN]](hass, settings)
 
 
+def has_model(data: Mapping[str, Any]) -> bool:
+    """Whether an entry with this data has a model."""
+    return bool(data[CONF_BRAIN] != NO_BRAIN)
+
+
 def models_of(hass: HomeAssistant, entry: ConfigEntry) -> list[Model]:
-    """Return an entry's model, and its fallback if it has one."""
+    """Return an entry's model and its fallback, as far as it has them."""
+    if not has_model(entry.data):
+        return []
     roles = (CONF_BRAIN, CONF_FALLBACK_BRAIN)
     servers = [SavedServer(hass, entry, role) for role in roles]
     return [

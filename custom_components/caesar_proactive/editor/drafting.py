@@ -62,6 +62,8 @@ class Drafter:
         self, text: str, body: Any, base: Json | None
     ) -> tuple[Json, list[str]]:
         """Return a new trigger, or `base` with more tests, and the doubts about it."""
+        if not self._models:
+            raise EditError("no_model", say("draft_needs_model"))
         read = sentence.read(text)
         clauses = [] if read.branches and base else read.clauses[:_MAX_CLAUSES]
         picks = await self._pick(await self._options(clauses, body))

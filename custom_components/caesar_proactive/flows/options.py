@@ -5,7 +5,7 @@ import voluptuous as vol
 from homeassistant.config_entries import ConfigFlowResult, OptionsFlowWithReload
 
 from .. import const
-from ..brains import BRAINS
+from ..brains import BRAINS, has_model
 from ..config import forms
 from ..config.forms import Answers
 from ..delivery.recipients import Recipients
@@ -25,6 +25,8 @@ class CaesarOptionsFlow(BrainSteps, OptionsFlowWithReload):
         errors = {}
         recipients = Recipients(self.hass, self.config_entry.data)
         form = forms.recipients_field(recipients.choices()) | forms.OPTIONS_FORM
+        if not has_model(self.config_entry.data):
+            del form[const.CONF_FALLBACK_BRAIN]
         saved: Answers = {**const.DEFAULT_OPTIONS, **self.config_entry.options}
         fallback: Answers = saved.pop(const.CONF_FALLBACK_BRAIN, {})
         if typed is not None:
