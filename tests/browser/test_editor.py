@@ -26,7 +26,7 @@ async def begin(site, name, kind):
 
 
 async def save(site):
-    await site.button("3. Check and save").click()
+    await site.panel.get_by_role("button", name="Check and save").click()
     await site.button("Save").click()
 
 
@@ -37,8 +37,6 @@ async def stored(site, trigger_id):
 async def test_a_schedule_is_made_without_cron_then_edited_as_yaml_and_deleted(site):
     await begin(site, "Bins", "A schedule")
     await field(site, "days").get_by_text("Sunday").click()
-    await site.button("Next").click()
-    await expect(field(site, "prompt").get_by_role("alert")).to_contain_text("missing")
     await field(site, "prompt").locator("textarea").fill("Remind me of the bins.")
     await save(site)
     await expect(site.card("Bins")).to_contain_text("Friday and Saturday, at 07:00")

@@ -214,7 +214,7 @@ async def test_a_mistake_names_its_field_and_a_doubt_its_name(home, admin):
     ask = await admin()
     for given, path in (
         ({"trigger": TICK | {"alert": {"message": "{{ x }}"}}}, ["alert", "message"]),
-        ({"trigger": {"cron": "0 7 * * *"}}, ["prompt"]),
+        ({"trigger": {"cron": "0 7 * * *", "alert": False}}, ["alert"]),
         (
             {"trigger": TICK | {"conditions": [{"condition": "state"}]}},
             ["conditions", 0, "entity_id"],

@@ -124,9 +124,10 @@ class Editor:
         names = [name for name, _ in named.in_trigger("", ready.entry, trigger)]
         gate = self._gate.supposing(ready.policy)
         calls = CallCheck(hass, gate)
-        for call in trigger.fixed_calls:
-            if doubt := await calls.doubt(call, trigger, ready.policy):
-                names.append(doubt)
+        doubts = [
+            await calls.doubt(c, trigger, ready.policy) for c in trigger.fixed_calls
+        ]
+        names += filter(None, doubts)
         shown |= {
             "id": trigger.id,
             "summary": summary(

@@ -34,7 +34,7 @@ MAX_TEXT = 1000
 _MAX_CLAUSES = 5
 _SECONDS = 180
 _NONE = "none of these"
-_STARTS = ("cron", "triggers", "event_type", "bearer_token", "hmac_secret")
+_STARTS = ("manual", "cron", "triggers", "event_type", "bearer_token", "hmac_secret")
 _SELECTS = ("entity_id", "device_class", "label")
 _MATCHES = ("to", "from", "above", "below")
 _TASK = (
@@ -215,7 +215,7 @@ class _Builder:
             old = [f"({entry['when']})"] if "when" in entry else []
             new = [one for one in self._tests if one not in entry.get("when", "")]
             entry["when"] = " and ".join(old + new) if new else entry["when"]
-        if entry.get("critical") and is_new:
+        if entry.get("critical") and is_new and "alert" not in entry:
             entry["alert"] = {
                 "message": "{name}: {state}"
                 if "cron" not in entry and entry.keys() & {*_SELECTS}

@@ -19,7 +19,8 @@ from ..util.words import catalog, say, some
 
 _RECIPES = Path(__file__).with_name("recipes.yaml")
 _MAX_COVERS = 4
-# The same feature for covers and valves, whose domains a home need not have loaded.
+# The same features for covers and valves, whose domains a home need not have loaded.
+_CAN_OPEN = 1
 _CAN_CLOSE = 2
 # No device class says "doorbell" of a binary sensor. Its camera's other sensors
 # begin with the same word, so it is the end of the name that counts.
@@ -48,10 +49,12 @@ class _Suggester:
         self._states = states
         self._has_model = has_model
         self._recipes: Json = yaml.safe_load(_RECIPES.read_text())
+        # To an alarm, a model adds who is at home.
+        self._has_people = bool(self._find("person"))
 
     def all(self) -> Iterator[Json]:
         yield from self._leak()
-        yield from self._by_class("smoke", "binary_sensor", asks=True)
+        yield from self._by_class("smoke", "binary_sensor", asks=self._has_people)
         yield from self._doorbell()
         yield from self._by_class("door_left_open", "binary_sensor")
         yield from self._covers()
@@ -61,8 +64,12 @@ class _Suggester:
         yield from self._morning_brief()
 
     def _leak(self) -> Iterator[Json]:
-        valves = list(filter(_can_close, self._find("valve", "water", None)))
-        for found in self._by_class("leak", "binary_sensor", asks=True):
+        valves = [
+            valve
+            for valve in self._find("valve", "water", None)
+            if _has_feature(valve, _CAN_CLOSE)
+        ]
+        for found in self._by_class("leak", "binary_sensor", asks=self._has_people):
             if valves:
                 found["choice"] = _valve_choice(found["trigger"], valves)
                 found["trigger"] = found["choice"]["options"][0]["trigger"]
@@ -110,7 +117,7 @@ class _Suggester:
             trigger["id"] = f"{slugify(cover.object_id[:50])}_left_open"
             trigger["entity_id"] = cover.entity_id
             trigger["alert"]["recovered"] = catalog()["recipe_cover_left_open_over"]
-            if _can_close(cover):
+            if _has_feature(cover, _CAN_CLOSE):
                 title = say("recipe_cover_left_open_button")
                 button = {"title": title, **_call("cover.close_cover", cover)}
                 trigger["alert"]["buttons"] = [button]
@@ -164,8 +171,16 @@ def _valve_choice(trigger: Json, valves: Sequence[State]) -> Json:
     """
 
     def option(valve: State) -> Json:
-        actions = [_call("valve.close_valve", valve)]
-        return {"label": valve.name, "trigger": trigger | {"actions": actions}}
+        # It is not cleared when the floor is dry, since the water is still off.
+        alert: Json = {
+            "message": trigger["alert"]["message"],
+            "recovered": catalog()["recipe_leak_over"],
+        }
+        if _has_feature(valve, _CAN_OPEN):
+            title = say("recipe_leak_button")
+            alert["buttons"] = [{"title": title, **_call("valve.open_valve", valve)}]
+        more = {"alert": alert, "actions": [_call("valve.close_valve", valve)]}
+        return {"label": valve.name, "trigger": trigger | more}
 
     mains = [valve for valve in valves if _MAINS.search(slugify(valve.name))]
     others = [valve for valve in valves if valve not in mains]
@@ -180,9 +195,9 @@ def _call(action: str, state: State) -> Json:
     return {"action": action, "target": {"entity_id": state.entity_id}}
 
 
-def _can_close(state: State) -> bool:
+def _has_feature(state: State, feature: int) -> bool:
     features = state.attributes.get(ATTR_SUPPORTED_FEATURES)
-    return isinstance(features, int) and bool(features & _CAN_CLOSE)
+    return isinstance(features, int) and bool(features & feature)
 
 
 def _is_bell(state: State) -> bool:

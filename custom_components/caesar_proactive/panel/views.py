@@ -213,7 +213,7 @@ async def runs(hub: Shown, _hass: HomeAssistant, message: Json) -> Json:
     ]
     return {
         "runs": [
-            _row(run) | {"pressed": await _pressed(hub, run)}
+            _row(run) | {"by_hand": await _by_hand(hub, run)}
             for run in found[: message["limit"]]
         ],
         "total": len(found),
@@ -221,13 +221,16 @@ async def runs(hub: Shown, _hass: HomeAssistant, message: Json) -> Json:
     }
 
 
-async def _pressed(hub: Shown, run: Record) -> str | None:
-    """Return who pressed which button, if that is what a run is."""
-    # Details are read from disk, so only those of a run that looks like a press.
-    if run.entity_id or len(run.steps) != 1 or "key" not in run.steps[0]:
+async def _by_hand(hub: Shown, run: Record) -> str | None:
+    """Say so if a run is the press of a button, or a test in place of a device."""
+    trigger = hub.triggers.find(run.trigger_id)
+    watches = trigger and trigger.source.watches_entities
+    is_one_own_call = len(run.steps) == 1 and "key" in run.steps[0]
+    # Details are read from disk, so only those of a run that may be either.
+    if run.entity_id or not (watches or is_one_own_call):
         return None
-    details = await hub.history.details(run.decision_id)
-    return _press(details.get("cause", {}))
+    cause = (await hub.history.details(run.decision_id)).get("cause", {})
+    return say("ui_test") if "test" in cause else _press(cause)
 
 
 def _press(cause: Json) -> str | None:

@@ -1,7 +1,7 @@
 // The fields of what needs no model: the alert, its buttons, and the trigger's own actions.
 
 import { h } from "./dom.js";
-import { actions, alert, button } from "./parts.js";
+import { actions, button } from "./parts.js";
 import { choice, FLAG, field, LINES, list, TEXT } from "./selectors.js";
 import { t } from "./words.js";
 
@@ -76,6 +76,9 @@ function buttons(f) {
   const write = (changed) => f.write(["alert", "buttons"], changed);
   const row = (one, at) => {
     const calls = rowsOf(one);
+    const tooMany = calls.length > 1 && t("ui_one_action");
+    const titleError = f.error(["alert", "buttons", at, "title"]);
+    const callError = f.error(["alert", "buttons", at]);
     return h(
       "div.call",
       { "data-key": at },
@@ -85,16 +88,15 @@ function buttons(f) {
         required: true,
         value: one.title,
         change: (title) => write(all.with(at, buttonOf(title, calls))),
-        error: f.error(["alert", "buttons", at, "title"]),
+        error: titleError,
       }),
       field(f.panel, {
         name: "button_action",
         selector: ACTION,
         value: calls,
         change: (changed) => write(all.with(at, buttonOf(one.title, changed))),
-        error: f.error(["alert", "buttons", at]),
+        error: tooMany || callError,
       }),
-      calls.length > 1 && alert(t("ui_one_action")),
       actions(button(t("ui_remove_button"), () => write(all.toSpliced(at, 1)))),
     );
   };

@@ -11,7 +11,13 @@ export function incident(panel, { id, decision_id, title, message, since, answer
   return h(
     "section.card",
     { "data-key": id, "aria-label": t("status_open"), "data-ringing": critical && !answer && "" },
-    h("div.row", {}, h("h2.grow", {}, title), critical && badge("critical"), badge("open")),
+    h(
+      "div.row",
+      {},
+      h("h2.grow", {}, title),
+      critical && badge("critical"),
+      badge(critical && !answer ? "unanswered" : "open"),
+    ),
     h("p.prompt", {}, message),
     h("p.muted", {}, t("ui_since"), " ", time(panel, since), answer && ` · ${answer}`),
     error && alert(error),

@@ -88,7 +88,7 @@ const row = (panel, run) =>
         "div.muted",
         {},
         time(panel, run.at),
-        run.pressed && ` · ${run.pressed}`,
+        run.by_hand && ` · ${run.by_hand}`,
         run.entity_id && ` · ${nameOf(panel.hass, run.entity_id)}`,
       ),
     ),

@@ -31,9 +31,9 @@ export function view(panel, choices) {
   const { triggers, errors, brain_error, incidents } = panel.overview;
   const alarms = incidents.filter(({ critical }) => critical);
   return [
-    (triggers.length > 0 || errors.length > 0) && hub(panel, alarms),
     alarms.slice(0, MAX_ALARMS).map((one) => incident(panel, one)),
     alarms.length > MAX_ALARMS && actions(link(t("ui_all_incidents"), `${ROOT}/timeline`)),
+    (triggers.length > 0 || errors.length > 0) && hub(panel, alarms),
     brain_error
       ? alert(
           h("b", {}, t("ui_model_failing")),
@@ -60,7 +60,7 @@ function hub(panel, alarms) {
     (alarms.length > 0 && t("ui_alarms_open", { count: alarms.length }));
   return h(
     "section.card.hub",
-    { "data-ringing": unanswered > 0 && "" },
+    {},
     h("h2", {}, news || t(`ui_hub_${state}`)),
     news && state !== "armed" && h("div", {}, t(`ui_hub_${state}`)),
     state === "unarmed" && h("div", {}, t(errors.length ? "ui_hub_broken" : "ui_hub_all_off")),
