@@ -81,7 +81,7 @@ async def test_from_an_empty_home_to_a_notification(tmp_path, size):
                 await expect(panel).to_contain_text("pixel: übergeben")
                 await assert_german(panel)
                 await panel.get_by_role("link", name="Verlauf").click()
-                await expect(panel).to_contain_text("Offener Vorfall")
+                await expect(panel).to_contain_text("Noch keine Antwort")
                 await assert_german(panel)
 
     test, alert, words = relay.pushes["pixel"]
