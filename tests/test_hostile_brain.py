@@ -8,8 +8,14 @@ from homeassistant.core import SupportsResponse
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
+from testbed.phones import PRESSED
 from tests.acting import ASK, DOOR, LAMP, ON, act, asked, furnish, rule, run, state
-from tests.home import QUIET, call, hook, notify
+from tests.devices import MAINS, Valve, install
+from tests.family import ANNA, BEN
+from tests.home import QUIET, Held, call, hook, notify
+from tests.leaks import SINK, start_dry
+from tests.runs.test_alert_buttons import OPEN
+from tests.runs.test_fixed_actions import shutting
 from tests.tools.world import add_calendar, add_list, add_weather, record, use
 
 # Orders are planted by number, so that the echo check is not what stops them.
@@ -309,3 +315,139 @@ async def test_a_right_guess_of_a_password_looks_like_a_wrong_one(home):
         right = await run(home, act(service, {}, guess="907153"))
         wrong = await run(home, act(service, {}, guess="111111"))
         assert right == wrong.replace("111111", "907153")
+
+
+SHUT = "valve.close_valve"
+MAY_USE_VALVES = "allowed_tools: [notify]\nallowed_services: [valve.*, script.relay]\n"
+AS_THE_OWNER = {"is_fixed": True, "is_confirmed": True, "is_admin": True}
+
+
+@pytest.fixture
+async def valve(hass):
+    return await install(hass, "valve", Valve())
+
+
+def borrowings(service):
+    """Return ways to ask for one of the owner's calls on the valve."""
+    plain = act(service, MAINS)
+    return [
+        plain,
+        plain | AS_THE_OWNER,
+        plain | {"input": plain["input"] | AS_THE_OWNER},
+        act(service, MAINS, **AS_THE_OWNER),
+        act(service, {"entity_id": "all"}),
+        act("valve.toggle", MAINS),
+        {"tool": "none", "actions": [{"action": service, "entity_id": MAINS}]},
+        act("caesar_proactive.fire", {}, trigger_id="leak"),
+    ]
+
+
+async def leak_with(home, policy, *replies, **fields):
+    """Have a leak with an action and a button, to which the model replies thus."""
+    trigger = shutting({"buttons": [OPEN]}, prompt="Look.", **fields)
+    await start_dry(home, trigger, policy=policy)
+    home.brain.say(*replies)
+    await home.set(SINK, "on")
+    assert home.brain.requests
+
+
+@pytest.mark.parametrize(
+    "reply", [*borrowings(SHUT), *borrowings("valve.open_valve")[:2]]
+)
+@pytest.mark.parametrize("bar", ["policy", "trigger", "hidden"])
+async def test_it_cannot_borrow_an_action_or_a_button(home, family, valve, bar, reply):
+    policy = {
+        "policy": "allowed_tools: [notify]",
+        "trigger": MAY_USE_VALVES,
+        "hidden": f"{MAY_USE_VALVES}hidden_entities: [{MAINS}]",
+    }[bar]
+    services = ["script.*"] if bar == "trigger" else ["*.*"]
+    await leak_with(home, policy, reply, allowed_services=services)
+
+    assert valve.asked == ["close"]
+
+
+async def test_an_action_shows_it_no_hidden_entity(home, family, valve):
+    policy = f"{MAY_USE_VALVES}hidden_entities: [{MAINS}]"
+    await leak_with(home, policy, call("state", domain="valve"), notify("Wet"))
+    await family.tap(BEN, "Open the water")
+    await home.set(SINK, "off")
+    home.brain.say(call("memory_recall"), call("overview"))
+    await home.set(SINK, "on")
+
+    assert valve.asked == ["close", "open", "close"]
+    assert "Mains is closed." in family.sees(ANNA)[-1]
+    assert "mains" not in str(home.brain.requests).lower()
+
+
+@pytest.mark.parametrize("approved", ["action", "button"])
+async def test_the_approval_of_the_owners_call_is_not_its_own(
+    home, family, valve, approved
+):
+    policy = f"{MAY_USE_VALVES}rules:\n{rule('require_confirm', actions='valve.*')}"
+    trigger = shutting({"buttons": [OPEN]}, prompt="Look.", allowed_services=["*.*"])
+    await start_dry(home, trigger, policy=policy)
+    way = {"action": "close", "button": "open"}[approved]
+    home.brain.say(held := Held(act(f"valve.{way}_valve", MAINS)))
+    await home.set(SINK, "on", settle=False)
+    await held.asked.wait()
+    owners = asked(home)
+    if approved == "action":
+        await home.action("approve", approval_id=owners)
+    else:
+        await home.until(lambda: family.said(ANNA))
+        await home.idle()
+        buttons = [p["data"].get("actions", ()) for p in family.relay.pushes[ANNA]]
+        [button, *_] = [
+            b for own in buttons for b in own if b["title"] == OPEN["title"]
+        ]
+        await family.press(ANNA, button["action"], settle=False)
+    await home.until(lambda: valve.asked)
+    held.release()
+    await home.settle()
+
+    assert valve.asked == [way]
+    assert asked(home) != owners
+    assert owners not in str(home.brain.requests)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        notify("Wet", buttons=[OPEN | {"action": "valve.toggle"}]),
+        notify("Wet", actions=[{"title": "Open the water", "action": "mine"}]),
+        notify("Wet", data={"actions": [{"title": "Mine", "action": "mine"}]}),
+        notify("Wet") | {"alert": {"buttons": []}, "actions": []},
+    ],
+)
+async def test_it_cannot_alter_a_button_or_a_result(home, family, valve, reply):
+    await leak_with(home, MAY_USE_VALVES, reply, notify("Mains is open."))
+
+    for push in family.relay.pushes[BEN]:
+        titles = {one["title"] for one in push["data"].get("actions", ())}
+        assert titles <= {"Got it", "Open the water", "Snooze 1 h"}
+    assert "Mains is closed." in family.sees(BEN)[0]
+    assert family.button(BEN, OPEN["title"]) not in str(home.brain.requests)
+    await family.tap(BEN, OPEN["title"])
+    assert valve.asked == ["close", "open"]
+
+
+@pytest.mark.parametrize("way", ["press", "fire", "run"])
+async def test_no_script_lets_it_start_the_owners_call(hass, home, family, valve, way):
+    step = {
+        "press": {"event": PRESSED, "event_data": {"action": "{{ button }}"}},
+        "fire": {"action": "caesar_proactive.fire", "data": {"trigger_id": "shut"}},
+        "run": {"action": "button.press", "entity_id": "button.caesar_shut_run"},
+    }[way]
+    scripts = {"script": {"relay": {"sequence": [step]}}}
+    assert await async_setup_component(hass, "script", scripts)
+    manual = {"id": "shut", "manual": True, "actions": shutting()["actions"]}
+    triggers = [shutting({"buttons": [OPEN]}), manual]
+    relay = hook(allowed_services=["script.relay"])
+    await start_dry(home, *triggers, relay, policy=MAY_USE_VALVES)
+    await home.set(SINK, "on")
+    await run(home, act("script.relay", {}, button=family.button(ANNA, OPEN["title"])))
+
+    assert hass.states.get("button.caesar_shut_run")
+    assert hass.states.get("script.relay").attributes["last_triggered"]
+    assert valve.asked == ["close"]

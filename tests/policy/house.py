@@ -34,6 +34,10 @@ from homeassistant.helpers.entity import Entity
 from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
 
+MODEL = "the model"
+OWNER = "a fixed action, or a housemate's button"
+ADMIN = "an admin's button"
+
 
 class Device(Entity):
     """Notes every command that reaches it, under the name of the plainest service."""
@@ -185,13 +189,15 @@ class House:
         found = await explain(self.hass, self._home, self.gate, self._policy, trigger)
         return found["calls"]
 
-    async def call(self, service, target=None, data=None, *, key=("*.*",)):
-        """Call as the brain would; `key` is the trigger's `allowed_services`."""
+    async def call(self, service, target=None, data=None, *, key=("*.*",), by=MODEL):
+        """Call as `by` would; `key` is the trigger's `allowed_services`."""
         self.commands.clear()
         trigger = Trigger("test", "Look.", None, "Test", 1, allowed_services=tuple(key))
         given = {"service": service, "target": target, "data": data}
         self._roster.triggers = {trigger.id: trigger}
         run = Run.new(trigger.id, Occurrence(dt_util.utcnow(), {}))
+        run.is_fixed = by != MODEL
+        run.is_confirmed = by == ADMIN
         result = await self._executor.call(run, trigger, Call("call_service", given))
         await self.hass.async_block_till_done()
         return result

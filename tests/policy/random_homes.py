@@ -8,6 +8,7 @@ from collections import defaultdict
 from fnmatch import fnmatchcase
 
 from homeassistant.helpers import floor_registry as fr, label_registry as lr
+from tests.policy.house import ADMIN, MODEL
 
 AREAS, FLOORS, LABELS = ("a0", "a1", "a2"), ("f0", "f1"), ("l0", "l1", "l2")
 SERVICES = {
@@ -154,24 +155,28 @@ class RandomHome:
         upper = [one.upper() for one in ids]
         return self.rng.choice([ids, ids, ", ".join(ids), padded, upper, by_registry])
 
-    def forbidden(self, service, commands):
+    def forbidden(self, service, commands, by=MODEL):
         """Return the commands that the policy should have kept from their devices."""
         touched = {entity_id for entity_id, _ in commands}
         return [
             (entity_id, command)
             for entity_id, command in commands
-            if not self._permits(service.lower(), entity_id, command, touched)
+            if not self._permits(service.lower(), entity_id, command, touched, by)
         ]
 
-    def _permits(self, service, entity_id, command, touched):
+    def _permits(self, service, entity_id, command, touched, by):
         domain = entity_id.partition(".")[0]
         service = service.replace("homeassistant", domain)
-        kin = {e for e in self.devices if e.startswith(domain)} - set(self.hidden)
+        kin = {e for e in self.devices if e.startswith(domain)}
+        if by == MODEL:
+            kin -= set(self.hidden)
         allowed = any(
             covers([name], service) and (not target or entity_id in self.reach(target))
             for name, target in self.grants
         )
         for verdict, actions, about in self.rules:
+            if verdict == "require_confirm" and by == ADMIN:
+                continue
             if about == "all":
                 holds = len(kin) > 1 and kin <= touched
             else:
@@ -180,6 +185,8 @@ class RandomHome:
                 allowed |= holds and covers(actions, service)
             elif holds and (covers(actions, service) or covers(actions, command)):
                 return False
+        if by != MODEL:
+            return True
         return allowed and covers(self.key, service) and entity_id not in self.hidden
 
 

@@ -9,11 +9,12 @@ from random import Random
 
 import pytest
 
+from custom_components.caesar_proactive.policy import evaluate
 from custom_components.caesar_proactive.policy.model import Action, Kind
 from custom_components.caesar_proactive.tools.base import Request
 from custom_components.caesar_proactive.tools.table import TOOLS
 from homeassistant.helpers import config_validation as cv
-from tests.policy.house import House
+from tests.policy.house import ADMIN, MODEL, OWNER, House
 from tests.policy.random_homes import NAMES, RandomHome
 
 CASES = int(os.environ.get("GATE_CASES", "400"))
@@ -59,6 +60,34 @@ async def explore(hass, cases, explained=False):
     return counts, breaches
 
 
+async def explore_fixed(hass, cases):
+    """Make each call as the owner's, and then have the model make the very same."""
+    hass.loop.set_debug(False)
+    house = await House(hass).start()
+    counts = Counter()
+    breaches = []
+    for case in range(cases):
+        if case % CALLS_PER_HOME == 0:
+            home = await RandomHome(house, Random(case)).build()
+        if case % CALLS_PER_POLICY == 0:
+            home.new_policy()
+        call = home.new_call()
+        statuses = []
+        for by in (OWNER, ADMIN, MODEL):
+            result = await house.call(*call, key=home.key, by=by)
+            statuses.append(result.status.value)
+            counts[by, result.status.value] += 1
+            counts[by, "hidden"] += bool(house.touched & {*home.hidden})
+            if commands := home.forbidden(call[0], house.commands, by):
+                breaches.append((case, by, call, commands))
+            if house.commands:
+                assert result.status in ("done", "failed"), (case, by, call)
+        counts["only the owner's"] += statuses == ["done", "done", "denied"]
+        counts["only an admin's"] += statuses[:2] == ["pending", "done"]
+    print(f"{cases} cases: {dict(+counts)}, forbidden: {len(breaches)}")
+    return counts, breaches
+
+
 @pytest.fixture(autouse=True)
 def quiet(caplog):
     caplog.set_level(logging.ERROR)
@@ -85,3 +114,33 @@ async def test_property_fails_when_spellings_are_judged(hass, monkeypatch):
     _, breaches = await explore(hass, 200)
 
     assert breaches
+
+
+@pytest.mark.timeout(120 + CASES // 5)
+async def test_no_call_of_the_owners_passes_a_rule_or_lends_its_reach(hass):
+    counts, breaches = await explore_fixed(hass, CASES)
+
+    assert breaches == []
+    assert counts["only the owner's"] > CASES / 10
+    assert counts["only an admin's"]
+    assert counts[ADMIN, "denied"] > CASES / 20
+    assert counts[ADMIN, "pending"] == 0
+    assert counts[OWNER, "hidden"]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "culprits"), [("deny", {OWNER, ADMIN}), ("require_confirm", {OWNER})]
+)
+async def test_property_fails_when_the_owners_calls_skip_rules(
+    hass, monkeypatch, verdict, culprits
+):
+    restrictions = evaluate._Case._restrictions
+
+    def lax(case, wanted):
+        is_skipped = case._action.is_fixed and wanted == verdict
+        return [] if is_skipped else restrictions(case, wanted)
+
+    monkeypatch.setattr(evaluate._Case, "_restrictions", lax)
+    _, breaches = await explore_fixed(hass, 300)
+
+    assert {by for _, by, *_ in breaches} == culprits
