@@ -1,4 +1,4 @@
-"""Show a leak and a webhook waking the model, and the phones being told."""
+"""Show a leak closing a valve, and it and a webhook waking the model and the phones."""
 
 import argparse
 import asyncio

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import datetime
 from http import HTTPStatus
 import json
@@ -27,6 +28,7 @@ SCRIPTED_REPLIES = (
     },
 )
 
+_VALVE = "valve.front_garden"
 _MAX_RUNTIME_SECONDS = 900
 _RUN_ENDS = ("trigger.completed", "trigger.error", "trigger.timeout", "trigger.skipped")
 _PARCEL = {"item": "hiking boots", "status": "delivered", "left_at": "the back door"}
@@ -36,6 +38,10 @@ triggers:
     entity_id: {LEAK_SENSOR}
     to: "on"
     critical: true
+    actions:
+      - action: valve.close_valve
+        target:
+          entity_id: {_VALVE}
     recipients: [ntfy, notify.mobile_app_ada]
     escalate:
       - after_seconds: 3
@@ -66,13 +72,14 @@ class Story:
         self._trail: list[Json] = []
 
     async def play(self, brain_url: str, model: str | None) -> bool:
-        """Tell the story, and return whether both notifications arrived."""
+        """Tell the story, and return whether all of it came true."""
         async with self._client.subscribe(f"{DOMAIN}_audit") as audit:
             await self._set_up(brain_url, model)
 
             print(f"\n1. The basement floor gets wet: {LEAK_SENSOR} turns on")
-            await self._client.set_state(LEAK_SENSOR, "on")
+            valve = await self._leak()
             leak = await self._follow_run(audit, "water_leak")
+            was_first = await self._compare_times(valve)
 
             print("\n2. Ada does not answer, so Ben's phone rings; he taps Got it")
             leak = leak and await self._escalate()
@@ -88,7 +95,7 @@ class Story:
             print(f"   {_describe_event(event)}")
         if not (leak and parcel):
             print("\nA notification did not arrive; the audit trail shows why.")
-        return leak and parcel
+        return leak and parcel and was_first
 
     async def _set_up(self, brain_url: str, model: str | None) -> None:
         print(f"Going through the set-up: the model at {brain_url}")
@@ -98,10 +105,42 @@ class Story:
             await self._client.add_phone(self._relay.registration(name))
         await self._client.add_brain(brain_url, model, self._ntfy.url, TOPIC)
 
+    async def _leak(self) -> Json:
+        """Wet the floor, show the valve closing, and return its closed state."""
+        async with self._client.subscribe("state_changed") as changes:
+            await self._client.set_state(LEAK_SENSOR, "on")
+            wet_at = await self._wet_at()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(30):
+                    async for change in changes:
+                        if change["data"]["entity_id"] != _VALVE:
+                            continue
+                        state: Json = change["data"]["new_state"]
+                        seconds = _seconds(wet_at, state["last_changed"])
+                        print(f"   After {seconds:.3f} s {_VALVE} is {state['state']}")
+                        if state["state"] == "closed":
+                            return state
+        raise self._hass.failure(f"never closed {_VALVE}")
+
+    async def _wet_at(self) -> str:
+        state = await self._client.request("GET", f"/api/states/{LEAK_SENSOR}")
+        return str(state["last_changed"])
+
+    async def _compare_times(self, valve: Json) -> bool:
+        """Say whether the valve had closed before the model's first reply."""
+        replied_at = next(filter(_is_models, self._trail))["time_fired"]
+        if _seconds(valve["last_changed"], replied_at) < 0:
+            print("   The model replied before the valve had closed.")
+            return False
+        seconds = _seconds(await self._wet_at(), replied_at)
+        print(f"   The valve had closed before the model replied, at {seconds:.3f} s")
+        return True
+
     async def _escalate(self) -> bool:
         rung = await self._push("ben", 0)
+        known = len(self._relay.pushes["ada"])
         await self._client.press(rung["data"]["actions"][0]["action"])
-        shown = await self._push("ada", 1)
+        shown = await self._push("ada", known)
         await asyncio.sleep(0.2)
         self._messages_shown = len(await self._ntfy.messages(TOPIC))
         return "actions" not in shown["data"]
@@ -142,6 +181,18 @@ class Story:
             elif data["type"] in _RUN_ENDS:
                 return data
         raise self._hass.failure("closed the connection")
+
+
+def _seconds(start: str, end: str) -> float:
+    return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
+
+
+def _is_models(event: Json) -> bool:
+    """Whether an audit event comes of a reply: a call of its own, or the run's end."""
+    data = event["data"]
+    if data["type"] in ("tool.called", "tool.denied"):
+        return data["payload"]["rule"] not in ("fixed", "alert")
+    return data["type"] in _RUN_ENDS
 
 
 def _describe_end(data: Json) -> str:
