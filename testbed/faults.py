@@ -55,6 +55,11 @@ def _parse_options() -> argparse.Namespace:
         default=secrets.randbelow(10**6),
         help="fixes the events and the faults, though not their exact timing",
     )
+    parser.add_argument(
+        "--no-models",
+        action="store_true",
+        help="keep both models down, and leave out the checks that need one",
+    )
     options = parser.parse_args()
     if not _MIN_EVENTS <= options.events <= _MAX_EVENTS:
         parser.error(f"--events must be from {_MIN_EVENTS} to {_MAX_EVENTS}")
@@ -64,7 +69,8 @@ def _parse_options() -> argparse.Namespace:
 
 
 async def _run(options: argparse.Namespace, folder: Path) -> Ledger:
-    random, ledger = Random(options.seed), Ledger()
+    random = Random(options.seed)
+    ledger = Ledger(has_models=not options.no_models)
     actors = Actors(ledger, Random(random.random()))
     events = plan_events(options.events, random)
     with Ntfy(folder / "ntfy") as ntfy, Hass(folder / "config", actors.yaml) as hass:
@@ -75,7 +81,7 @@ async def _run(options: argparse.Namespace, folder: Path) -> Ledger:
             actors.device(),
         ):
             brain.default, spare.default = actors.think, actors.think_again
-            storm = Storm(hass, ntfy, relay, brain, spare.url, actors, ledger)
+            storm = Storm(hass, ntfy, relay, brain, spare, actors, ledger)
             await storm.blow(events, options.kills, random)
     return ledger
 

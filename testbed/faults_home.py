@@ -13,6 +13,7 @@ import secrets
 from aiohttp import web
 
 from .brain import Answer, Messages
+from .faults_fixed import STEPS
 from .faults_ledger import PHONES, Ledger
 from .hass_client import Json
 from .process import LOOPBACK, free_port
@@ -25,7 +26,12 @@ _SERVICE = "rest_command.act"
 _ACTED = "Result of call_service (data), done"
 _HOOK = {"bearer_token": TOKEN}
 _ACTS = {"prompt": "Act.", "allowed_services": [_SERVICE]}
-_CRITICAL = {
+_FIXED = {
+    "actions": [
+        {"action": "script.fixed", "data": {"step": step}} for step in range(STEPS)
+    ]
+}
+_CRITICAL = _FIXED | {
     "prompt": "Tell.",
     "critical": True,
     "ring_seconds": 20,
@@ -38,9 +44,27 @@ _TRIGGERS: dict[str, Json] = {
     "tell": _HOOK | {"prompt": "Tell."},
     "act": _HOOK | _ACTS,
     "alarm": _HOOK | _CRITICAL,
+    "fixed": _HOOK | _FIXED,
     "meter": {"entity_id": "sensor.meter_*"} | _ACTS,
     "leak": {"entity_id": "binary_sensor.leak_*", "to": "on"} | _CRITICAL,
 }
+WITH_ACTIONS = [name for name, fields in _TRIGGERS.items() if "actions" in fields]
+_YAML = """\
+rest_command:
+  act:
+    method: post
+    url: URL/{{ event }}
+  fixed:
+    method: post
+    url: URL/{{ run }}/{{ step }}
+script:
+  fixed:
+    mode: parallel
+    max: 10000
+    sequence:
+      - action: rest_command.fixed
+        data: {run: "{{ context.id }}", step: "{{ step }}"}
+"""
 
 
 @dataclass(frozen=True)
@@ -67,16 +91,22 @@ def plan_events(count: int, random: Random) -> list[Event]:
     return events
 
 
-def write_files(folder: Path, random: Random, slip: str | None) -> None:
+def write_files(
+    folder: Path, random: Random, slip: str | None, *, has_models: bool
+) -> None:
     """Write the policy, and the triggers with one edited, perhaps with a slip."""
     triggers = [
         {"id": trigger_id, "max_runs_per_day": 10_000, **fields}
         for trigger_id, fields in _TRIGGERS.items()
     ]
+    if not has_models:
+        # Each run would otherwise try both models for ten seconds.
+        for trigger in triggers:
+            trigger["max_runtime_seconds"] = 1
     edited = random.choice(triggers)
     edited["name"] = f"Edit {random.randrange(1000)}"
     if slip == "key":
-        edited["promt"] = edited.pop("prompt")
+        edited["promt"] = edited.pop("prompt", "")
     elif slip == "id":
         edited["id"] += "-x"
     text = json.dumps({"triggers": triggers})
@@ -94,6 +124,8 @@ class Actors:
         """Choose the device's port; nothing listens until `device`."""
         self.thinking = asyncio.Event()
         self.acting = asyncio.Event()
+        self.fixing = asyncio.Event()
+        """Set when the device gets a fixed action."""
         self.finishing = asyncio.Event()
         """Set when the first model is asked what follows an action."""
         self._ledger = ledger
@@ -102,9 +134,8 @@ class Actors:
 
     @property
     def yaml(self) -> str:
-        """The configuration of the service that reaches the device."""
-        url = f"http://{LOOPBACK}:{self._port}/{{{{ event }}}}"
-        return f"rest_command:\n  act:\n    method: post\n    url: {url}\n"
+        """The configuration of the services that reach the device."""
+        return _YAML.replace("URL", f"http://{LOOPBACK}:{self._port}")
 
     async def think(self, messages: Messages) -> Answer:
         """Do what a run's task says, once."""
@@ -134,6 +165,7 @@ class Actors:
         """Count service calls, outside the process that gets killed."""
         app = web.Application()
         app.router.add_post("/{event}", self._act)
+        app.router.add_post("/{context}/{step}", self._fix)
         runner = web.AppRunner(app, access_log=None)
         await runner.setup()
         try:
@@ -145,5 +177,12 @@ class Actors:
     async def _act(self, request: web.Request) -> web.Response:
         self._ledger.calls[request.match_info["event"]] += 1
         self.acting.set()
+        await asyncio.sleep(self._random.uniform(0.02, 0.1))
+        return web.Response(text="Done")
+
+    async def _fix(self, request: web.Request) -> web.Response:
+        path = request.match_info
+        self._ledger.fixed.calls[path["context"], int(path["step"])] += 1
+        self.fixing.set()
         await asyncio.sleep(self._random.uniform(0.02, 0.1))
         return web.Response(text="Done")

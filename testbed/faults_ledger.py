@@ -10,6 +10,7 @@ from pathlib import Path
 import re
 import time
 
+from .faults_fixed import CUT_OFF, FixedActions
 from .hass_client import Json
 
 PHONES = ("ada", "ben", "cleo")
@@ -49,6 +50,9 @@ def is_ringing(incident: Json) -> bool:
 class Ledger:
     """Every event has a name of its own, which its service call and alert carry."""
 
+    has_models: bool = True
+    """Whether the models are up at all."""
+    fixed: FixedActions = field(default_factory=FixedActions)
     answers: Counter[str] = field(default_factory=Counter)
     faults: Counter[str] = field(default_factory=Counter)
     accepted: set[str] = field(default_factory=set)
@@ -78,14 +82,24 @@ class Ledger:
         """Add the stored endings. Old ones are deleted, so call it at every kill."""
         for page in folder.glob("[0-9]*"):
             for run in stored_rows(page, "run").values():
+                self.fixed.read_record(run)
                 if run["outcome"] == "running":
                     continue
                 cut_off = run["reason"] == "interrupted"
                 outcome = "interrupted" if cut_off else run["outcome"]
                 self.stored[run["decision_id"], run["ended_at"]] = outcome
 
-    def hear(self, audit: Json) -> None:
+    def read_jobs(self, path: Path) -> None:
+        """Note the runs that a kill has left, of which the bus may not have told."""
+        for job in stored_rows(path, "job").values():
+            trace = job["trace"]
+            self.fixed.runs[trace["context"]["id"]] = trace["decision_id"]
+
+    def hear(self, event: Json) -> None:
         """Take an audit event from the bus."""
+        audit = event["data"]
+        if audit["type"] == "trigger.fired":
+            self.fixed.runs[event["context"]["id"]] = audit["decision_id"]
         if audit["type"] in _ENDINGS and audit["decision_id"]:
             self.announced[audit["decision_id"]] += 1
         if audit["type"] == "trigger.completed" and audit["payload"]["fallback_reason"]:
@@ -117,26 +131,33 @@ class Ledger:
         for name, own in every.items():
             self.got[name] = [one[:3] for one in own if one[3]]
             self.answers_shown[name] = {one[0] for one in own if not one[3]}
+            self.fixed.told |= {one[0] for one in own if CUT_OFF in one[1]}
 
     def failures(self) -> dict[str, list[str]]:
         """Return, for each check, what broke it."""
         endings = Counter(decision_id for decision_id, _ in self.stored)
-        tried: dict[str, object] = {"webhooks": self.accepted, "calls": self.calls}
+        tried: dict[str, object] = {
+            "webhooks": self.accepted,
+            "fixed": self.fixed.calls,
+        }
         tried |= {"leaks": self.leaks, "alarms": self.alarms}
         tried |= {"answers": self.acknowledged, "escalations": self.escalations}
-        tried |= {"rings": self.rings_again(), "the fallback": self.handed_over}
+        tried |= {"rings": self.rings_again()}
+        lost = ["skipped"]
+        if self.has_models:
+            tried |= {"calls": self.calls, "the fallback": self.handed_over}
+            lost.append("error")
         return {
             "Accepted webhooks with no ending": sorted(self.accepted - endings.keys()),
             "Runs with two endings in the history": _repeated(endings),
             "Runs with two endings on the bus": _repeated(self.announced),
             "Service calls that ran twice": _repeated(self.calls),
+            **self.fixed.failures(self.leaks),
             "Critical alerts that never arrived": self._never_told(),
             "Open incidents that missed somebody": self._unreached(),
             "Rings after an acknowledgement": self._pestered(),
             "Runs lost to an outage or an edit": sorted(
-                key
-                for (key, _), outcome in self.stored.items()
-                if outcome in ("error", "skipped")
+                key for (key, _), outcome in self.stored.items() if outcome in lost
             ),
             "Kinds of event never tried": [kind for kind in tried if not tried[kind]],
         }
@@ -188,6 +209,7 @@ class Ledger:
         yield "Endings in the history", _listed(Counter(self.stored.values()))
         yield "Endings heard on the bus", str(self.announced.total())
         yield "Service calls", str(self.calls.total())
+        yield "Fixed actions", self.fixed.summary(self.leaks)
         yield "Runs that the fallback finished", str(self.handed_over)
         yield "Calls that it tried to repeat", str(self.repeats)
         yield "Critical alerts owed", str(len(self.leaks) + len(self.alarms))

@@ -6,13 +6,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from http import HTTPStatus
+from itertools import cycle
 from random import Random
 import time
 
 import aiohttp
 
 from .brain import ScriptedBrain
-from .faults_home import METERS, SLIPS, TOKEN, Actors, Event, write_files
+from .faults_home import METERS, SLIPS, TOKEN, WITH_ACTIONS, Actors, Event, write_files
 from .faults_ledger import PHONES, Ledger, age_outbox, is_ringing, stored_rows
 from .hass import Hass
 from .hass_client import HassClient, Json
@@ -24,7 +25,8 @@ from .process import TestbedError
 EVENTS_A_SECOND = 20
 DEFAULT_OPTIONS = {"folder": DOMAIN, "max_concurrent_runs": 2}
 _TOPIC = "faults"
-_MOMENTS = ("mid-service-call", "mid-run", "during start-up", "at any moment")
+_MOMENTS = ("mid-fixed-action", "during start-up", "at any moment")
+_MOMENTS_OF_MODELS = ("mid-service-call", "mid-run")
 # The outbox pauses for up to two minutes between attempts.
 _DRAIN_SECONDS = 600
 # A request is tried for five seconds before the fallback gets it.
@@ -43,7 +45,7 @@ class Storm:
         ntfy: Ntfy,
         relay: Relay,
         brain: ScriptedBrain,
-        fallback_url: str,
+        fallback: ScriptedBrain,
         actors: Actors,
         ledger: Ledger,
     ) -> None:
@@ -52,7 +54,7 @@ class Storm:
         self._ntfy = ntfy
         self._relay = relay
         self._brain = brain
-        self._fallback_url = fallback_url
+        self._fallback = fallback
         self._actors = actors
         self._ledger = ledger
         self._stores = hass.config_dir / ".storage" / DOMAIN
@@ -68,29 +70,37 @@ class Storm:
         ntfy, relay = self._ntfy, self._relay
         # Each kill is due once this many events are left.
         marks = sorted(random.choices(range(len(events)), k=kills), reverse=True)
-        moments = (_MOMENTS * kills)[:kills]
+        moments = [*_MOMENTS]
+        brain_outages = []
+        if self._ledger.has_models:
+            moments[1:1] = _MOMENTS_OF_MODELS
+            switches = (self._kill_brain, brain.start)
+            brain_outages = [self._outages("brain", Random(random.random()), *switches)]
+        else:
+            await brain.stop()
+            await self._fallback.stop()
         ntfy_switches = (partial(asyncio.to_thread, f) for f in (ntfy.kill, ntfy.start))
         outages = asyncio.gather(
-            self._outages(
-                "brain", Random(random.random()), self._kill_brain, brain.start
-            ),
+            *brain_outages,
             self._outages("ntfy", Random(random.random()), *ntfy_switches),
             self._outages("relay", Random(random.random()), relay.stop, relay.start),
             self._answer(Random(random.random())),
             self._edit(Random(random.random())),
         )
         try:
-            for mark, moment in zip(marks, moments, strict=True):
+            for mark, moment in zip(marks, cycle(moments)):
                 async with self._life() as client:
                     await self._live_and_die(client, pending, mark, moment, random)
                 self._ledger.read_history(self._stores / "history")
+                self._ledger.read_jobs(self._stores / "state")
                 aged = age_outbox(self._stores / "outbox", _AGEING_SECONDS)
                 self._ledger.faults["messages made three hours older"] += aged
             async with self._life() as client:
                 await self._send_all(client, pending, random, asyncio.Event())
                 self._calm.set()
                 await outages
-                await self._need_the_fallback()
+                if self._ledger.has_models:
+                    await self._need_the_fallback()
                 await self._drain()
         finally:
             self._calm.set()
@@ -102,8 +112,12 @@ class Storm:
     def _rows(self, store: str, kind: str) -> list[Json]:
         return list(stored_rows(self._stores / store, kind).values())
 
+    def _write_files(self, random: Random, slip: str | None) -> None:
+        folder = self._hass.config_dir / DOMAIN
+        write_files(folder, random, slip, has_models=self._ledger.has_models)
+
     async def _set_up(self, events: list[Event]) -> None:
-        write_files(self._hass.config_dir / DOMAIN, Random(0), None)
+        self._write_files(Random(0), None)
         async with self._hass.connect() as client:
             self._token = client.token
             for entity_id in {*METERS, *filter(None, (e.entity_id for e in events))}:
@@ -119,7 +133,7 @@ class Storm:
             await client.set_options(
                 entry_id,
                 {"fallback_brain": "caesar", **DEFAULT_OPTIONS},
-                {"brain_url": self._fallback_url},
+                {"brain_url": self._fallback.url},
             )
         # Home Assistant stores a new entry and a new token a second late.
         await asyncio.sleep(2)
@@ -141,7 +155,7 @@ class Storm:
 
     async def _listen(self, audit: AsyncIterator[Json]) -> None:
         async for event in audit:
-            self._ledger.hear(event["data"])
+            self._ledger.hear(event)
             self._heard.set()
 
     async def _live_and_die(
@@ -167,6 +181,7 @@ class Storm:
             cues = {
                 "mid-run": self._actors.thinking,
                 "mid-service-call": self._actors.acting,
+                "mid-fixed-action": self._actors.fixing,
             }
             if cue := cues.get(moment):
                 cue.clear()
@@ -224,6 +239,8 @@ class Storm:
                 self._ledger.accepted.add(decision_id)
                 if event.trigger_id == "alarm":
                     self._ledger.alarms.add(decision_id)
+                if event.trigger_id in WITH_ACTIONS:
+                    self._ledger.fixed.webhooks.add(decision_id)
             return response.status
 
     async def _edit(self, random: Random) -> None:
@@ -232,7 +249,7 @@ class Storm:
             slip = random.choice(SLIPS)
             self._ledger.faults[f"slips in the {slip}"] += 1
             for mistake in (slip, None):
-                write_files(self._hass.config_dir / DOMAIN, random, mistake)
+                self._write_files(random, mistake)
                 with suppress(aiohttp.ClientError, TestbedError):
                     async with aiohttp.ClientSession(self._hass.url) as session:
                         await HassClient(session, self._token).request(
