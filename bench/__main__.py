@@ -10,6 +10,7 @@ BENCHMARKS = {
     "to_brain": "a change reaching the brain, beside rest_command",
     "to_phone": "an alert reaching ntfy, beside core's ntfy integration",
     "to_app": "an alert reaching the companion app, beside an automation",
+    "to_action": "a change starting a fixed action, beside an automation and a write",
     "storm": "2,000 entities that match at once: the last beside the first",
     "unpausing": "the longest stall of resuming 500 triggers among 10,000 entities",
     "loading": "loading 1,000 triggers, beside 1,000 automations",
