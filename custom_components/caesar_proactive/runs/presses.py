@@ -16,6 +16,7 @@ from ..incidents.results import Results
 from ..incidents.wording import ORDINARY
 from ..sources.base import BUTTON, Occurrence
 from ..sources.roster import Roster
+from ..util.clock import now
 from ..util.words import say
 from .run import Run
 from .store import RunStore
@@ -46,14 +47,14 @@ class Presses:
     ) -> Run | None:
         """Return the run of a button that the incident has, and that is unused."""
         if self._roster.stopped_by(incident.trigger_id, ()):
-            self.refuse(user, "button_waits")
+            self.turn_down(user, "button_waits")
             return None
         alert = self._roster.triggers[incident.trigger_id].alert
         button = next(
             (b for b in (alert.buttons if alert else ()) if b.key == key), None
         )
         if not button or key in incident.pressed or key not in incident.terms.buttons:
-            self.refuse(user)
+            self.turn_down(user)
             return None
 
         incident.pressed.append(key)
@@ -67,19 +68,15 @@ class Presses:
         run = Run.new(
             incident.trigger_id, Occurrence(dt_util.utcnow(), cause, None, context)
         )
-        run.owed = [button.call]
-        run.acts_at = run.occurrence.at.timestamp()
-        run.refusal = BUTTON
-        run.reported = True
         self._incidents.register.join(incident, run.id)
-        self._runs.add(run)
+        self._runs.add_calls(run, [button.call], BUTTON, now())
         line = say("result_pressed", name=name or say("somebody"), button=button.title)
         self._incidents.take_on(incident, name)
         self._results.show(run.id, key, line)
         return run
 
     @callback
-    def refuse(self, user: User | None, why: str = "button_stale") -> None:
+    def turn_down(self, user: User | None, why: str = "button_stale") -> None:
         """Tell whoever pressed a button that nothing comes of it."""
         own = phones(self._hass).items()
         to = [address for address, one in own if user and one.user_id == user.id]
