@@ -198,9 +198,9 @@ class Ledger:
         got = (one for name in PHONES for one in self.got[name])
         rung = [(tag, at - _UNDER_WAY_SECONDS) for tag, _, at in got]
         pressed = (*self.escalations, *rung)
-        return sorted(
-            {tag for tag, at in pressed if at > self.acknowledged.get(tag, at)}
-        )
+        late = {tag for tag, at in pressed if at > self.acknowledged.get(tag, at)}
+        # An action that was cut off is news, and rings even after Got it.
+        return sorted(late - self.fixed.told)
 
     def figures(self) -> Iterator[tuple[str, str]]:
         """Yield what happened, as labels and values."""

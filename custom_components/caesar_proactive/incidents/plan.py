@@ -130,7 +130,10 @@ def expiry(incident: Incident) -> float | None:
 def _lapse(incident: Incident, now: float) -> Ending | None:
     if (expires_at := expiry(incident)) is None:
         return None
-    if incident.answer and incident.answer.until is None:
+    # An answer is to what was sent, and not to a failure that still waits its turn.
+    unheard = _unheard(incident, incident.unsent(now))
+    has_news = any(not report.is_reminder for report in unheard)
+    if incident.answer and incident.answer.until is None and not has_news:
         return Ending(reason=ACKNOWLEDGED, at=now)
     return Ending(reason=TIMEOUT, at=now) if now >= expires_at else None
 

@@ -220,13 +220,22 @@ def _check(run: Run, step: Step, wanted: dict[str, str], status: str) -> Check:
         trace=run.trace,
         service=step["service"],
         call=step["call"],
-        subject=" ".join(sorted(wanted)) or step["call"],
+        subject=" ".join(sorted(wanted)) or _subject(run, step),
         wanted=wanted,
         since=now(),
         status=Status.DONE if status == Status.RUNNING and not wanted else status,
         words="" if is_read_back else step["words"],
         approval_id=step.get("approval_id"),
     )
+
+
+def _subject(run: Run, step: Step) -> str:
+    """Return the place of a line that no device's state can bring up to date."""
+    if step["status"] == "interrupted":
+        return step["words"]
+    # One action may be listed twice, with other data.
+    alike = [one["key"] for one in run.fixed if one["call"] == step["call"]]
+    return f"{step['call']} {alike.index(step['key'])}"
 
 
 def _words(result: Result, call: str) -> str:
