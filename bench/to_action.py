@@ -26,10 +26,10 @@ from .sides import (
     trigger,
 )
 
-ROUNDS = 200
+ROUNDS = 100
 AIM_MS = 5
 # Alerts are rationed, so the rounds go through many entities and triggers.
-_SENSORS = [f"binary_sensor.leak_{n}" for n in range(ROUNDS // 4)]
+_SENSORS = [f"binary_sensor.leak_{n}" for n in range(ROUNDS // 2)]
 _MAINS = "valve.mains"
 _ACTION = {"action": "valve.close_valve", "target": {"entity_id": _MAINS}}
 _ROW = b"x" * 4096
