@@ -125,11 +125,11 @@ async def test_a_call_that_would_come_to_nothing_is_doubted(ask, call, words):
     assert words in doubt
 
 
-async def test_a_call_is_doubted_if_the_grants_being_saved_would_deny_it(home, ask):
+async def test_what_limits_the_model_does_not_stop_the_triggers_own_call(home, ask):
     await home.set("valve.lawn", "open", supported_features=3)
     grants = [{"service": "valve.close_valve", "entity_id": ["valve.lawn"]}]
     checked = await ask("check", trigger=LEAK | {"prompt": "Look."}, grants=grants)
-    assert "would never run" in checked["doubts"][0]
+    assert checked["doubts"] == []
 
 
 async def test_a_press_is_a_run_that_says_who_pressed(hass, home, family, admin):

@@ -123,7 +123,7 @@ class Editor:
         trigger, hass = ready.trigger, self._hass
         names = [name for name, _ in named.in_trigger("", ready.entry, trigger)]
         gate = self._gate.supposing(ready.policy)
-        calls = CallCheck(hass, gate)
+        calls = CallCheck(hass, gate, self._names.calls.targets)
         doubts = [
             await calls.doubt(c, trigger, ready.policy) for c in trigger.fixed_calls
         ]

@@ -16,7 +16,9 @@ _MAX_ID = 44
 
 def document(trigger_id: str, grants: Sequence[Json], *, ask: bool) -> Json:
     """Return the file's contents, for some services with their entities."""
-    name, mine = trigger_id, f'trigger.id == "{trigger_id}"'
+    name = trigger_id
+    # What limits the model must not keep the trigger's own action from the valve.
+    mine = f'trigger.id == "{trigger_id}" and not action.is_fixed'
     if len(name) > _MAX_ID:
         name = f"{name[:_MAX_ID]}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
     reach: dict[str, list[str]] = {}

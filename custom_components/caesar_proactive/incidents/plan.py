@@ -380,7 +380,8 @@ def _last_words(
         return None
     is_alarm = terms.critical and terms.has_buttons
     is_known = incident.told or any(one.is_alert for one in incident.reports)
-    if is_alarm and is_known and not answer and ending.reason != CROWDED:
+    is_unanswered = not answer and ending.reason not in (ACKNOWLEDGED, CROWDED)
+    if is_alarm and is_known and is_unanswered:
         return wording.trace(incident, ending, body)
     if incident.told and ending.text:
         failures = [incident.results[subject] for subject in incident.failures]

@@ -235,6 +235,7 @@ class Register:
             storm.is_aside = False
             storm.terms = incident.terms
         storm.results |= incident.results
+        storm.failures = sorted({*storm.failures, *incident.failures})
         storm.match = storm.match or incident.match
         self.watch(storm, incident.entities)
         for decision_id in incident.runs:

@@ -76,7 +76,13 @@ def may_stop_alert(rule: Rule, trigger_id: str, priority: int | None) -> bool:
     if not rule.when:
         return True
     given = {"priority": priority} if priority else {}
-    action = {"name": "notify", "input": given, "entities": [], "scope": "one"}
+    action: dict[str, Any] = {
+        "name": "notify",
+        "input": given,
+        "entities": [],
+        "scope": "one",
+    }
+    action["is_fixed"] = False
     facts = Facts(dt_util.utcnow(), trigger_id, lambda _: None, list)
     try:
         # Whatever it reads of the time or the home is unknown, and so fails.
@@ -295,6 +301,7 @@ def _view(action: Action, entity_id: str | None) -> dict[str, Any]:
         "input": given,
         "entities": entities,
         "scope": action.scope,
+        "is_fixed": action.is_fixed,
     }
 
 

@@ -115,7 +115,7 @@ def _date(text: str) -> date:
 
 def _rule(tools: ToolInputs, names: set[str], entry: Any) -> Rule:
     inputs = sorted({key for keys in tools.values() for key in keys})
-    action = {"name": (), "input": inputs, "entities": (), "scope": ()}
+    action = {"name": (), "input": inputs, "entities": (), "scope": (), "is_fixed": ()}
     vocabulary = {**COMMON, "action": action}
     known = {
         "name": fields.pattern(r"[^\n]{1,64}", "shape_rule_name"),
