@@ -79,10 +79,14 @@ class Record:
     @property
     def present(self) -> list[Step]:
         """Each call as it stands now."""
-        return [
-            self.answers.get(step.get("approval_id") or step.get("key", ""), step)
-            for step in self.steps
-        ]
+        present = []
+        for step in self.steps:
+            answer = self.answers.get(step.get("approval_id") or step.get("key", ""))
+            # One of the owner's calls stays known as that.
+            present.append(
+                step | answer if answer and "key" in step else answer or step
+            )
+        return present
 
     @property
     def completion(self) -> str:

@@ -42,8 +42,7 @@ class Receipts:
         """List each action, or say that there was none; silently if all is well."""
         trigger = self._roster.triggers.get(run.trigger_id)
         # What the owner's own calls came to is in the alert.
-        pairs = zip(run.steps, run.present, strict=True)
-        own = [step for first, step in pairs if "key" not in first]
+        own = [step for step in run.present if "key" not in step]
         steps = [step for step in own if step["kind"] == "action" and step["words"]]
         if not steps and len(own) < len(run.steps):
             return
