@@ -459,6 +459,16 @@ async def test_each_ring_names_what_is_wet_by_then(home, family):
     assert rings(family)[-1] == "bath leak is wet"
 
 
+async def test_a_sensor_that_went_silent_while_wet_is_still_named(home, family):
+    await start_dry(home, alarm(group_seconds=10))
+    await home.set(SINK, "on")
+    await home.set(BATH, "on")
+    await home.advance(11)
+    await home.set(BATH, "unavailable")
+    await home.advance(301)
+    assert rings(family)[-1] == "sink leak, bath leak is wet"
+
+
 async def test_a_number_is_not_frozen_at_its_first_value(home, family):
     freezer = {"entity_id": "sensor.freezer", "to": None, "above": -12}
     await home.set("sensor.freezer", "-20")

@@ -134,7 +134,8 @@ class Alerts:
         ):
             return
         unit = states[0].attributes.get(ATTR_UNIT_OF_MEASUREMENT)
-        entity_ids = [state.entity_id for state in states]
+        # One that has gone silent has not recovered, and so is still named.
+        entity_ids = list(dict.fromkeys([states[0].entity_id, *incident.entities]))
         fills = incident.fills | self._of_entities(entity_ids, states[0].state, unit)
         fills["group"] = "" if incident.subject else fills["name"]
         for report in incident.reports:
