@@ -111,7 +111,7 @@ async def _fire(hub: Hub, call: ServiceCall) -> Json:
     ending: RunResult | None
     if call.data["dry_run"]:
         ending = await _rehearse(hub, trigger, seen)
-        told = hub.recipients.resolve(trigger.recipients or hub.recipients.default)
+        told = hub.recipients.resolve_or_default(trigger.recipients)
         failed = ending.is_unheard or not ending.has_model
         more = {
             # Without an event of its own kind, that cannot be told.

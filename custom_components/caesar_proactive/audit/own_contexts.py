@@ -7,7 +7,7 @@ from homeassistant.const import EVENT_CALL_SERVICE
 from homeassistant.core import CALLBACK_TYPE, Context, Event, HomeAssistant, callback
 
 _REMEMBERED = 1000
-_ON_ITS_WAY = ("opening", "closing", "locking", "unlocking", "arming", "disarming")
+ON_ITS_WAY = ("opening", "closing", "locking", "unlocking", "arming", "disarming")
 # States that a service cannot have asked for.
 _OPPOSITES = {
     "turn_on": ("off",),
@@ -78,7 +78,7 @@ class OwnContexts:
             call.data
             for call in self._calls
             if call.context.id in ids
-            and (call.time_fired_timestamp >= since or old.state in _ON_ITS_WAY)
+            and (call.time_fired_timestamp >= since or old.state in ON_ITS_WAY)
         ]
         direct = [call for call in calls if call["domain"] == new.domain]
         return bool(calls) and not (

@@ -42,6 +42,10 @@ class Recipients:
         """Return the way to an address."""
         return next((one for one in self._channels if one.serves(address)), None)
 
+    def resolve_or_default(self, recipients: Collection[str]) -> list[str]:
+        """Return the addresses of a trigger's recipients; with none, the default's."""
+        return self.resolve(recipients or self.default)
+
     def resolve(self, recipients: Iterable[str]) -> list[str]:
         """Return their addresses. One who has none yet stands for themself."""
         found = (one for name in recipients for one in self._addresses(name) or [name])

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-import hashlib
 import secrets
 
 from homeassistant.core import HomeAssistant, callback
@@ -13,7 +12,7 @@ from ..delivery.base import Notification
 from ..delivery.outbox import Outbox
 from ..delivery.pending import Envelope
 from ..delivery.recipients import Recipients
-from ..incidents.wording import ORDINARY, clock
+from ..incidents.wording import ORDINARY, clock, trigger_tag
 from ..sources.base import Trigger
 from ..tools.gate import Gate
 from ..tools.home import Home
@@ -138,7 +137,7 @@ class Watchdog:
         told = runtime.settings.get("told_blind") or []
         if not (blind or told):
             return None
-        tag = f"{hashlib.sha256(trigger.id.encode()).hexdigest()[:16]}-blind"
+        tag = trigger_tag(trigger.id, "blind")
         long = {one for one, since in blind.items() if now() - since >= BLIND_SECONDS}
         is_news = not long <= {*told}
         # Those that went after the first are named with it, and so not again.
@@ -151,7 +150,7 @@ class Watchdog:
                 to = self._allowed(trigger, warning)
                 self._send(notice, to, trigger.id, is_news=is_news)
             elif runtime.armed:
-                to = self._addresses(trigger)
+                to = self._recipients.resolve_or_default(trigger.recipients)
                 self._outbox.withdraw(
                     tag, to, Envelope(trace=Trace(trigger.id), keep=True)
                 )
@@ -176,13 +175,14 @@ class Watchdog:
             envelope = replace(envelope, rings=True, happened_at=now(), due_at=now())
         self._outbox.send(notice, to, envelope, told=() if is_news else to)
 
-    def _addresses(self, trigger: Trigger) -> list[str]:
-        return self._recipients.resolve(trigger.recipients or self._recipients.default)
-
     def _allowed(self, trigger: Trigger, message: str) -> list[str]:
         """Return who may be told. It is judged as the trigger's alert would be."""
         notice = Notification("", trigger.name, message, ORDINARY)
         decision = self._gate.judge_news(notice, trigger.id, is_critical=True)
         if not decision.is_allowed:
             self._gate.record_news(notice, decision, Trace(trigger.id))
-        return self._addresses(trigger) if decision.is_allowed else []
+        return (
+            self._recipients.resolve_or_default(trigger.recipients)
+            if decision.is_allowed
+            else []
+        )

@@ -1,7 +1,7 @@
 """After any change, make the phones agree with an incident's plan."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -292,7 +292,7 @@ class Incidents:
         is_early = not self._is_started
         question = incident.question
         return Situation(
-            addresses=self._addresses,
+            addresses=self._recipients.resolve_or_default,
             allows=judge.allows,
             is_hushed=is_early or roster.is_hushed(trigger_id),
             quiet_until=quiet_until.timestamp() if quiet_until else 0,
@@ -300,9 +300,6 @@ class Incidents:
             if question
             else None,
         )
-
-    def _addresses(self, recipients: Sequence[str]) -> list[str]:
-        return self._recipients.resolve(recipients or self._recipients.default)
 
     def _carry_out(
         self, incident: Incident, done: Plan, was_told: list[str], moment: float

@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import replace
-import hashlib
 from typing import Any
 
 from homeassistant.core import callback
@@ -19,7 +18,7 @@ from . import alerts, reports
 from .alerts import Alerts, Wanted
 from .facts import Incident, Report, Terms
 from .loop import Incidents
-from .wording import QUIET
+from .wording import QUIET, trigger_tag
 
 _MINOR_SECONDS = 3600
 _MAX_MINOR_LINES = 8
@@ -269,7 +268,7 @@ class News:
         kind = alerts.wanted(trigger, seen)
         if not (kind and kind.is_minor and self._gate.grants_notify):
             return
-        tag = f"{hashlib.sha256(trigger.id.encode()).hexdigest()[:16]}-unjudged"
+        tag = trigger_tag(trigger.id, "unjudged")
         incident = self._register.incidents.get(tag)
         if not incident or incident.ending:
             if incident:

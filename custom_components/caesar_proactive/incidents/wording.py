@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+import hashlib
 
 from homeassistant.util import dt as dt_util
 
@@ -36,6 +37,11 @@ class Form:
 def run_link(decision_id: str) -> str:
     """Return the path of a run's page."""
     return f"/{PANEL_PATH}/run/{decision_id}"
+
+
+def trigger_tag(trigger_id: str, slot: str) -> str:
+    """Return the name of a place on the phone that all of a trigger's runs share."""
+    return f"{hashlib.sha256(trigger_id.encode()).hexdigest()[:16]}-{slot}"
 
 
 def clock(epoch: float) -> str:

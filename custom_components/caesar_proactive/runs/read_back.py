@@ -13,6 +13,7 @@ from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, State, callb
 
 from ..audit.bus import Audit, Trace
 from ..audit.history import History
+from ..audit.own_contexts import ON_ITS_WAY
 from ..audit.record import Step
 from ..brains.reply import ACT, Call
 from ..incidents.facts import Incident
@@ -31,7 +32,6 @@ _ANSWERS = {
     "expired": "result_lapsed",
 }
 _OPEN = (Status.RUNNING, Status.PENDING)
-_MOVING = ("opening", "closing", "locking", "unlocking", "arming", "disarming")
 _STUCK = (STATE_UNAVAILABLE, "jammed")
 _SWITCHES = ("switch", "light", "fan", "siren", "humidifier", "input_boolean")
 _ARMED = ("away", "home", "night", "vacation", "custom_bypass")
@@ -249,5 +249,5 @@ class ReadBack:
 
 
 def _is_late(check: Check, state: State) -> bool:
-    limit = MOVING_SECONDS if state.state in _MOVING else WAIT_SECONDS
+    limit = MOVING_SECONDS if state.state in ON_ITS_WAY else WAIT_SECONDS
     return state.state in _STUCK or now() - check.since >= limit

@@ -1,6 +1,5 @@
 """Read the calls that the owner writes into a trigger: its actions and its buttons."""
 
-import re
 from typing import Any
 
 import voluptuous as vol
@@ -12,14 +11,13 @@ from homeassistant.helpers.json import json_dumps
 from ..config import fields
 from ..config.fields import Mistake
 from ..policy.targets import TARGET_KEYS
+from ..util.text import holds_template
 from ..util.words import say
 from .base import FixedCall
 
 MAX_ACTIONS = 10
 MAX_BUTTONS = 2
 _MAX_BYTES = 8 * 1024
-# JSON puts a quote between nested braces, so only text can match.
-_TEMPLATE = re.compile(r"{[{%]")
 _SCRIPT_KEYS = {
     *("delay", "wait_template", "wait_for_trigger", "choose", "if", "repeat", "stop"),
     *("parallel", "sequence", "condition", "variables", "event", "response_variable"),
@@ -118,7 +116,7 @@ def _refuse_scripts(entry: dict[str, Any]) -> None:
         except (vol.Invalid, TypeError) as err:
             reason = getattr(err, "msg", say("must_be_text"))
             raise Mistake(f"{key} {reason}", [key, *getattr(err, "path", ())]) from None
-        if _TEMPLATE.search(text):
+        if holds_template(text):
             raise Mistake(say("call_has_template", key=key), [key])
         if len(text.encode()) > _MAX_BYTES:
             raise Mistake(f"{key} {say('too_long', limit=f'{_MAX_BYTES:,}')}", [key])

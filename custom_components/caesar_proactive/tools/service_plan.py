@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-import re
 from typing import Any
 
 from homeassistant.helpers import entity_registry as er
@@ -13,7 +12,7 @@ from ..errors import Refusal
 from ..policy import targets
 from ..policy.effects import effects
 from ..policy.model import Action, Kind
-from ..util.text import did_you_mean
+from ..util.text import did_you_mean, holds_template
 from . import markdown
 from .base import Input, Request, ToolContext
 from .service_info import ServiceInfo
@@ -22,7 +21,6 @@ _GENERIC = ("homeassistant.turn_on", "homeassistant.turn_off", "homeassistant.to
 RUNNERS = ("script.turn_on", "script.toggle", "scene.turn_on", "automation.trigger")
 # It hands a sentence to an agent that acts by itself.
 _AGENTS = ("conversation.process",)
-_TEMPLATE = re.compile(r"{[{%]")
 
 
 class _Variables(dict[str, Any]):
@@ -37,8 +35,7 @@ class _Variables(dict[str, Any]):
 async def plan(context: ToolContext, given: Input) -> Request:
     """Return the call with its target resolved, or raise `Refusal`."""
     name, target, data = given["service"], given["target"], given["data"]
-    # JSON puts a quote between nested braces, so only text can match.
-    if _TEMPLATE.search(json_dumps([target, data])):
+    if holds_template(json_dumps([target, data])):
         raise Refusal("template", "Service data must not hold a template.")
     if not context.is_owners:
         markdown.refuse_embeds(name, data)

@@ -95,3 +95,8 @@ def did_you_mean(
     )
     near = [name for name, score, _ in found if score >= 60]
     return " " + say("did_you_mean", near=either(near)) if near else ""
+
+
+def holds_template(json_text: str) -> bool:
+    """Whether JSON holds one. Only text can: a quote stands between nested braces."""
+    return "{{" in json_text or "{%" in json_text
