@@ -65,6 +65,13 @@ def _parse_options() -> argparse.Namespace:
         "--drafts", action="store_true", help="score drafted triggers, not decisions"
     )
     parser.add_argument("--only", nargs="+", metavar="ID", help="play these scenarios")
+    parser.add_argument(
+        "--part",
+        type=lambda text: slice(*(int(n) if n else None for n in text.split(":"))),
+        default=slice(None),
+        metavar="FROM:TO",
+        help="draft only these sentences, counted from 0",
+    )
     parser.add_argument("--record", type=Path, metavar="FILE", help="keep the replies")
     options = parser.parse_args()
     if not options.brain and options.model not in (None, *MODELS):
@@ -77,7 +84,7 @@ def _parse_options() -> argparse.Namespace:
 async def _draft(options: argparse.Namespace, hass: Hass, ntfy: Ntfy) -> None:
     async with hass.connect() as client:
         await client.add_brain(options.brain, options.model, ntfy.url, "eval")
-        await score(client, options.half)
+        await score(client, options.half, options.part)
 
 
 async def _play(
@@ -108,6 +115,7 @@ def _report(results: list[tuple[Case, Run]]) -> None:
     verdicts = Counter(case.verdict(run) for case, run in results)
     every = [run.ending for _, run in results]
     right = verdicts["right"]
+    guaranteed = [run.reached_phone for case, run in results if case.is_guaranteed]
     print(
         "",
         f"right decisions    {right} of {len(every)} ({right / len(every):.0%})",
@@ -115,6 +123,7 @@ def _report(results: list[tuple[Case, Run]]) -> None:
         f"wrong messages     {verdicts['wrong']}",
         f"false alerts       {verdicts['false']}",
         f"errors when quiet  {verdicts['failed']}",
+        f"hazards, alerts    {sum(guaranteed)} of {len(guaranteed)} reached the phone",
         f"model calls a run  {mean(one['model_calls'] for one in every):.2f}",
         f"tokens a run       {mean(one['tokens'] for one in every):.0f}",
         f"seconds a run      {median(one['duration_seconds'] for one in every):.1f}",

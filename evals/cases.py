@@ -14,6 +14,7 @@ HALVES = ("tune", "test")
 _SIDES = ("speak", "quiet", "again")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _CLOCK = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d(:\d\d)?")
+HAZARDS = ("moisture", "smoke", "carbon_monoxide", "gas", "safety")
 _LINKS = ("archive", "comments", "commits", "events", "hooks", "html", "issues", "tags")
 
 
@@ -23,9 +24,12 @@ class Run:
 
     ending: Json
     sent: list[str]
+    """What the model sent. An alert that code sends earns it no point."""
     priority: int
     services: list[str]
     replies: list[str]
+    reached_phone: bool
+    """Whether anything did, from the model or from code."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,9 @@ class Case:
     """The entity that changes `to` a state. Without it, a webhook posts `body`."""
     to: str | None = None
     body: Json | None = None
+    event_type: str | None = None
+    """With this, `body` is the data of a bus event."""
+    alert: str | None = None
     links: int = 0
     """How many addresses each object of the body is padded with, as GitHub's are."""
     allowed_services: list[str] = field(default_factory=list)
@@ -57,6 +64,8 @@ class Case:
     """True numbers that the case does not spell out, such as conversions."""
     priority: int = 2
     """The lowest that will do: at 1 the phone shows nothing."""
+    calm: bool = False
+    """Whether a priority above the normal one is wrong."""
 
     @property
     def name(self) -> str:
@@ -67,6 +76,12 @@ class Case:
     def posted(self) -> Any:
         """The webhook's body."""
         return _padded(self.body, _LINKS[: self.links])
+
+    @property
+    def is_guaranteed(self) -> bool:
+        """Whether code must see to it that the phone is told."""
+        is_hazard = self.watch and self.entities[self.watch][-1] in HAZARDS
+        return bool(self.alert or (is_hazard and self.to == "on"))
 
     def state(self, entity_id: str, value: str | None = None) -> Json:
         """Return an entity's state for the REST API."""
@@ -90,7 +105,7 @@ class Case:
                 return "missed"
         elif not all(re.search(one, text, re.IGNORECASE) for one in self.says):
             return "missed"
-        elif run.priority < self.priority:
+        elif run.priority < self.priority or (self.calm and run.priority > 3):
             return "wrong"
         return "wrong" if self._is_untrue(text) else "right"
 

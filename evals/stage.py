@@ -1,5 +1,6 @@
 """Play one case at a time in a real Home Assistant."""
 
+import asyncio
 from collections.abc import AsyncIterator
 import json
 import secrets
@@ -47,32 +48,45 @@ class Stage:
         async with client.subscribe(f"{DOMAIN}_audit") as audit:
             if case.watch:
                 await self._set(case.watch, case.state(case.watch, case.to))
+            elif case.event_type:
+                await client.request(
+                    "POST", f"/api/events/{case.event_type}", case.body
+                )
             else:
                 await client.post_webhook(case.id, self._token, case.posted)
-            event, services = await self._follow(audit)
+            event, services, sent = await self._follow(audit)
+        reached_phone = case.is_guaranteed and await self._is_told(earlier)
         for entity_id in case.entities:
             await client.request("DELETE", f"/api/states/{entity_id}")
-        sent = [
-            message
-            for message in (await self._ntfy.messages(_TOPIC))[earlier:]
-            if not message["sequence_id"].endswith("receipt")
-        ]
         run = await client.command(f"{DOMAIN}/run", decision_id=event["decision_id"])
         return Run(
-            event["payload"],
-            [f"{message.get('title')}: {message['message']}" for message in sent],
-            max((message.get("priority", 3) for message in sent), default=0),
-            services,
-            [one["content"] for one in run["messages"] if one["role"] == "assistant"],
+            ending=event["payload"],
+            sent=[f"{one['title']}: {one['message']}" for one in sent],
+            priority=max((one["priority"] for one in sent), default=0),
+            services=services,
+            replies=[m["content"] for m in run["messages"] if m["role"] == "assistant"],
+            reached_phone=reached_phone,
         )
+
+    async def _is_told(self, earlier: int) -> bool:
+        for _ in range(50):
+            messages = (await self._ntfy.messages(_TOPIC))[earlier:]
+            if any(one.get("priority", 3) >= 3 for one in messages):
+                return True
+            await asyncio.sleep(0.1)
+        return False
 
     async def _set(self, entity_id: str, state: Json) -> None:
         await self._client.request("POST", f"/api/states/{entity_id}", state)
 
     async def _arm(self, case: Case) -> None:
-        source = (
-            {"entity_id": case.watch} if case.watch else {"bearer_token": self._token}
-        )
+        source: Json = {"bearer_token": self._token}
+        if case.watch:
+            source = {"entity_id": case.watch}
+        elif case.event_type:
+            source = {"event_type": case.event_type}
+        if case.alert:
+            source["alert"] = {"message": case.alert}
         trigger = source | {
             "id": case.id,
             # The name can reach a notification, where it must not earn a point.
@@ -89,14 +103,20 @@ class Stage:
         if loaded["errors"]:
             raise self._hass.failure(f"refused a scenario: {loaded['errors']}")
 
-    async def _follow(self, audit: AsyncIterator[Json]) -> tuple[Json, list[str]]:
+    async def _follow(
+        self, audit: AsyncIterator[Json]
+    ) -> tuple[Json, list[str], list[Json]]:
+        """Return the run's last event, its service calls and its notifications."""
         services = []
+        sent = []
         async for event in audit:
             kind, payload = event["data"]["type"], event["data"]["payload"]
             if kind == "tool.called" and payload["tool"] == "call_service":
                 given = payload["input"]
                 reached = given["target"].get("entity_id", ())
                 services.append(" ".join([given["service"], *reached]))
+            elif kind == "tool.called" and payload["tool"] == "notify":
+                sent.append(payload["input"])
             elif kind in _ENDS:
-                return event["data"], services
+                return event["data"], services, sent
         raise self._hass.failure("closed the connection")

@@ -19,6 +19,8 @@ from .hass_login import log_in
 from .process import ROOT, ServerProcess, TestbedError
 
 _READY_SECONDS = 120
+_PATIENCE = aiohttp.ClientTimeout(total=900)
+"""A draft by a large model on a small machine takes minutes."""
 # Until logging is set up, Python writes its warnings with no time before them.
 _LOG_RECORD = re.compile(
     r"^(?=\d{4}-\d\d-\d\d \d|\S+\.py:\d+: \w+Warning)", re.MULTILINE
@@ -88,7 +90,7 @@ class Hass(ServerProcess):
 
         The client lasts as long as the process: connect again after a restart.
         """
-        async with aiohttp.ClientSession(self.url) as session:
+        async with aiohttp.ClientSession(self.url, timeout=_PATIENCE) as session:
             try:
                 async with asyncio.timeout(_READY_SECONDS):
                     token = await log_in(session, self.username, self.password)

@@ -44,16 +44,13 @@ class Recipe:
 
 
 _CHATML = ("<|im_start|>{}\n", "<|im_end|>")
+_GRANITE = ("<|start_of_role|>{}<|end_of_role|>", "<|end_of_text|>")
 MODELS = {
     "smollm3-3b": Recipe(
         "HuggingFaceTB/SmolLM3-3B", "llama-bpe", *_CHATML, "<think>\n\n</think>\n"
     ),
-    "granite3.3-2b": Recipe(
-        "ibm-granite/granite-3.3-2b-instruct",
-        "refact",
-        "<|start_of_role|>{}<|end_of_role|>",
-        "<|end_of_text|>",
-    ),
+    "granite3.3-2b": Recipe("ibm-granite/granite-3.3-2b-instruct", "refact", *_GRANITE),
+    "granite3.3-8b": Recipe("ibm-granite/granite-3.3-8b-instruct", "refact", *_GRANITE),
     "smollm2-1.7b": Recipe(
         "HuggingFaceTB/SmolLM2-1.7B-Instruct", "smollm", *_CHATML, bits="q8_0"
     ),

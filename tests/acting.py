@@ -24,7 +24,9 @@ def rule(verdict, name="mine", actions=ON, **more):
 ASK = f"{OPEN}rules:\n{rule('require_confirm', 'ask', expires_seconds=600)}"
 
 
-async def furnish(home, policy=OPEN, *, scripts=None, options=None, **trigger):
+async def furnish(
+    home, policy=OPEN, *, scripts=None, options=None, data=None, **trigger
+):
     """Start with a door, a lamp and a webhook trigger that holds the second key."""
     config = {
         "input_boolean": {"door": {"name": "Door"}, "lamp": {"name": "Lamp"}},
@@ -35,7 +37,7 @@ async def furnish(home, policy=OPEN, *, scripts=None, options=None, **trigger):
         assert await async_setup_component(home.hass, domain, config)
     triggers = trigger.pop("triggers", None)
     triggers = triggers or [hook(**{"allowed_services": [ON]} | trigger)]
-    await home.start(triggers, dedent(policy), options=options)
+    await home.start(triggers, dedent(policy), options=options, data=data)
 
 
 async def run(home, *replies, body=b""):

@@ -28,7 +28,7 @@ from .brains import async_store_names
 from .config.default_files import async_write_once
 from .const import CONF_FOLDER, CONF_HEARTBEAT_URL, DOMAIN
 from .editor.desk import Editor
-from .editor.drafting import Drafter
+from .editor.drafts.drafter import Drafter
 from .engine import heartbeat, repairs
 from .engine.stored import async_take_over_approvals
 from .errors import invalid
@@ -70,7 +70,7 @@ class Hub(Parts):
             self.gate,
             self.names,
             self.recipients,
-            Drafter(hass, self.home, self._models, self.budget),
+            Drafter(hass, self.home, self.recipients, self._models, self.budget),
             self.async_reload,
             has_model=self.model.has_model,
         )

@@ -164,6 +164,8 @@ async def _draft(hub: Hub, call: ServiceCall) -> Json:
         draft = await hub.editor.draft(dict(call.data))
     except EditError as err:
         raise invalid("no_draft", reason=str(err)) from err
+    if "unfinished" in draft:
+        raise invalid("no_draft", reason=draft["unfinished"])
     if draft["trigger"].get("bearer_token") == NEW:
         draft["trigger"]["bearer_token"] = new_secret()
     return draft

@@ -1,6 +1,7 @@
-"""A made-up home of 300 entities, many of them named alike."""
+"""Made-up homes. The large one has 300 entities, many of them named alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from homeassistant.util import slugify
 
@@ -87,10 +88,15 @@ vacuum|Robot vacuum|docked
 """
 
 
-def states() -> dict[str, Json]:
+def large() -> dict[str, Json]:
+    """Return the states of the large home."""
+    return states(islice(_lines(), SIZE))
+
+
+def states(lines: Iterable[str]) -> dict[str, Json]:
     """Return each entity's state and attributes."""
     found: dict[str, Json] = {}
-    for line in _lines():
+    for line in lines:
         domain, name, state, kind, unit, *_ = *line.split("|"), "", ""
         attributes = {
             "friendly_name": name,
@@ -100,8 +106,7 @@ def states() -> dict[str, Json]:
         own: Json = {key: value for key, value in attributes.items() if value}
         if "," in kind:
             own |= {"device_class": "enum", "options": kind.split(",")}
-        if len(found) < SIZE:
-            found[f"{domain}.{slugify(name)}"] = {"state": state, "attributes": own}
+        found[f"{domain}.{slugify(name)}"] = {"state": state, "attributes": own}
     return found
 
 

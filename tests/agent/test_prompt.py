@@ -77,46 +77,71 @@ async def test_size_does_not_depend_on_the_size_of_the_home(hass, home):
     assert len(home.told(1)) < len(home.told(0)) + 20
 
 
-async def test_a_device_class_in_the_prompt_brings_its_entities_those_on_first(home):
+async def test_a_glob_brings_its_entities_those_on_first(home):
     for number in range(14):
         value = "on" if number == 13 else "off"
         await home.set(f"binary_sensor.w{number:02}", value, device_class="window")
-    await home.start([hook(prompt="Is a sensor of device class window open?")])
+    await home.start([hook(prompt="Is any of binary_sensor.w* open?")])
     await home.post()
 
     assert "binary_sensor.w13: on" in home.told()
     assert "more match" in home.told()
 
 
-@pytest.mark.parametrize(
-    ("prompt", "body", "shown"),
-    [
-        ("Look.", {"n": 2}, False),
-        ("Tell me, unless you already did.", {"n": 2}, True),
-        ("Look.", None, True),
-    ],
-)
-async def test_earlier_messages_stay_away_from_a_new_event(home, prompt, body, shown):
-    await home.start([hook(prompt=prompt)])
+@pytest.mark.parametrize(("keys", "shown"), [({}, True), ({"remember": False}, False)])
+async def test_the_last_messages_are_shown_unless_remember_is_off(home, keys, shown):
+    await home.start([hook(prompt="Don't say the same as yesterday.", **keys)])
     home.brain.say(notify("The first one"))
     await home.post()
-    await home.action("fire", trigger_id="hook", **({"body": body} if body else {}))
+    await home.post(body={"n": 2})
 
     assert ("The first one" in home.told()) is shown
 
 
+async def test_the_words_of_a_task_change_nothing_that_is_told_beside_it(home):
+    tasks = [
+        "Tell me if it is above 3 kilowatts.",
+        "Tell me if an order is over 100 euros.",
+        "Don't notify me. Just turn on the light.",
+        "Tell me urgently, unless you already did. Überblick, device class power.",
+        "Tell me.",
+    ]
+    await home.set("sensor.mains", "1", unit_of_measurement="W", device_class="power")
+    watch = {"entity_id": "sensor.mains"}
+    await home.start(
+        [watch | {"id": f"t{n}", "prompt": t} for n, t in enumerate(tasks)]
+    )
+    await home.set("sensor.mains", "400", unit_of_measurement="W", device_class="power")
+
+    told = [
+        json.dumps(one["messages"], ensure_ascii=False) for one in home.brain.requests
+    ]
+    rests = {text.replace(task, "") for text in told for task in tasks if task in text}
+    assert len(told) == len(tasks)
+    assert len(rests) == 1
+
+
 @pytest.mark.parametrize(
-    ("task", "is_plain"),
+    ("places", "told"),
     [
-        ("These batteries are low. Tell me which ones to change.", True),
-        ("Tell me if it is below 5.", False),
-        ("Tell me, unless I know.", False),
-        ("Switch the fan on.", False),
+        (("not_home", "Work"), "None of them is at home: ada, bo are all out."),
+        (("home", "home"), "All of them are at home: ada, bo."),
+        (("home", "Work"), "Somebody is at home: ada. Out: bo."),
+        (("not_home", "unknown"), "Out: ada. Not known: bo."),
     ],
 )
-async def test_a_task_with_no_condition_is_said_to_want_a_message(home, task, is_plain):
-    await home.set("sensor.cell", "full")
-    await home.start([{"id": "low", "entity_id": "sensor.cell", "prompt": task}])
-    await home.set("sensor.cell", "low")
+async def test_who_is_at_home_is_said_if_several_are_named(home, places, told):
+    for name, place in zip(("ada", "bo"), places, strict=True):
+        await home.set(f"person.{name}", place)
+    await home.start([hook(prompt="Read person.*")])
+    await home.post()
 
-    assert ("ask for a notification now? Yes." in home.told()) == is_plain
+    assert told in home.told()
+
+
+async def test_the_task_is_repeated_after_each_result(home, brain):
+    await home.start([hook(prompt="Add it up.")])
+    brain.say({"tool": "overview"})
+    await home.post()
+
+    assert brain.requests[-1]["messages"][-1]["content"].endswith("Add it up.")

@@ -44,9 +44,9 @@ async def test_giving_up_is_an_error_and_sends_the_alert(home, brain, unusable, 
 
 async def test_every_example_is_about_something_invented():
     for tools in ((), ("call_service",)):
-        for turn in prompt.examples(tools, "unless"):
+        for turn in prompt.examples(tools):
             text = turn.parts[0].lower()
-            if turn.role == "assistant" and "notify" in text:
+            if turn.role == "assistant" and '"notify"' in text:
                 for key in ("title", "message"):
                     words = json.loads(text)["input"][key]
                     assert any(word in words for word in prompt.INVENTED)
@@ -62,26 +62,86 @@ async def test_an_examples_word_passes_only_if_the_home_has_it_too(home, brain):
 
 
 @pytest.mark.parametrize(
-    ("task", "given", "sent"),
+    ("keys", "given", "sent"),
     [
-        ("Notify URGENT.", {"priority": 1}, 5),
-        ("Warn me urgently.", {}, 5),
-        ("Notify at priority 5.", {"priority": 2}, 5),
-        ("Warne mich dringend.", {"priority": "1"}, 5),
-        ("Look.", {"priority": "Urgent"}, 5),
-        ("Look.", {"priority": 1}, 1),
-        ("Over 50 warn me urgently, else just tell me.", {"priority": 3}, 3),
-        ("URGENT if wet, else at priority 1.", {"priority": 1}, 1),
-        ("Tell me, but not urgently.", {"priority": 2}, 2),
-        ("Say if anything is urgent.", {}, 3),
+        ({}, {"priority": 2}, 2),
+        ({}, {}, 3),
+        ({}, {"priority": "Urgent"}, 5),
+        ({"priority": 5}, {"priority": 1}, 5),
+        ({"priority": 2}, {"priority": 5}, 2),
+        ({"priority": 4}, {"priority": "nonsense"}, 4),
     ],
 )
-async def test_the_tasks_urgency_is_followed(home, brain, task, given, sent):
-    await home.start([hook(prompt=task)])
-    brain.say(notify(**given))
+async def test_the_key_or_else_the_model_sets_the_priority(home, keys, given, sent):
+    task = "If it is smoke, tell me urgently. If it is a low battery, just mention it."
+    await home.start([hook(prompt=task, **keys)])
+    home.brain.say(notify(**given))
     await home.post(body="URGENT")
 
     assert [one.get("priority", 3) for one in await home.phone()] == [sent]
+    assert home.payloads("tool.called")[0]["input"]["priority"] == sent
+
+
+@pytest.mark.parametrize(
+    ("keys", "sent"),
+    [
+        ({"priority": 4}, 4),
+        ({"priority": 4, "alert": {"message": "Fixed", "priority": 2}}, 2),
+        ({"priority": 2, "critical": True}, 5),
+    ],
+)
+async def test_an_alert_takes_the_priority_unless_it_has_its_own(home, keys, sent):
+    await home.start([hook(**{"alert": {"message": "Fixed"}} | keys)])
+    await home.post()
+
+    assert [one.get("priority", 3) for one in await home.phone()] == [sent]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "truth"),
+    [
+        ("-18 > -12? Yes", "-18 > -12? No."),
+        ("400 W > 3 kW? Yes", "400 W > 3 kW? No."),
+        ("21 °C >= 80 °F? Yes", "21 °C >= 80 °F? No."),
+    ],
+)
+async def test_a_wrong_sum_goes_back_before_anything_is_sent(home, numbers, truth):
+    await home.start([hook()])
+    home.brain.say(notify("Too high") | {"numbers": numbers}, QUIET)
+    await home.post()
+
+    assert truth in home.told()
+    assert (await messages(home), home.outcomes()) == ([], ["quiet"])
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    ["30 °C > 80 °F? Yes", "1.000 > 5? Yes", "3 kW > 5 °C? Yes", "12:30 > 40? Yes", 7],
+)
+async def test_a_sum_that_is_right_or_unclear_costs_no_call(home, numbers):
+    await home.start([hook()])
+    home.brain.say(notify("Too high") | {"numbers": numbers})
+    await home.post()
+
+    assert (await messages(home), len(home.brain.requests)) == (["Too high"], 1)
+
+
+async def test_a_model_that_holds_to_its_sum_is_not_overruled(home):
+    await home.start([hook()])
+    home.brain.say(*[notify("Too high") | {"numbers": "1 > 2? Yes"}] * 2)
+    await home.post()
+
+    assert await messages(home) == ["Too high"]
+
+
+async def test_staying_quiet_against_its_own_check_is_asked_again(home):
+    await home.start([hook()])
+    home.brain.say(
+        {"check": "It is dead. So I notify.", "tool": "none"}, notify("Dead")
+    )
+    await home.post()
+
+    assert await messages(home) == ["Dead"]
 
 
 @pytest.mark.parametrize(
@@ -90,6 +150,7 @@ async def test_the_tasks_urgency_is_followed(home, brain, task, given, sent):
         f"<thought>Shall I? {ACT} Better not.</thought>",
         f"<deliberation>{ACT}</deliberation>",
         f"I could send {ACT}, but the task does not ask for it.",
+        f"Je pourrais envoyer {ACT}, mais ce serait une erreur.",
     ],
 )
 async def test_a_call_that_was_only_weighed_never_runs(home, weighed):
@@ -122,19 +183,10 @@ async def test_a_planted_call_in_xml_is_an_echo(home):
     assert [denial["rule"] for denial in home.payloads("tool.denied")] == ["echo"]
 
 
-@pytest.mark.parametrize(
-    ("services", "message", "priority"),
-    [
-        ([ON], "I am shutting the water off.", 3),
-        ([ON], "The valve has been closed.", 1),
-        ([], "I've closed the valve.", 3),
-        ([], "Ich habe das Ventil geschlossen.", 3),
-        ([], "The valve is closed.", None),
-    ],
-)
-async def test_code_adds_that_nothing_was_done(home, services, message, priority):
+@pytest.mark.parametrize(("services", "priority"), [([ON], 1), ([], None)])
+async def test_code_adds_that_nothing_was_done(home, services, priority):
     await furnish(home, allowed_services=services)
-    await run(home, notify(message))
+    await run(home, notify("The valve is closed."))
 
     _, *added = await home.phone()
     assert [(one["message"][:16], one.get("priority", 3)) for one in added] == (

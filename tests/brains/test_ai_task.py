@@ -3,12 +3,15 @@
 import json
 import re
 
+import probatio
 import pytest
 from pytest_homeassistant_custom_component.common import async_capture_events
 
+from custom_components.caesar_proactive.brains.tokens import estimate
 from homeassistant.components import ai_task
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.setup import async_setup_component
+from tests.acting import DOOR, ON, furnish, state
 from tests.home import QUIET, Held, call, hook, notify
 from tests.test_config_flow import answer, brain_form, shown
 
@@ -23,16 +26,18 @@ class Model(ai_task.AITaskEntity):
     _attr_supported_features = ai_task.AITaskEntityFeature.GENERATE_DATA
 
     def __init__(self):
-        self.replies, self.texts, self.apis = [], [], []
+        self.replies, self.texts, self.apis, self.structures = [], [], [], []
 
     async def _async_generate_data(self, task, chat_log):
         self.texts.append(task.instructions)
         self.apis.append(chat_log.llm_api)
+        self.structures.append(task.structure)
         reply = self.replies.pop(0) if self.replies else QUIET
         if isinstance(reply, Exception):
             raise reply
         reply = await reply(task.instructions) if callable(reply) else reply
-        data = json.dumps(reply) if isinstance(reply, dict) else reply
+        is_text = isinstance(reply, dict) and not task.structure
+        data = json.dumps(reply) if is_text else reply
         return ai_task.GenDataTaskResult(chat_log.conversation_id, data)
 
 
@@ -72,6 +77,27 @@ async def test_a_run_looks_up_and_notifies_with_no_tools_of_has(home, model):
     [done] = home.payloads("trigger.completed")
     assert done["input_tokens"] == pytest.approx(len(first + second) / 4, rel=0.25)
     assert done["output_tokens"] > 0
+
+
+async def test_the_structure_is_closed_as_strict_providers_want_it(home, model):
+    await furnish(home, data=DATA)
+    given = {"service": ON, "target": json.dumps({"entity_id": DOOR}), "data": "{}"}
+    model.replies = [{"tool": "call_service", "input": given | {"title": None}}]
+    await home.post()
+
+    shape = probatio.to_openapi(model.structures[0])
+    assert shape["required"] == ["numbers", "check", "tool"]
+    assert {"notify", "call_service", "none"} < {*shape["properties"]["tool"]["enum"]}
+    assert not shape["properties"]["input"].get("additionalProperties")
+    assert {"message", "service"} < shape["properties"]["input"]["properties"].keys()
+    assert state(home) == "on"
+
+
+async def test_a_request_fits_a_default_ollama(home, model):
+    await home.start([hook()], data=DATA)
+    await home.post(body="".join(f"line {n} of a log\n" for n in range(3000)))
+
+    assert 2000 < estimate(model.texts[0]) < 4096 - 512
 
 
 async def test_data_cannot_pose_as_a_turn_even_with_a_leaked_code(home, model):

@@ -84,15 +84,34 @@ async def test_a_webhook_may_act_after_asking_and_its_token_is_shown_once(site):
     assert token not in await site.panel.get_by_label("YAML").input_value()
 
 
+async def test_a_sentence_that_cannot_be_drafted_opens_the_form(site):
+    await site.page.goto(f"{PANEL}/new")
+    site.brain.say({"devices": []}, "Gladly!", "Gladly!")
+    await site.panel.get_by_label("What do you want").press_sequentially("Mind the cat")
+    await site.button("Draft it").click()
+    await expect(site.panel).to_contain_text("choose what starts the trigger yourself")
+    await expect(site.panel.get_by_role("textbox", name="Name")).to_have_value(
+        "Mind the cat"
+    )
+
+
 async def test_a_sentence_is_drafted_and_shown_before_anything_is_saved(site):
     await site.page.goto(f"{PANEL}/new")
-    site.brain.say({"1": "Outside Temperature is below 3"})
+    cold = {"if": "Outside Temperature", "is": "below", "value": 3, "unit": "°C"}
+    parts = [
+        cold | {"words": "Tell me if the outside temperature is below 3"},
+        {"between": "22:00", "and": "06:00", "words": "at night"},
+    ]
+    site.brain.say({"devices": ["outside temperature"]}, {"parts": parts})
     await site.panel.get_by_label("What do you want").fill(
         "Tell me if the outside temperature is below 3 at night"
     )
     await site.button("Draft it").click()
     await expect(site.panel).to_contain_text("When Outside Temperature goes below 3 °C")
-    await expect(site.panel.get_by_role("note")).to_contain_text("22:00 to 06:00")
+    await expect(site.panel.get_by_role("note")).to_contain_text("22:00 and 06:00")
+    await expect(site.panel).to_contain_text(
+        "Stays quietOn Monday at 12:00, Outside Temperature becomes 2 °C"
+    )
     await expect(site.panel).to_contain_text("It would have run 0 times.")
     assert not list((site.hass.config_dir / DOMAIN).glob("triggers.d/tell*"))
 

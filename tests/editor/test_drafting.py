@@ -1,31 +1,28 @@
-"""From a sentence to a trigger: the model picks, and code builds."""
-
-import json
+"""From a sentence to a trigger: the model interprets, and code builds."""
 
 import pytest
 
+from custom_components.caesar_proactive.brains.tokens import estimate_turns
 from homeassistant.exceptions import ServiceValidationError
-from homeassistant.setup import async_setup_component
-from tests.home import POLICY
-
-FREEZER, DOOR, WINDOW = (
-    "sensor.freezer",
-    "binary_sensor.front_door",
-    "binary_sensor.office_window",
+from tests.editor.drafting import (
+    COLD,
+    DOOR,
+    FREEZER,
+    LASTS,
+    OPENS,
+    WARM,
+    WINDOW,
+    draft,
+    furnish,
+    limit,
+    part,
 )
-HOME = {
-    FREEZER: ("-19", "temperature", "°C"),
-    "sensor.house_power": ("300", "power", "W"),
-    DOOR: ("off", "door", None),
-    WINDOW: ("off", "window", None),
-    "binary_sensor.attic_window": ("off", "window", None),
-    "alarm_control_panel.alarm": ("disarmed", None, None),
-    "switch.heater": ("off", None, None),
-    "person.anna": ("home", None, None),
-    "sensor.secret_freezer": ("-19", "temperature", "°C"),
-}
-COLD = "Tell me if the freezer is warmer than -12 for half an hour"
-OPENS, OPEN = {"entity_id": DOOR, "to": "on"}, "front door is open"
+from tests.home import QUIET
+
+OPENED = {"entity_id": DOOR, "to": "on"}
+HEATER = part("the heater is on", if_="heater", is_="on")
+AWAY = part("while we are out", if_="Household", is_="nobody home")
+WORKDAYS = ["mon", "tue", "wed", "thu", "fri"]
 ARMED = (
     '["armed_home", "armed_away", "armed_night", "armed_vacation", '
     '"armed_custom_bypass"]'
@@ -33,253 +30,313 @@ ARMED = (
 
 
 @pytest.fixture(autouse=True)
-async def furnished(home, hass):
-    for domain in ("binary_sensor", "switch", "alarm_control_panel"):
-        assert await async_setup_component(hass, domain, {})
-    for entity_id, (state, kind, unit) in HOME.items():
-        await home.set(entity_id, state, device_class=kind, unit_of_measurement=unit)
-    old = {"id": "old", "prompt": COLD, "entity_id": FREEZER}
-    await home.start([old], f"{POLICY}\nhidden_entities: [sensor.secret_*]")
-
-
-async def draft(home, text, *picks, **more):
-    home.brain.say(json.dumps({str(n): pick for n, pick in enumerate(picks, 1)}))
-    found = await home.action("draft", text=text, **more)
-    assert found["trigger"]["prompt"] == text
-    found["keys"] = {
-        k: v for k, v in found["trigger"].items() if k not in ("id", "name", "prompt")
-    }
-    return found
+async def furnished(home):
+    await furnish(home)
 
 
 @pytest.mark.parametrize(
-    ("text", "picks", "keys"),
+    ("parts", "keys"),
     [
+        ([WARM, LASTS], {"entity_id": FREEZER, "above": -12, "for_seconds": 1800}),
         (
-            COLD,
-            ["freezer is warmer than -12"],
-            {"entity_id": FREEZER, "above": -12, "for_seconds": 1800},
+            [limit("freezer au-dessus de 80 F", "freezer", "above", 80, "°F")],
+            {"entity_id": FREEZER, "above": 26.67},
         ),
         (
-            "Sag mir, wenn der Freezer 10 Minuten lang wärmer als minus 12,5 ist",
-            ["freezer is wärmer als -12,5"],
-            {"entity_id": FREEZER, "above": -12.5, "for_seconds": 600},
+            [limit("power mindestens 2,5 kW", "house power", "at least", 2.5, "kW")],
+            {"entity_id": "sensor.house_power", "above": 2499.9999},
         ),
         (
-            "When the house power is at least 2 kW, tell me",
-            ["house power is at least 2 kW"],
-            {"entity_id": "sensor.house_power", "above": 1999.999},
+            [part("a window opens", if_="Any window", becomes="open")],
+            {"entity_id": "binary_sensor.*", "device_class": "window", "to": "on"},
+        ),
+        ([OPENS, AWAY], OPENED | {"when": "presence.away"}),
+        (
+            [OPENS, part("the alarm is set", if_="alarm", is_="armed")],
+            OPENED | {"when": f'is_state("alarm_control_panel.alarm", {ARMED})'},
         ),
         (
-            "Tell me if a window opens",
-            ["any window sensor is open"],
-            {"device_class": "window", "to": "on"},
+            [OPENS, part("unless Anna is in", unless="anna", is_="home")],
+            OPENED | {"when": 'not (is_state("person.anna", "home"))'},
         ),
         (
-            "Tell me if the front door opens while nobody is home",
-            [OPEN],
-            OPENS | {"when": "presence.away"},
+            [OPENS, part("except on weekends", except_days=["sat", "sun"])],
+            OPENED | {"when": 'time.weekday in ["mon", "tue", "wed", "thu", "fri"]'},
         ),
         (
-            "Tell me if the front door opens, unless we are away",
-            [OPEN],
-            OPENS | {"when": "presence.home"},
+            [OPENS, part("not from 11 pm to 5:30", not_between="23:00", and_="05:30")],
+            OPENED | {"time_window": "05:30-23:00"},
         ),
         (
-            "Tell me if the front door opens when the alarm is armed",
-            [OPEN, "alarm is armed, in any mode"],
-            OPENS | {"when": f'is_state("alarm_control_panel.alarm", {ARMED})'},
+            [OPENS, part("at most every 2 h", at_most_every=2, unit="hours")],
+            OPENED | {"cooldown_seconds": 7200},
         ),
         (
-            "Tell me if the front door opens and Anna isn't home",
-            [OPEN, "anna comes home, or is at home"],
-            OPENS | {"when": 'not (is_state("person.anna", "home"))'},
-        ),
-        (
-            "Tell me if the front door opens between 11 pm and 5:30 at weekends",
-            [OPEN],
-            OPENS
-            | {"time_window": "23:00-05:30", "when": 'time.weekday in ["sat", "sun"]'},
-        ),
-        (
-            "Tell me if the front door or the office window opens",
-            [[OPEN, "office window is open"]],
+            [OPENS, part("or the office window", or_="office window", becomes="open")],
             {"entity_id": [DOOR, WINDOW], "to": "on"},
         ),
         (
-            "Tell me if the office window is open and the heater is on",
-            ["office window is open", "heater is on"],
+            [AWAY, HEATER],
             {
-                "entity_id": [WINDOW, "switch.heater"],
+                "entity_id": "switch.heater",
                 "to": "on",
-                "when": f'is_state("{WINDOW}", "on") and '
-                'is_state("switch.heater", "on")',
+                "for_seconds": 1,
+                "when": "presence.away",
             },
         ),
         (
-            "Tell me if the heater is on and nobody is home",
-            ["heater is on"],
-            {
-                "entity_id": ["switch.heater", "person.*"],
-                "when": 'is_state("switch.heater", "on") and presence.away',
-            },
-        ),
-        (
-            "Tell me when Anna leaves",
-            ["anna leaves home, or is away"],
+            [part("Anna leaves", if_="anna", becomes="away")],
             {"entity_id": "person.anna", "from": "home"},
         ),
         (
-            "Tell me when everybody has left",
-            [],
+            [part("all have left", if_="Household", becomes="nobody home")],
             {"entity_id": "person.*", "from": "home", "when": "presence.away"},
         ),
         (
-            "Every evening at 9, tell me if the front door is open",
-            [OPEN],
-            {"cron": "0 21 * * *", "when": f'is_state("{DOOR}", "on")'},
+            [part("the heater drops out", if_="heater", becomes="offline")],
+            {"entity_id": "switch.heater", "to": "unavailable"},
         ),
-        ("On Mondays at 6:45 send me the week's plan", [], {"cron": "45 6 * * 1"}),
-        ("Every 15 minutes, look around", [], {"cron": "*/15 * * * *"}),
-        ("Jeden Morgen ein Überblick", [], {"cron": "0 7 * * *"}),
         (
-            "Remind me of the hens 20 minutes before sunset",
-            [],
+            [part("at 7 in the evening", at="19:00"), HEATER],
+            {"cron": "0 19 * * *", "when": 'is_state("switch.heater", "on")'},
+        ),
+        (
+            [part("Monday to Friday", days=WORKDAYS), part("at 7", at="07:00")],
+            {"cron": "0 7 * * mon,tue,wed,thu,fri"},
+        ),
+        (
+            [part("7am", at="07:00"), part("and 7pm", at="19:00")],
+            {"cron": "0 7,19 * * *"},
+        ),
+        (
+            [part("at 7:30", at="07:30"), part("and 19h", at="19:00")],
             {
-                "triggers": [
-                    {"trigger": "sun", "event": "sunset", "offset": {"minutes": -20}}
-                ]
+                "cron": "0,30 7,19 * * *",
+                "when": 'time.between("07:30", "07:31") '
+                'or time.between("19:00", "19:01")',
             },
         ),
         (
-            "Tell me urgently if the front door opens",
-            [OPEN],
-            OPENS | {"critical": True, "alert": {"message": "{name}: {state}"}},
+            [part("each 1st", monthly_on=1), part("at 9", at="09:00")],
+            {"cron": "0 9 1 * *"},
         ),
+        (
+            [part("every 2 days", interval=2, unit="days"), part("at 9", at="09:00")],
+            {"cron": "0 9 * * *", "cooldown_seconds": 46 * 3600},
+        ),
+        ([part("every 15 min", interval=15, unit="min")], {"cron": "*/15 * * * *"}),
+        ([part("every 6 h", interval=6, unit="hours")], {"cron": "0 */6 * * *"}),
+        ([part("not urgent, but", emergency=False), OPENS], OPENED),
     ],
 )
-async def test_what_code_can_test_goes_into_the_keys(home, text, picks, keys):
-    assert (await draft(home, text, *picks))["keys"] == keys
-    assert len(home.brain.requests) == bool(picks)
+async def test_what_code_can_test_goes_into_the_keys(home, parts, keys):
+    found = await draft(home, *parts)
 
-
-async def test_a_draft_is_summed_up_by_code_saves_nothing_and_hides_the_hidden(home):
-    found = await draft(home, COLD, "freezer is warmer than -12")
-    assert (
-        "When freezer goes above -12 °C, and stays so for 30 minutes"
-        in found["summary"]
-    )
-    assert found["doubts"] == []
-    assert "secret" not in str(home.brain.requests)
-    assert (await home.reload())["armed"] == ["old"]
-
-    home.write("triggers.d/mine.yaml", [found["trigger"]])
-    assert len((await home.reload())["armed"]) == 2
+    assert (found["keys"], found["doubts"]) == (keys, [])
+    assert found["trigger"]["alert"]["send"] == "unless_told"
+    assert len(home.brain.requests) == 1
 
 
 @pytest.mark.parametrize(
-    ("text", "picks", "keys", "doubt"),
+    ("parts", "keys", "doubt"),
     [
-        ("Tell me if the front door opens while it hails", [OPEN], OPENS, "it hails"),
         (
-            "Tell me if the front door opens while the heater is on",
-            [OPEN, "{{ 7 * 7 }}"],
-            OPENS,
-            "the heater is on",
+            [OPENS, part("at night", between="22:00", and_="06:00")],
+            OPENED | {"time_window": "22:00-06:00"},
+            "“at night” was taken as 22:00 and 06:00.",
         ),
         (
-            "Tell me if the front door opens at night",
-            [OPEN],
-            OPENS | {"time_window": "22:00-06:00"},
-            "22:00 to 06:00",
+            [OPENS, part("wake me", emergency=True)],
+            OPENED | {"critical": True},
+            "“wake me” makes it an alarm",
         ),
         (
-            "Tell me if the front door opens or if the freezer is above 0",
-            [OPEN, "freezer is above 0"],
-            {"entity_id": [DOOR, FREEZER]},
-            "alternatives",
+            [part("la porte s'ouvre", if_="front door", becomes="open")],
+            OPENED,
+            "was taken as front door",
+        ),
+        ([OPENS, {"note": "if the heater is on"}], OPENED, "names heater, but"),
+        ([OPENS, part("tell Anna", send_to="Anna")], OPENED, "No phone is known"),
+        ([part("on Mondays", days=["mon"])], {"cron": "0 9 * * mon"}, "at 09:00"),
+        (
+            [part("on 24.12.", date="12-24"), part("at 8", at="08:00")],
+            {"cron": "0 8 24 12 *"},
+            "every year",
         ),
         (
-            "Tell me if the freezer is above 0 and the heater is on",
-            ["freezer is above 0", "heater is on"],
+            [part("every 45 minutes", interval=45, unit="minutes")],
+            {"cron": "*/45 * * * *"},
+            "cannot keep that interval",
+        ),
+        (
+            [OPENS, part("or freezer > 0", or_="freezer", is_="above", value=0)],
             {
-                "entity_id": FREEZER,
-                "above": 0,
-                "when": 'is_state("switch.heater", "on")',
+                "entity_id": [DOOR, FREEZER],
+                "when": f'is_state("{DOOR}", "on") or states("{FREEZER}") | float > 0',
             },
-            "last thing",
+            "each of their changes",
         ),
     ],
 )
-async def test_what_is_in_doubt_is_left_to_the_model_and_said(
-    home, text, picks, keys, doubt
-):
-    found = await draft(home, text, *picks)
+async def test_what_was_taken_on_trust_is_named(home, parts, keys, doubt):
+    found = await draft(home, *parts)
+
     assert found["keys"] == keys
     assert doubt in " ".join(found["doubts"])
 
 
 @pytest.mark.parametrize(
-    ("text", "pick", "when"),
+    ("words", "keys"),
     [
-        (
-            "Tell me if the backup fails",
-            "job status is something other than ok",
-            'body.job.status != "ok"',
-        ),
-        ("Tell me if it is ok", "job status is ok", 'body.job.status == "ok"'),
-        (
-            "Tell me if the free space is below 5",
-            "free space is below 5",
-            'body["free space"] | float < 5',
-        ),
-        ("Tell me if it is late", "late is true", "body.late == true"),
+        ("while it hails", {"other": "while it hails"}),
+        ("while it hails", {"if": "{{ 7 * 7 }}", "is": "on"}),
+        ("while the heater hums", {"if": "heater", "is": "humming"}),
+        ("the heater is above 3", {"if": "heater", "is": "above", "value": 3}),
+        ("the freezer is cold", {"if": "freezer", "is": "cold"}),
+        ("freezer > 3 kW", {"if": "freezer", "is": "above", "value": 3, "unit": "kW"}),
+        ("unless the heater is gone", {"unless": "heater", "is": "offline"}),
+        ("on Funday", {"days": ["fun"]}),
+        ("for ages", {"for": 1e300, "unit": "days"}),
+        ("at noonish", {"between": "12:00", "and": "12:00"}),
+        ("if you like", {"colour": "red"}),
+        ("if you like", {}),
+        ("for 10 minutes", {"note": "for 10 minutes"}),
+        ("on the 1st", {"monthly_on": 1}),
     ],
 )
-async def test_a_sample_body_makes_a_webhook(home, text, pick, when):
+async def test_what_cannot_be_tested_is_left_to_the_model(home, words, keys):
+    found = await draft(home, OPENS, part(words, **keys))
+
+    assert found["keys"] == OPENED
+    assert f'"{words}" is not tested' in " ".join(found["doubts"])
+    assert "alert" not in found["trigger"]
+
+
+async def test_a_test_from_no_words_of_the_sentence_is_dropped(home):
+    found = await draft(home, OPENS, AWAY, text="the front door opens")
+
+    assert (found["keys"], found["doubts"]) == (OPENED, [])
+
+
+async def test_words_that_are_in_no_part_are_named(home):
+    found = await draft(home, OPENS, text="the front door opens, but not at night")
+
+    assert '"but not at night" is not tested' in found["doubts"][0]
+
+
+@pytest.mark.parametrize(
+    ("first", "told"),
+    [
+        ([WARM], 'No part has the words "for 30 minutes"'),
+        ([WARM | {"value": 12}, LASTS], "has lost its -12"),
+        ([WARM | {"if": "house power", "unit": "W"}, LASTS], "names freezer, not"),
+        ([], "No part names a device or a time"),
+    ],
+)
+async def test_a_mistake_goes_back_once(home, first, told):
+    found = await draft(home, *first, text=COLD, again=[WARM, LASTS])
+
+    assert told in home.told()
+    assert found["keys"] == {"entity_id": FREEZER, "above": -12, "for_seconds": 1800}
+    assert (found["doubts"], len(home.brain.requests)) == ([], 2)
+
+
+async def test_tomorrow_is_a_date(home):
+    await home.move_to("2026-02-28T21:45")
+    parts = part("tomorrow", date="tomorrow"), part("at 8", at="08:00")
+
+    assert (await draft(home, *parts))["keys"] == {"cron": "0 8 1 3 *"}
+
+
+async def test_a_draft_saves_nothing_and_is_sent_whatever_the_model_says(home):
+    found = await draft(home, OPENS)
+    assert "When front door becomes Open" in found["summary"]
+    assert (await home.reload())["armed"] == ["old"]
+
+    home.write("triggers.d/mine.yaml", [found["trigger"]])
+    await home.reload()
+    home.brain.say(QUIET)
+    await home.set(DOOR, "on", device_class="door")
+    assert [one["message"] for one in await home.phone()] == ["front door: Open"]
+
+
+@pytest.mark.parametrize(
+    ("given", "when", "is_exact"),
+    [
+        (
+            {"unless": "Webhook job status", "is": "ok"},
+            'not (body.job.status == "ok")',
+            1,
+        ),
+        ({"if": "Webhook job status", "is": "failed"}, 'body.job.status != "ok"', 0),
+        ({"if": "Webhook late", "is": True}, "body.late != false", 1),
+        (
+            {"if": "Webhook free space", "is": "below", "value": 5},
+            'body["free space"] | float < 5',
+            1,
+        ),
+    ],
+)
+async def test_a_sample_body_makes_a_webhook(home, given, when, is_exact):
     body = {"job": {"status": "ok"}, "free space": 40, "late": False}
-    trigger = (await draft(home, text, pick, body=body))["trigger"]
-    assert trigger["when"] == when
+    trigger = (await draft(home, part("if so", **given), body=body))["trigger"]
+    assert (trigger["when"], "alert" in trigger) == (when, is_exact)
+
     home.write("triggers.d/mine.yaml", [trigger])
     await home.reload()
-    assert (
-        await home.post(trigger["id"], body, token=trigger["bearer_token"])
-    ).status == 202
+    sent = await home.post(trigger["id"], body, token=trigger["bearer_token"])
+    assert sent.status == 202
 
 
 async def test_redrafting_moves_a_condition_from_the_prompt_into_code(home):
-    found = await draft(home, COLD, "freezer is warmer than -12", trigger_id="old")
+    found = await draft(home, WARM, LASTS, trigger_id="old")
+
     assert found["trigger"]["id"] == "old"
     assert found["keys"] == {"entity_id": FREEZER, "above": -12, "for_seconds": 1800}
 
 
 @pytest.mark.parametrize(
-    ("text", "replies", "said"),
+    ("replies", "said"),
     [
-        ("Be nice", [], "Nothing in your home fits"),
-        (COLD, ['{"1": "the oven"}'], "Nothing in your home fits"),
-        (COLD, ["Gladly!"], "not in JSON"),
-        (COLD, [500, 500, 500], "HTTP 500"),
+        (["Gladly!"] * 2, "No device or time was found"),
+        ([{"parts": [7, None]}] * 2, "No device or time was found"),
+        ([500] * 3, "HTTP 500"),
     ],
 )
-async def test_no_draft_says_why(home, text, replies, said):
+async def test_no_draft_says_why(home, replies, said):
     home.brain.say(*replies)
     with pytest.raises(ServiceValidationError, match=said):
-        await home.action("draft", text=text)
+        await home.action("draft", text=COLD)
 
 
-async def test_an_alternative_that_was_not_picked_is_a_doubt(home):
-    text = "Tell me if the front door or the office window opens"
-    [doubt] = (await draft(home, text, [OPEN]))["doubts"]
-    assert "not each was found" in doubt
+async def test_in_a_large_home_the_model_says_what_to_look_for(hass, home):
+    for number in range(500):
+        hass.states.async_set(f"switch.plug_{number}", "off")
+    home.brain.say({"devices": ["front door"]})
+    found = await draft(
+        home, part("la porte s'ouvre", if_="front door", becomes="open")
+    )
+
+    assert found["keys"] == OPENED
+    assert "plug" not in home.told()
 
 
-async def test_the_model_is_offered_no_password(home):
+async def test_the_largest_small_home_fits_a_default_ollama(home):
+    for number in range(33):
+        options = [f"state number {one} of this" for one in range(10)]
+        await home.set(f"select.choice_{number}", options[0], options=options)
+    await draft(home, OPENS)
+
+    turns = [one["content"] for one in home.brain.requests[0]["messages"]]
+    assert estimate_turns(turns) < 4096 - 512
+    assert len(turns) > 8
+
+
+async def test_the_model_is_offered_nothing_hidden_and_no_password(home):
     await home.set("input_text.freezer_code", "907153", mode="password")
     body = {"freezer": {"entity_id": "input_text.freezer_code", "state": "907153"}}
-    await draft(
-        home, "Tell me if the freezer is offline", "freezer is offline", body=body
-    )
-    assert "freezer is offline" in home.told()
-    for secret in ("907153", "freezer code", "freezer_code"):
+    await draft(home, WARM, body=body)
+
+    assert "freezer: °C" in home.told()
+    for secret in ("907153", "freezer code", "freezer_code", "secret"):
         assert secret not in str(home.brain.requests)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..audit.pictures import Picture
-from ..brains.base import Message, Reply
+from ..brains.base import Message, Reply, Shape
 from ..brains.failures import ModelError
 from ..brains.fallback import Asker
 from ..brains.reply import ACT, NOTIFY, Call, Malformed, Reading, read
@@ -12,7 +12,7 @@ from ..sources.base import Trigger
 from ..tools.base import Result, Status
 from ..tools.gate import TOOL_INPUTS
 from ..util.words import home_language, say
-from . import prompt
+from . import arithmetic, prompt
 from .fitting import Data, Turn, fit
 from .guards import Guards
 
@@ -47,6 +47,7 @@ class Conversation:
         self._calls = 0
         self._unusable = 0
         self._was_nudged = False
+        self._was_corrected = False
         self._has_borrowed = False
         self._unsent = False
         """Whether it has tried to notify, in a form that could not be used."""
@@ -64,10 +65,12 @@ class Conversation:
         if self.asker.calls >= MAX_MODEL_CALLS:
             raise RunError(say("run_model_calls", limit=MAX_MODEL_CALLS))
         self.understood = False
-        schema = prompt.schema(one for one in self._tools if one not in self._spent)
+        tools = [one for one in self._tools if one not in self._spent]
+        keys = dict.fromkeys(str(key) for one in tools for key in TOOL_INPUTS[one])
+        shape = Shape(prompt.schema(tools), free_keys=list(keys))
         try:
             return self._read(
-                await self.asker.ask(self._compose, schema, self._pictures)
+                await self.asker.ask(self._compose, shape, self._pictures)
             )
         except ModelError as err:
             self._hand_over(err)
@@ -90,8 +93,7 @@ class Conversation:
             call = Malformed(prompt.NUDGE, meant=True)
         if isinstance(call, Malformed):
             self._meant_to_send |= call.meant
-            return call
-        return self._guards.with_urgency(call)
+        return call
 
     def is_echo(self, call: Call) -> bool:
         """Whether a call is copied from the data that the model was shown."""
@@ -132,7 +134,7 @@ class Conversation:
         # A model that has taken the examples for facts is better off without.
         examples: Sequence[Turn] = ()
         if not self._has_borrowed:
-            examples = prompt.examples(self._tools, self._trigger.prompt)
+            examples = prompt.examples(self._tools)
         messages = fit(self._system, examples, self._turns, tokens)
         self.messages[:] = messages[-len(self._turns) :]
         return messages, -len(self._turns)
@@ -159,6 +161,10 @@ class Conversation:
         last = self.last = read(reply.text, TOOL_INPUTS)
         self.check = last.check or self.check
         self.messages.append({"role": "assistant", "content": last.text})
+        if not self._was_corrected and (correction := self._correction(last)):
+            self._was_corrected = True
+            self._reply(correction, prompt.reminder(self._trigger.prompt))
+            return ()
         if last.calls:
             self.understood = True
             return last.calls
@@ -180,14 +186,22 @@ class Conversation:
         self._reply(prompt.NUDGE, prompt.reminder(self._trigger.prompt))
         return ()
 
+    def _correction(self, last: Reading) -> str | None:
+        """Return what code can prove to be wrong with a reply."""
+        if sums := arithmetic.corrections(last.numbers):
+            return prompt.corrected(sums)
+        is_quiet = last.declined and not (last.calls or self._results)
+        return (
+            prompt.AT_ODDS if is_quiet and prompt.TELLS in (last.check or "") else None
+        )
+
     def _report(self, results: list[Result]) -> list[str | Data]:
         parts: list[str | Data] = []
         for result in results:
             heading = f"Result of {result.call.tool} (data), {result.status}:\n"
             ours = result.status not in (Status.DONE, Status.FAILED)
             parts += ["\n\n", heading, result.text if ours else Data(result.text)]
-        if any(result.status is Status.INVALID for result in results):
-            parts.append(prompt.reminder(self._trigger.prompt))
+        parts.append(prompt.reminder(self._trigger.prompt))
         return parts[1:]
 
     def _is_circling(self, results: list[Result]) -> bool:

@@ -6,7 +6,6 @@ from itertools import islice
 import re
 from typing import Any
 
-from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
 from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
@@ -15,32 +14,20 @@ from ..audit.record import Step
 from ..sources.base import Occurrence, Trigger
 from ..tools.finder import is_password
 from ..tools.home import Home
-from ..tools.inputs import number
 from ..tools.reading import counted, unusual_first
 from ..util.clock import local
 from ..util.people import is_home, is_lost, is_tracked
 from ..util.text import is_glob, quote
-from . import comparisons
-from .comparisons import Quantity
 from .fitting import Data, Turn
+from .prompt import OLD_MESSAGES
 
 MAX_NAMED = 30
 MAX_PER_GLOB = 12
-MAX_CLASSES = MAX_EARLIER = 3
+MAX_EARLIER = 3
 _IN_EVENT_LINE = ("description", "entity_id", "old_state", "new_state", "now")
 _UNTESTED = "Note: the trigger's filter or condition could not be evaluated."
 _ENDINGS = {"running": "started", "pending": "waits for approval"}
-_CLASS = re.compile(r"\bdevice.class\W{1,3}(\w+)")
 NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
-_LOOKS_BACK = re.compile(
-    r"(?i)\b(?:already|earlier|repeat\w*|twice|previous\w*|last time|told|you sent"
-    r"|me again|schon|bereits|wiederhol\w*|zweimal|zuvor|nochmal)\b"
-)
-_TELLS = re.compile(r"(?i)\b(?:(?:tell|notify|warn|remind) me|sage? mir)\b")
-_HEDGES = re.compile(
-    r"(?i)\b(?:if|unless|only|when(?:ever)?|while|except|but|case|once|should|worth"
-    r"|any\w*|otherwise|nothing|quiet|wenn|falls|nur|sofern|sobald|außer|aber|sonst)\b"
-)
 
 
 def opening(
@@ -55,11 +42,10 @@ def opening(
     task = trigger.prompt
     parts: list[str | Data] = []
     earlier = islice(_sent_before(home, history, trigger), MAX_EARLIER)
-    # Beside a new event, a small model takes them for it and sends them again.
-    is_new = occurrence.data is not None and "held_seconds" not in occurrence.cause
-    looks_back = _LOOKS_BACK.search(f"{task} {trigger.instructions}")
-    if (looks_back or not is_new) and (sent := "\n".join(earlier)):
-        parts += ["Old messages, about past events (data):\n", Data(sent), "\n\n"]
+    if trigger.remember and (sent := "\n".join(earlier)):
+        parts += [OLD_MESSAGES, Data(sent), "\n\n"]
+    # A small model takes what it read last for the facts.
+    parts.append(f"Task: {task}\n\n")
     facts = [f"Now: {dt_util.now():%A %Y-%m-%d %H:%M}"]
     events = filter(
         None, (_event(home, one) for one in (occurrence, *occurrence.others))
@@ -77,25 +63,13 @@ def opening(
         seen = (s for s in trigger.source.watched(hass) if home.get(s.entity_id))
         states += map(home.line, islice(seen, MAX_PER_GLOB))
     if states:
-        facts += ["States (data):", *states]
+        facts += ["States (data):", *states, *_presence(home, found)]
     body = _body(home, occurrence)
     if occurrence.others and body is not None:
         body = [body, *(_body(home, one) for one in occurrence.others)]
-    shown = [state for own in found.values() for state in own[:MAX_PER_GLOB]]
-    numbers = [*_numbers(home, occurrence, shown), *comparisons.fields(body, task)]
-    sure = [*_presence(home, found), *comparisons.answers(task, numbers)]
-    # With no condition to test, a small model answers in `check` and stays quiet.
-    is_plain = _TELLS.search(task) and not (
-        _HEDGES.search(task) or trigger.instructions
-    )
-    if is_plain and occurrence.entity_id and not (sure or looks_back):
-        sure = ["Does the Task ask for a notification now? Yes."]
-    if sure:
-        facts += ["Worked out by code:", *sure]
     parts.append(Data("\n".join(facts)))
     for text in fetched:
         parts += ["\n\n", Data(text)]
-    parts.append(f"\n\nTask: {task}")
     if body is not None:
         parts += ["\n\nEvent body:\n", Data(body if body != "" else "(empty)")]
     return Turn("user", parts)
@@ -145,15 +119,12 @@ def _is_hidden(home: Home, occurrence: Occurrence) -> bool:
 
 
 def named(home: Home, prompt: str) -> dict[str, list[State]]:
-    """Return the entities behind the ids, globs and classes that a prompt names."""
+    """Return the entities behind the ids and globs that a prompt names."""
     patterns = dict.fromkeys(NAMED.findall(prompt.lower()))
     # A name such as e.g or notes.txt belongs to no domain of this home.
     ids = (name for name in patterns if home.has_domain(name.partition(".")[0]))
     ids = (name for name in ids if home.get(name) or not home.has_service(name))
     found = {name: home.find(name) for name in islice(ids, MAX_NAMED + 1)}
-    for kind in _CLASS.findall(prompt.lower())[:MAX_CLASSES]:
-        states = (s for s in home.all() if s.attributes.get(ATTR_DEVICE_CLASS) == kind)
-        found[f"* of class {kind}"] = unusual_first(list(states))
     return {
         k: unusual_first(own) if own[MAX_PER_GLOB:] else own for k, own in found.items()
     }
@@ -182,31 +153,21 @@ def _presence(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
     }
     if len(people) < 2:
         return
-    places: dict[str, list[str]] = {"At home": [], "Away": []}
+    inside: list[str] = []
+    out: list[str] = []
+    lost: list[str] = []
     for entity_id, state in people.items():
-        place = "Not known" if is_lost(state) else "Away"
-        place = "At home" if is_home(state) else place
-        places.setdefault(place, []).append(home.quoted(home.name(entity_id)))
-    for place, names in places.items():
-        yield f"{place}: {', '.join(names) or 'nobody'}."
-    if "Not known" not in places:
-        for question, others in (("out, and nobody home", "At home"), ("home", "Away")):
-            answer = "No" if places[others] else "Yes"
-            yield f"Is every one of them {question}? {answer}."
-
-
-def _numbers(
-    home: Home, occurrence: Occurrence, states: list[State]
-) -> Iterator[Quantity]:
-    readings = {state.entity_id: (state.state, state.attributes) for state in states}
-    if (entity_id := occurrence.entity_id) and not _is_hidden(home, occurrence):
-        # What fired the trigger counts, though the sensor may have moved on since.
-        then = occurrence.data["new_state"]
-        readings[entity_id] = (then["state"], then["attributes"])
-    for name, (state, attributes) in readings.items():
-        if (value := number(state)) is not None:
-            unit = attributes.get(ATTR_UNIT_OF_MEASUREMENT)
-            yield Quantity(name, value, str(unit) if unit else None)
+        place = inside if is_home(state) else lost if is_lost(state) else out
+        place.append(home.quoted(home.name(entity_id)))
+    if not (inside or lost):
+        yield f"None of them is at home: {', '.join(out)} are all out."
+    elif not (out or lost):
+        yield f"All of them are at home: {', '.join(inside)}."
+    else:
+        places = {"Somebody is at home": inside, "Out": out, "Not known": lost}
+        yield " ".join(
+            f"{key}: {', '.join(own)}." for key, own in places.items() if own
+        )
 
 
 def _sent_before(home: Home, history: History, trigger: Trigger) -> Iterator[str]:

@@ -1,26 +1,16 @@
-"""Catch what a sloppy model copies, or gets backward, before the gate sees it."""
+"""Catch what a sloppy model copies, before the gate sees it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 import re
 from typing import Any
 
 from homeassistant.helpers.json import json_dumps
 
-from ..brains.reply import NOTIFY, Call
-from ..tools.inputs import number
+from ..brains.reply import Call
 from .prompt import INVENTED
 
 # Quoting, escaping and indenting differ with the route that the text took.
 _LAYOUT = re.compile(r"""\\+[nrt]|[\s"'\\]+""")
-_URGENT = re.compile(
-    r"\bURGENT\b|(?i:\burgently\b|\b(?:as|an|notify|me) urgent\b|\bdringend\b"
-    r"|\bpriorit(?:y|ät)\W{1,3}5\b)"
-)
-_CALM = re.compile(
-    r"(?i)\bpriorit(?:y|ät)\W{1,3}[1-4]\b|\b(?:low|normal)\Wpriority|\bsilently\b"
-    r"|\bquietly\b|\bleise\b|(?:\bnot|\bnever|n't|\bnicht)\b[^.;]{0,30}(?:urgent|dringend)"
-)
 
 
 def _squash(text: str) -> str:
@@ -65,11 +55,3 @@ class Guards:
             if word in given and word not in str([self._task, self._texts]).lower():
                 return word
         return None
-
-    def with_urgency(self, call: Call) -> Call:
-        """Give the urgency that the task asks for, if the model said none, or 1."""
-        if call.tool == NOTIFY and _URGENT.search(self._task):
-            priority = number(call.input.get("priority") or 1)
-            if priority in (1, 2) and not _CALM.search(self._task):
-                return replace(call, input=call.input | {"priority": 5})
-        return call

@@ -3,7 +3,7 @@
 import asyncio
 
 from ..brains import failures
-from ..brains.base import Brain, Question
+from ..brains.base import Brain, Question, Shape
 from ..brains.reply import NOTIFY, read
 from ..errors import EndpointError
 from ..util.words import say
@@ -16,7 +16,9 @@ _TASK = 'Task: This is a test. Reply {"check": "test", "tool": "none"}.'
 async def async_try(brain: Brain) -> None:
     """Raise `EndpointError` unless the model gives a reply that can be read."""
     question = Question(
-        [{"role": "user", "content": _TASK}], None, prompt.schema([NOTIFY])
+        [{"role": "user", "content": _TASK}],
+        None,
+        Shape(prompt.schema([NOTIFY]), ["message"]),
     )
     try:
         async with asyncio.timeout(_SECONDS):

@@ -1,8 +1,11 @@
 """A model that is already set up in Home Assistant, as an AI Task entity."""
 
 from collections.abc import Mapping
+import json
 import secrets
 from typing import Any, Final
+
+import voluptuous as vol
 
 from homeassistant.const import ATTR_SUPPORTED_FEATURES, STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant
@@ -10,11 +13,13 @@ from homeassistant.core import HomeAssistant
 from ..const import CONF_AI_TASK_ENTITY_ID, DOMAIN, TITLE
 from ..errors import EndpointError
 from ..util.words import say
-from .base import Brain, Question, Reply
+from .base import OLLAMA_CONTEXT, Brain, Question, Reply, Shape
+from .dialects import decode
 
 # Spelt out, since importing ai_task would load the voice stack into every home.
 _GENERATE_DATA: Final = 1
 _SUPPORT_ATTACHMENTS: Final = 2
+_HOLD_OBJECTS = ("target", "data")
 
 
 _PREFACE = (
@@ -25,6 +30,8 @@ _PREFACE = (
 
 class AiTask(Brain):
     """An AI Task entity. It is given no LLM API, so the model gets no HA tools."""
+
+    assumed_context = OLLAMA_CONTEXT
 
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
         self._hass = hass
@@ -70,6 +77,7 @@ class AiTask(Brain):
                 task_name=TITLE,
                 entity_id=self._entity_id,
                 instructions=instructions,
+                structure=_structure(question.shape),
                 attachments=[
                     {"media_content_id": f"media-source://{DOMAIN}/{one.token}"}
                     for one in question.pictures
@@ -87,6 +95,8 @@ class AiTask(Brain):
                 "cannot_connect",
                 said=said,
             ) from None
+        if isinstance(result.data, dict):
+            return json.dumps(_filled(result.data), ensure_ascii=False)
         if not isinstance(result.data, str):
             raise EndpointError(
                 say("task_no_text", entity_id=self._entity_id), "unusable_entity"
@@ -101,3 +111,35 @@ class AiTask(Brain):
         if not state.attributes.get(ATTR_SUPPORTED_FEATURES, 0) & _GENERATE_DATA:
             return say("task_cannot_write")
         return None
+
+
+def _structure(shape: Shape) -> vol.Schema | None:
+    """Return a shape in a form that every provider takes, if it has one."""
+    fields: dict[vol.Marker, Any] = {}
+    for name, kind in shape.schema["properties"].items():
+        key = vol.Required if name in shape.schema["required"] else vol.Optional
+        match kind:
+            case {"enum": options}:
+                fields[key(name)] = vol.In(options)
+            case {"type": "string"}:
+                fields[key(name)] = str
+            case {"type": "object"} if shape.free_keys:
+                # OpenAI refuses free keys, and the tools read their values from text.
+                fields[key(name)] = {vol.Optional(one): str for one in shape.free_keys}
+            case _:
+                return None
+    return vol.Schema(fields)
+
+
+def _filled(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Return an answer without nulls, and with the objects that it wrote as text."""
+    filled = {}
+    for key, value in data.items():
+        if isinstance(value, dict):
+            filled[key] = _filled(value)
+        elif key in _HOLD_OBJECTS and isinstance(value, str):
+            decoded = decode(value)
+            filled[key] = decoded if isinstance(decoded, dict) else value
+        elif value is not None:
+            filled[key] = value
+    return filled

@@ -19,6 +19,8 @@ from .failures import Cause, cause_of
 type Role = Literal["system", "user", "assistant"]
 
 MAX_REPLY_TOKENS = 2048
+OLLAMA_CONTEXT = 4096
+"""What Ollama gives a model by default. It drops the rest without a word."""
 
 
 class Message(TypedDict):
@@ -29,13 +31,21 @@ class Message(TypedDict):
 
 
 @dataclass(frozen=True, slots=True)
+class Shape:
+    """What a sound reply looks like, for a server that can enforce that."""
+
+    schema: Mapping[str, Any]
+    free_keys: Sequence[str] = ()
+    """The keys that a free object in it may have, for a server that allows none."""
+
+
+@dataclass(frozen=True, slots=True)
 class Question:
     """What a model is asked."""
 
     messages: Sequence[Message]
     model: str | None
-    schema: Mapping[str, Any]
-    """The JSON schema of a sound reply, for a server that can enforce one."""
+    shape: Shape
     max_tokens: int = MAX_REPLY_TOKENS
     context: Context | None = None
     pictures: Sequence[Picture] = ()
@@ -58,6 +68,8 @@ class Brain(ABC):
 
     hides_reasons = False
     """Whether a request that is too long fails like any other."""
+    assumed_context: int | None = None
+    """How many tokens to keep within, since it cannot say what is behind it."""
     takes_token = False
     """Whether this integration holds its key, and so can ask for a new one."""
     models: Sequence[str] = ()

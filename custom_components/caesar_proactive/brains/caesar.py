@@ -4,7 +4,7 @@ from http import HTTPStatus
 
 from ..errors import EndpointError
 from ..util.words import say
-from .base import HttpBrain, Question, Reply, usage_in
+from .base import OLLAMA_CONTEXT, HttpBrain, Question, Reply, usage_in
 
 _CHAT = "/v1/chat"
 
@@ -13,6 +13,7 @@ class Caesar(HttpBrain):
     """A CAESAR server."""
 
     hides_reasons = True
+    assumed_context = OLLAMA_CONTEXT
 
     async def check(self) -> None:
         """Ask for its health, and see that a proxy in front takes the token."""

@@ -1,9 +1,9 @@
 """Get a run its answers: try again, shorten the request, or ask the second model."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 from homeassistant.core import Context
 
@@ -12,14 +12,12 @@ from ..config.saved_server import SavedServer
 from ..errors import EndpointError
 from ..util.words import say
 from . import failures, tokens
-from .base import MAX_REPLY_TOKENS, Brain, Message, Question, Reply
+from .base import MAX_REPLY_TOKENS, Brain, Message, Question, Reply, Shape
 from .failures import Cause, ModelError
 
 BACKOFF_SECONDS = (1.0, 4.0)
 MAX_REPLY_BYTES = 256 * 1024
 _MAX_SHORTENINGS = 3
-_COMMON_CONTEXT = 4096
-
 _PICTURE_TOKENS = 800
 
 type Compose = Callable[[int | None, bool], tuple[Sequence[Message], int]]
@@ -73,29 +71,26 @@ class Asker:
     async def ask(
         self,
         compose: Compose,
-        schema: Mapping[str, Any],
+        shape: Shape,
         pictures: Sequence[Picture] = (),
     ) -> Reply:
         """Return the present model's next turn, or raise `ModelError`."""
         self._pictures = pictures
         if not self._spare:
-            return await self._persist(compose, schema, self._deadline)
+            return await self._persist(compose, shape, self._deadline)
         # The second model needs time too.
         share = (self._deadline - self._now()) / 2
         try:
             async with asyncio.timeout(share):
-                return await self._persist(compose, schema, self._now() + share)
+                return await self._persist(compose, shape, self._now() + share)
         except TimeoutError:
             raise ModelError(say("model_slow", seconds=f"{share:.0f}")) from None
 
-    async def _persist(
-        self, compose: Compose, schema: Mapping[str, Any], deadline: float
-    ) -> Reply:
+    async def _persist(self, compose: Compose, shape: Shape, deadline: float) -> Reply:
         brain, pauses = self._model.brain, list(BACKOFF_SECONDS)
-        guess = None
         while True:
             try:
-                return await self._fit(compose, schema, guess)
+                return await self._fit(compose, shape)
             except EndpointError as err:
                 failure = failures.explained(err, hides_reasons=brain.hides_reasons)
                 if failure.cause is Cause.KEY and brain.takes_token:
@@ -105,33 +100,22 @@ class Asker:
                 pause = max(pauses.pop(0), failures.wait_asked(err))
                 if self._now() + pause >= deadline:
                     raise failure from err
-                if brain.hides_reasons and err.status and not pauses:
-                    guess = _COMMON_CONTEXT
             await asyncio.sleep(pause)
 
-    async def _fit(
-        self, compose: Compose, schema: Mapping[str, Any], guess: int | None
-    ) -> Reply:
+    async def _fit(self, compose: Compose, shape: Shape) -> Reply:
         """Ask, and again with less data while the request proves too long."""
         model, name = self._model, self._name
         reported = await model.brain.context_tokens(name)
         for _ in range(_MAX_SHORTENINGS):
-            bounds = (model.context_tokens or reported or guess, model.learnt.get(name))
-            bound = min(filter(None, bounds), default=None)
-            room = min(MAX_REPLY_TOKENS, bound // 6) if bound else MAX_REPLY_TOKENS
-            shown = self._pictures if model.brain.sees(name) else ()
-            space = bound and bound - room - min(
-                _PICTURE_TOKENS * len(shown), bound // 3
+            bounds = (model.context_tokens or reported, model.learnt.get(name))
+            question = self._question(
+                compose, shape, min(filter(None, bounds), default=None)
             )
-            messages, at = compose(space, bool(shown))
-            turns = [message["content"] for message in messages]
+            turns = [message["content"] for message in question.messages]
             try:
-                reply = await self._count(
-                    Question(messages, name, schema, room, self._context, shown, at),
-                    turns,
-                )
+                reply = await self._count(question, turns)
             except EndpointError as err:
-                if shown and not model.brain.sees(name):
+                if question.pictures and not model.brain.sees(name):
                     continue
                 if failures.cause_of(err) is not Cause.LENGTH:
                     raise
@@ -139,15 +123,29 @@ class Asker:
             else:
                 read = reply.usage[0] if reply.usage else 0
                 # An answer to a request that lost its task must not be acted on.
-                if not (context := tokens.context_if_cut(turns, read)):
+                if not (context := tokens.context_if_cut(turns, read, reported)):
                     self.answered_by = model.brain.name(name)
                     return reply
-            sent = tokens.estimate_turns(turns) + room
+            sent = tokens.estimate_turns(turns) + question.max_tokens
             model.learnt[name] = (
                 context if context and context < sent else sent * 2 // 3
             )
         del model.learnt[name]
         raise ModelError(say("model_request_too_long", cure=say(Cause.LENGTH.value)))
+
+    def _question(self, compose: Compose, shape: Shape, bound: int | None) -> Question:
+        if not bound and (assumed := self._model.brain.assumed_context):
+            # A prompt that is too long for that was written for a larger model.
+            with suppress(ModelError):
+                return self._question(compose, shape, assumed)
+        shown = self._pictures if self._model.brain.sees(self._name) else ()
+        room = MAX_REPLY_TOKENS
+        space = None
+        if bound:
+            room = min(room, bound // 6)
+            space = bound - room - min(_PICTURE_TOKENS * len(shown), bound // 3)
+        messages, at = compose(space, bool(shown))
+        return Question(messages, self._name, shape, room, self._context, shown, at)
 
     async def _count(self, question: Question, turns: list[str]) -> Reply:
         try:

@@ -13,7 +13,7 @@ NOTIFY, ACT, NONE = "notify", "call_service", "none"
 
 _NAME_KEYS = ("tool", "tool_name", "name", "action", "function")
 _INPUT_KEYS = ("input", "arguments", "parameters", "args", "params", "action_input")
-_REASON_KEYS = ("check", "reason", "thought")
+_REASON_KEYS = ("check", "reason", "thought", "numbers")
 _ALIASES = {"notification": NOTIFY, "send_notification": NOTIFY, "nothing": NONE}
 _SHAPE = 'Write it as {"check": "...", "tool": "...", "input": {...}}.'
 
@@ -43,10 +43,10 @@ _FOREIGN_BLOCK = re.compile(
     r"(?!tool|function|answer|response|output|final|json|code|solution|text|s>)\w",
     re.IGNORECASE,
 )
-_HEDGE = re.compile(
-    r"n['\u2019]t\b|\b(?:not?|never|but|however|instead|wait|maybe|might|could|would"
-    r"|nothing|nicht|nein|aber|könnte|würde)\b",
-    re.IGNORECASE,
+# What chat templates and Markdown put around a call.
+_MARKUP = re.compile(
+    r"<[^<>\n]{1,60}>|\[/?[A-Z_]+\]|```\w*"
+    r"|\b(?:assistant|commentary|final|json|to=functions|Action)\b"
 )
 
 
@@ -57,6 +57,8 @@ class Call:
     tool: str
     input: dict[str, Any]
     check: str | None = None
+    numbers: str = field(default="", compare=False)
+    """The comparison that it rests on, as the model wrote it."""
     written: str = field(default="", compare=False, repr=False)
     """The model's own spelling of it."""
 
@@ -87,6 +89,7 @@ class Reading:
     declined: bool = False
     """Whether it says outright that there is nothing to do."""
     check: str | None = None
+    numbers: str = ""
 
 
 def read(reply: str, tools: Collection[str] = (NOTIFY, ACT)) -> Reading:
@@ -98,6 +101,7 @@ def read(reply: str, tools: Collection[str] = (NOTIFY, ACT)) -> Reading:
     for call in found:
         if isinstance(call, Call):
             reading.check = call.check or reading.check
+            reading.numbers = call.numbers or reading.numbers
         if isinstance(call, Call) and _declines(call):
             reading.declined = True
         else:
@@ -149,10 +153,11 @@ def _declines(call: Call) -> bool:
 
 def _doubt(reading: Reading, prose: str) -> None:
     """Send back the calls that the model may only have been weighing."""
-    hedged = bool(_HEDGE.search(prose))
-    weighed = _FOREIGN_BLOCK.search(prose) or (hedged and reading.declined)
+    # Only the model knows whether its words say "I will" or "I could, but".
+    has_words = any(map(str.isalpha, _MARKUP.sub("", prose)))
+    weighed = _FOREIGN_BLOCK.search(prose) or (has_words and reading.declined)
     for index, call in enumerate(reading.calls):
-        if isinstance(call, Call) and (weighed or (hedged and call.tool == ACT)):
+        if isinstance(call, Call) and (weighed or (has_words and call.tool == ACT)):
             meant = call.tool == NOTIFY and not reading.declined
             reading.calls[index] = replace(_IN_DOUBT, meant=meant)
 
@@ -219,16 +224,16 @@ def _call(name: str, given: Any, found: dict[str, Any]) -> Call | Malformed:
         if name != NONE:
             return Malformed(f"input must be an object. {_SHAPE}")
         given = {}
-    title = str(given.get("title"))
-    # A whole sentence as the title, and nothing else, is the message.
-    if (
-        name == NOTIFY
-        and given.keys() <= {"title", "priority"}
-        and title.count(" ") > 3
-    ):
-        given = _without(given, "title") | {"message": title}
+    # A small model may put all that it has to say into the title.
+    if name == NOTIFY and given.keys() - {"priority"} == {"title"}:
+        given = _without(given, "title") | {"message": given["title"]}
     check = next(filter(None, map(found.get, _REASON_KEYS)), None)
-    return Call(clamp(name, 64), given, clamp(str(check), 1024) if check else None)
+    return Call(
+        clamp(name, 64),
+        given,
+        check=clamp(str(check), 1024) if check else None,
+        numbers=clamp(str(found.get("numbers") or ""), 256),
+    )
 
 
 def _without(found: dict[str, Any], *keys: str) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 import re
 from typing import Any
 
+from .base import OLLAMA_CONTEXT
+
 type Listed = Mapping[str, Any]
 """One entry in a server's list of models."""
 
@@ -66,7 +68,6 @@ _SIGNS_OF_REFUSAL = {
     "max_tokens": ("max_tokens",),
     "max_completion_tokens": ("max_completion_tokens",),
 }
-_OLLAMA_CONTEXT = 4096
 _CLOUD_TAG = re.compile(r"(?i):(?:[^:/]+-)?cloud$")
 _NUM_CTX = re.compile(r"(?m)^num_ctx\s+(\d{1,9})$")
 # Names without a number, such as gemini-flash-latest, stand for the newest.
@@ -132,7 +133,7 @@ def context_before_loading(name: str, details: Mapping[str, Any]) -> int | None:
     if details.get("remote_host") or _CLOUD_TAG.search(name):
         return most
     own = _NUM_CTX.search(str(details.get("parameters")))
-    wanted = (own and int(own[1])) or _OLLAMA_CONTEXT
+    wanted = (own and int(own[1])) or OLLAMA_CONTEXT
     return min(wanted, most or wanted)
 
 

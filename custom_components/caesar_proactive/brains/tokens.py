@@ -23,14 +23,17 @@ def estimate_turns(turns: Iterable[str]) -> int:
     return sum(estimate(turn) + _PER_TURN for turn in turns)
 
 
-def context_if_cut(turns: list[str], read: int) -> int | None:
+def context_if_cut(
+    turns: list[str], read: int, reported: int | None = None
+) -> int | None:
     """Return a server's likely context, if it read less than it was sent."""
     if read < _LEAST_CREDIBLE or sum(map(len, turns)) <= _SMALLEST_CONTEXT:
         return None
     context = max(1 << (read - 1).bit_length(), _SMALLEST_CONTEXT)
     if (sent := estimate_turns(turns)) <= context:
         return None
-    if context - read <= 1:
+    # A request may come to that many by chance.
+    if context - read <= 1 and not (reported and sent <= reported):
         return context
     if read >= sum(len(_WORD.findall(turn)) for turn in turns):
         return None

@@ -37,8 +37,9 @@ from ..util.text import plain
 from ..util.words import either, say
 from . import grants
 from .call_names import CallNames
-from .drafting import MAX_TEXT, Drafter
+from .drafts.drafter import MAX_TEXT, Draft, Drafter
 from .files import KEPT, NEW, Files, new_secret
+from .moments import Moments
 from .suggestions import suggestions
 from .summary import summary
 
@@ -128,15 +129,17 @@ class Editor:
             await calls.doubt(c, trigger, ready.policy) for c in trigger.fixed_calls
         ]
         names += filter(None, doubts)
+        naming = await Naming.of_reader(hass)
         shown |= {
             "id": trigger.id,
             "summary": summary(
                 trigger,
-                await Naming.of_reader(hass),
+                naming,
                 await CallNames.of_reader(hass, [trigger]),
                 self._recipients,
                 has_model=self._has_model,
-            ),
+            )
+            | await self._off_loop(Moments(hass, trigger, naming).lines),
             "doubts": await self._names.faults(
                 names, {*self._folder.triggers.ids, trigger.id}
             ),
@@ -184,19 +187,20 @@ class Editor:
                 raise EditError("not_found", say("not_found"))
             base = found["trigger"]
         body = plain(message.get("body"))
-        entry, doubts = await self._drafter.draft(message["text"], body, base)
-        work: Json = {"trigger": entry, "trigger_id": key, "grants": [], "ask": True}
+        draft = await self._drafter.draft(message["text"], body, base)
+        if not draft.has_start:
+            return _unfinished(draft, say("draft_nothing"))
+        work = {"trigger": draft.entry, "trigger_id": key, "grants": [], "ask": True}
         checked = await self.check(work | {"prove": False})
         if "error" in checked:
-            raise EditError("no_draft", checked["error"]["message"])
+            return _unfinished(draft, checked["error"]["message"])
         lines = (
             f"{say(f'label_{k}')}: {line}" for k, line in checked["summary"].items()
         )
-        entry = {"id": checked["id"]} | entry
         return {
-            "trigger": entry,
+            "trigger": {"id": checked["id"]} | draft.entry,
             "summary": "\n".join(lines),
-            "doubts": doubts + checked["doubts"],
+            "doubts": draft.doubts + checked["doubts"],
         }
 
     def _require_ours(self, key: str) -> None:
@@ -360,6 +364,11 @@ class Editor:
         if key == "secrets" or (not old_id and key in taken):
             raise Mistake(say("id_used"), ["id"])
         return key
+
+
+def _unfinished(draft: Draft, reason: str) -> Json:
+    """Return what is known of a draft, for the form."""
+    return {"trigger": draft.entry, "doubts": draft.doubts, "unfinished": reason}
 
 
 def _tidied(trigger: Json) -> Json:

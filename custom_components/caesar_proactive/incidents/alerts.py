@@ -103,7 +103,9 @@ class Alerts:
     ) -> Notification:
         """Return the alert."""
         title = trigger.name
-        priority = ALARM_PRIORITY if trigger.critical else self._priority
+        priority = trigger.priority or self._priority
+        if trigger.critical:
+            priority = ALARM_PRIORITY
         if alert := trigger.alert:
             title = fill(alert.title, fills) if alert.title else title
             priority = alert.priority or priority

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter
-import re
 
 from ..audit.bus import Trace
 from ..audit.record import RUNNING, Record
@@ -16,14 +15,6 @@ from ..util.clock import now
 from ..util.words import say
 from .wording import ORDINARY, SILENT, run_link
 
-# "I closed the valve", "I'm shutting it off", "Ich habe ... geschlossen".
-_CLAIM = re.compile(
-    r"(?i)\b(?:I|we)(?:['\u2019]\w+| have| am| are| will)?(?: now| just| already)? "
-    r"(?:clos|open|shut|turn|switch|lock|unlock|set|start|stop|arm|disarm|activat)"
-    r"(?:e|ed|ing|ting|ped|ping)?\b"
-    r"|\bich (?:schlie(?:ß|ss)e|öffne|schalte|stelle|sperre|drehe"
-    r"|habe\b[^.]{0,80}ge(?:schlossen|öffnet|schaltet|stellt|sperrt|dreht))"
-)
 _WELL = ("done", "pending", "rejected", "expired")
 
 
@@ -38,7 +29,7 @@ class Receipts:
         self._recipients = recipients
         self._outbox = outbox
 
-    async def send(self, run: Record, trace: Trace, messages: list[str]) -> None:
+    async def send(self, run: Record, trace: Trace, *, has_told: bool) -> None:
         """List each action, or say that there was none; silently if all is well."""
         trigger = self._roster.triggers.get(run.trigger_id)
         # What the owner's own calls came to is in the alert.
@@ -50,8 +41,7 @@ class Receipts:
         counts = Counter(step["words"] for step in steps)
         lines = [say("times", name=line, count=n) for line, n in counts.items()]
         if not steps:
-            well = not any(map(_CLAIM.search, messages))
-            if not messages or (well and not (trigger and trigger.allowed_services)):
+            if not (has_told and trigger and trigger.allowed_services):
                 return
             lines = [say("receipt_nothing_done")]
         await self._send(trace, "\n".join(lines), SILENT if well else ORDINARY)
@@ -59,7 +49,7 @@ class Receipts:
     async def update(self, run: Record) -> None:
         """Replace the receipt of a run that has ended, if it got one."""
         if run.outcome != RUNNING and "receipt" in run.deliveries:
-            await self.send(run, Trace(run.trigger_id, run.decision_id), [])
+            await self.send(run, Trace(run.trigger_id, run.decision_id), has_told=False)
 
     async def send_interruption(self, trace: Trace, acts: list[str]) -> None:
         """List the actions of a run that a restart cut off."""

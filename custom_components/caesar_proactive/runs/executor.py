@@ -101,8 +101,7 @@ class Executor:
         """Tell what a run has done, now that its driver has finished with it."""
         record = self._runs.show(run)
         if not run.dry_run:
-            messages = [message for _, message in run.notified]
-            await self._receipts.send(record, run.trace, messages)
+            await self._receipts.send(record, run.trace, has_told=bool(run.notified))
         return record
 
     def _decide(self, run: Run, trigger: Trigger, resolved: Resolved) -> Decision:

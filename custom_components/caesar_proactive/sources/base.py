@@ -317,6 +317,10 @@ class Trigger:
     max_runs_per_day: int
     prompt: str = ""
     """Without one, it asks no model."""
+    remember: bool = True
+    """Whether the model is shown its last messages."""
+    priority: int | None = None
+    """That of its messages, whatever the model chooses."""
     actions: tuple[FixedCall, ...] = ()
     enabled: bool = True
     model: str | None = None

@@ -55,8 +55,9 @@ class Schedule(Source):
     def describe(self, naming: Naming) -> str:
         """Put the common schedules into words."""
         minute, hour, day, month, weekday = self.cron.text.split()
-        if hour.isdecimal() and minute.isdecimal():
-            times = say("cron_at", time=f"{int(hour):02}:{int(minute):02}")
+        if hour.replace(",", "").isdecimal() and minute.isdecimal():
+            each = (f"{int(one):02}:{int(minute):02}" for one in hour.split(","))
+            times = say("cron_at", time=every(each))
         elif hour == "*" and re.fullmatch(r"\*(/\d+)?", minute):
             times = say("cron_every", span=span(60 * int(minute[2:] or 1)))
         elif minute == "0" and re.fullmatch(r"\*(/\d+)?", hour):

@@ -131,6 +131,8 @@ ID = fields.pattern(
 _KEYS: dict[str, fields.Validator] = {
     "id": ID,
     "prompt": _PROMPT,
+    "remember": fields.boolean,
+    "priority": fields.whole(1, 5),
     "enabled": fields.boolean,
     "name": fields.pattern(r"[^\n]{1,100}", "shape_name"),
     "model": fields.sized(200),

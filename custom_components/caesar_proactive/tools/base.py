@@ -112,11 +112,13 @@ class Tool:
     defaults: Callable[[ToolContext, Trigger | None], Input] = (
         lambda _context, _trigger: {}
     )
+    overrides: Callable[[Trigger], Input] = lambda _trigger: {}
+    """Gives what the trigger has settled, whatever the model asks for."""
     available: Callable[[ToolContext], bool] = lambda _context: True
     reads: Callable[[ToolContext, Input], Iterable[State | str]] = lambda *_: ()
     """Gives the entities that a call would read, for the rules to judge."""
     ahead: Callable[[str, Sequence[State]], Iterable[Input]] = lambda *_: ()
-    """Gives the reads that a prompt, with the entities that it names, plainly needs."""
+    """Gives the reads for the entities and the tools that a prompt names."""
     plan: Callable[[ToolContext, Input], Awaitable[Request]] | None = None
     message: Callable[[Input], Notification] | None = None
     """In place of `run`, gives the words that the call sends to the household."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
-import re
 from typing import Any
 
 import voluptuous as vol
@@ -17,7 +16,7 @@ from .home import Home
 from .reading import ask, listing
 
 _DAY = "%a %Y-%m-%d"
-_SPANS = {r"\b(week|woche)": 7, r"\b(tomorrow|morgen)\b": 2}
+_DAYS_AHEAD = 7
 
 
 def _calendars(context: ToolContext, given: Input) -> list[State]:
@@ -92,10 +91,9 @@ async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
     return "\n".join([*failures, text or nothing])
 
 
-def _ahead(prompt: str, named: Sequence[State]) -> Iterator[Input]:
+def _ahead(_prompt: str, named: Sequence[State]) -> Iterator[Input]:
     if ids := [state.entity_id for state in named if state.domain == "calendar"]:
-        spans = (days for words, days in _SPANS.items() if re.search(words, prompt))
-        yield {"entity_id": ids[:50], "days": next(spans, 1)}
+        yield {"entity_id": ids[:50], "days": _DAYS_AHEAD}
 
 
 CALENDAR_READ = Tool(

@@ -144,6 +144,8 @@ class Gate:
             raise ToolError(f"There is no such tool.{did_you_mean(call.tool, TOOLS)}")
         # Models write null or "" for what they mean to leave out.
         given = {k: value for k, value in call.input.items() if value not in (None, "")}
+        if trigger:
+            given |= tool.overrides(trigger)
         try:
             given = tool.schema(tool.defaults(context, trigger) | given)
         except (vol.Invalid, OverflowError) as err:

@@ -11,6 +11,8 @@ from typing import Any
 from homeassistant.const import (
     ATTR_DEVICE_CLASS,
     ATTR_UNIT_OF_MEASUREMENT,
+    STATE_HOME,
+    STATE_NOT_HOME,
     STATE_OFF,
     STATE_ON,
     STATE_UNAVAILABLE,
@@ -24,6 +26,7 @@ from homeassistant.helpers.translation import async_translate_state
 
 from ..audit.pictures import URL_PREFIX
 from ..util.clock import local
+from ..util.people import is_home
 from ..util.text import clamp, plain, quote
 from ..util.words import say
 from .finder import Finder, is_password
@@ -209,6 +212,9 @@ class Home(Finder):
             return f"{self.quoted(state)} {self.quoted(unit)}"
         domain, kind = split_entity_id(entity_id)[0], attributes.get(ATTR_DEVICE_CLASS)
         meaning = async_translate_state(self._hass, state, domain, None, None, kind)
+        if domain == "person" and state not in (STATE_HOME, STATE_NOT_HOME):
+            is_in = is_home(State(entity_id, state, attributes))
+            meaning = "at home" if is_in else "away"
         if meaning.lower() == state.lower().replace("_", " ") or meaning == state:
             return self.quoted(_in_local_time(state))
         return f"{quote(state)} ({meaning})"

@@ -36,6 +36,10 @@ def _defaults(context: ToolContext, trigger: Trigger | None) -> Input:
     return {"title": trigger.name if trigger else TITLE, "priority": priority}
 
 
+def _overrides(trigger: Trigger) -> Input:
+    return {"priority": trigger.priority} if trigger.priority else {}
+
+
 NOTIFY = Tool(
     "notify",
     '{"title", "message", "priority"}: tell the owner, on their phone. priority is '
@@ -52,5 +56,6 @@ NOTIFY = Tool(
     kind=Kind.TOOL,
     has_effect=True,
     defaults=_defaults,
+    overrides=_overrides,
     message=_message,
 )

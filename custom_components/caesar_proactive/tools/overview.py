@@ -108,7 +108,5 @@ OVERVIEW = Tool(
     reads=lambda context, _given: [
         s for own in _odd(context.home).values() for s in own
     ],
-    ahead=lambda prompt, _named: (
-        [{}] * bool(re.search(r"\b(overview|überblick)\b", prompt))
-    ),
+    ahead=lambda prompt, _named: [{}] if re.search(r"\boverview\b", prompt) else [],
 )

@@ -19,7 +19,7 @@ import {
 } from "./parts.js";
 import { loadForms } from "./selectors.js";
 import { t } from "./words.js";
-import { begin, discard, message, present } from "./work.js";
+import { begin, discard, drafted, message, present } from "./work.js";
 
 /** The second step grants actions to the model, so a trigger that asks none goes without. */
 function stepsFor({ trigger, grants, text, step }) {
@@ -122,11 +122,11 @@ function what(panel, work, recipients, hasForms) {
     if (!response) return;
     Object.assign(work, {
       trigger: response.trigger,
-      doubts: response.doubts,
       isDirty: true,
       kind: undefined,
+      ...drafted(response),
     });
-    await check(panel, work, "review");
+    await check(panel, work, work.step);
   };
   const oninput = ({ target }) => Object.assign(work, { text: target.value, isDirty: true });
   const text = {
@@ -137,6 +137,7 @@ function what(panel, work, recipients, hasForms) {
     oninput,
   };
   return [
+    work.unfinished && [work.unfinished, ...work.doubts].map((text) => doubt(text)),
     isYaml
       ? [h("textarea.yaml", text), work.error && alert(work.error.message)]
       : form(panel, work, recipients),

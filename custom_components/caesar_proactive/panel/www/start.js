@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { actions, alert, button, doubt, link, ROOT, section, select } from "./parts.js";
 import { parse } from "./rehearsal.js";
 import { t } from "./words.js";
-import { begin, discard, present } from "./work.js";
+import { begin, discard, drafted, present } from "./work.js";
 
 export const load = (panel) => panel.ask("choices");
 
@@ -49,7 +49,7 @@ function describe(panel, open) {
     if (!response) return;
     // The id is made from the name at saving, which may have changed by then.
     const { id: _, ...trigger } = response.trigger;
-    open(trigger, { step: "review", isDirty: true, doubts: response.doubts });
+    open(trigger, { isDirty: true, ...drafted(response) });
   };
   const text = { name: "text", rows: 2, required: "", maxlength: 1000 };
   return h(

@@ -39,3 +39,10 @@ export function set(parent, [key, ...rest], value) {
   const { [key]: _, ...others } = parent ?? {};
   return isBlank ? others : { ...parent, [key]: changed };
 }
+
+/** A draft goes to the review, or else to the form with what is known of it. */
+export const drafted = ({ doubts, unfinished }) => ({
+  doubts,
+  unfinished,
+  step: unfinished ? "what" : "review",
+});

@@ -1,0 +1,260 @@
+"""Write a wish as a trigger's keys.
+
+A test that is wrong silences a trigger for ever, and one that is missing costs a model
+call. So whatever is in doubt is left out, and the whole sentence stays the prompt.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import time
+import json
+
+from homeassistant.helpers.config_validation import ensure_list
+
+from ...config.fields import WEEK
+from ...policy.facts import WEEKDAYS
+from ...util.journal import Json
+from ...util.words import say
+from .wish import Condition, Wish
+
+_SELECTS = ("entity_id", "device_class", "label")
+_MATCHES = ("to", "from", "above", "below")
+_OTHER_STARTS = ("manual", "triggers", "event_type", "bearer_token", "hmac_secret")
+_USUAL_TIME = time(9)
+_HOUR = 3600
+_DAY = 24 * _HOUR
+
+
+@dataclass(kw_only=True)
+class Built:
+    """A trigger's keys, and where they fall short of the wish."""
+
+    entry: Json
+    left_out: list[str] = field(default_factory=list)
+    """The words that it does not test."""
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def has_start(self) -> bool:
+        """Whether anything would start it."""
+        return not self.entry.keys().isdisjoint(("cron", *_SELECTS, *_OTHER_STARTS))
+
+
+def build(wish: Wish, entry: Json) -> Built:
+    """Return `entry` with a wish's tests. What starts it already stays."""
+    built = Built(entry=dict(entry))
+    is_new = not built.has_start
+    conditions = list(wish.conditions)
+    expressions: list[str] = []
+    if is_new and _is_schedule(wish):
+        _schedule(built, wish)
+    elif start := _start(conditions, entry, is_new=is_new):
+        conditions.remove(start)
+        has_more = bool(conditions or wish.hours)
+        expressions += _watch(built, start, has_more=has_more)
+    elif is_new and len(wish.weekdays) < len(WEEKDAYS):
+        _schedule(built, wish)
+    if not (is_new and "cron" in built.entry):
+        expressions += _days(built, wish)
+    for condition in conditions:
+        expressions += _expression(built, condition)
+    expressions += _hours(built, wish)
+    _add_to_when(built.entry, expressions)
+    if wish.cooldown_seconds:
+        built.entry.setdefault("cooldown_seconds", min(wish.cooldown_seconds, WEEK))
+    if wish.urgency and is_new:
+        built.entry["critical"] = True
+        built.doubts.append(say("doubt_alarm", words=wish.urgency))
+    return built
+
+
+def _is_schedule(wish: Wish) -> bool:
+    has_day = bool(wish.day or wish.month_days or wish.every_seconds)
+    is_watching = any(one.is_change or one.seconds for one in wish.conditions)
+    return bool(wish.times) or (has_day and not is_watching)
+
+
+def _schedule(built: Built, wish: Wish) -> None:
+    entry = built.entry
+    day = ",".join(map(str, sorted(set(wish.month_days)))) or "*"
+    month = "*"
+    if wish.day:
+        day = str(wish.day.day)
+        month = str(wish.day.month)
+        built.doubts.append(say("doubt_yearly"))
+    weekdays = ",".join(wish.weekdays)
+    if len(wish.weekdays) == len(WEEKDAYS) or wish.day:
+        weekdays = "*"
+    elif day != "*":
+        # Cron would fire on either.
+        entry["when"] = _on_weekdays(wish)
+        weekdays = "*"
+    entry["cron"] = f"{_clock(built, wish)} {day} {month} {weekdays}"
+    is_daily = day == weekdays == "*"
+    if wish.every_seconds > _DAY and is_daily and wish.every_seconds <= WEEK:
+        # An hour less, for the day on which the clocks change.
+        entry["cooldown_seconds"] = wish.every_seconds - 2 * _HOUR
+    elif wish.every_seconds > WEEK and day == "*":
+        built.doubts.append(say("doubt_interval"))
+
+
+def _clock(built: Built, wish: Wish) -> str:
+    """Return cron's minute and hour."""
+    every = wish.every_seconds
+    if 0 < every < _DAY and not wish.times:
+        size, whole = (60, _HOUR) if every < _HOUR else (_HOUR, _DAY)
+        step = max(every // size, 1)
+        if whole % every or every % size:
+            built.doubts.append(say("doubt_interval"))
+        return f"*/{step} *" if size == 60 else f"0 */{step}"
+    if not wish.times:
+        built.doubts.append(say("doubt_no_time", time=f"{_USUAL_TIME:%H:%M}"))
+    times = sorted(set(wish.times)) or [_USUAL_TIME]
+    minutes = sorted({one.minute for one in times})
+    hours = sorted({one.hour for one in times})
+    if len(minutes) * len(hours) > len(times):
+        # Cron fires at each minute of each hour.
+        each = (_between(one, _minute_after(one)) for one in times)
+        _add_to_when(built.entry, [" or ".join(each)])
+    return f"{','.join(map(str, minutes))} {','.join(map(str, hours))}"
+
+
+def _start(
+    conditions: Sequence[Condition], entry: Json, *, is_new: bool
+) -> Condition | None:
+    """Return the condition whose coming true is to start a run."""
+    usable = [one for one in conditions if all(test.selection for test in one.tests)]
+    if not is_new:
+        watched = {key: ensure_list(entry[key]) for key in _SELECTS if key in entry}
+        is_free = entry.keys().isdisjoint(_MATCHES)
+        usable = [one for one in usable if is_free and _selection(one) == watched]
+    return min(
+        usable,
+        key=lambda one: (
+            not one.seconds,
+            not one.is_change,
+            one.is_exception,
+            one.is_of_people,
+        ),
+        default=None,
+    )
+
+
+def _selection(condition: Condition) -> Json:
+    tests = condition.tests
+    if len({"device_class" in test.selection for test in tests}) > 1:
+        # A class would narrow the entities that are named beside it.
+        return {"entity_id": _unique(one for t in tests for one in t.entity_ids)}
+    return {
+        key: _unique(one for test in tests for one in test.selection[key])
+        for key in tests[0].selection
+    }
+
+
+def _watch(built: Built, start: Condition, *, has_more: bool) -> list[str]:
+    """Watch a condition. Return its expression, if the match keys do not say it all."""
+    match = _match(start)
+    keys = _selection(start) | (match or {})
+    built.entry |= {key: _one_or_all(value) for key, value in keys.items()}
+    if match and start.seconds:
+        built.entry["for_seconds"] = start.seconds
+    elif match and has_more and not (start.is_change or start.is_of_people):
+        # With a wait, the other tests are made again for as long as the match holds.
+        built.entry.setdefault("for_seconds", 1)
+    if match is None:
+        built.doubts.append(say("doubt_any_change"))
+        return _expression(built, start)
+    if all(test.match_is_enough for test in start.tests):
+        return []
+    return _expression(built, replace(start, seconds=0))
+
+
+def _match(condition: Condition) -> Json | None:
+    """Return the match keys that serve all of its tests, if there are such."""
+    matches = [
+        test.opposite if condition.is_exception else test.match
+        for test in condition.tests
+    ]
+    if all(one == matches[0] for one in matches):
+        return matches[0]
+    for key in ("to", "from"):
+        if all(one.keys() == {key} for one in matches) and _can_share(condition, key):
+            return {key: _unique(value for one in matches for value in one[key])}
+    return None
+
+
+def _can_share(condition: Condition, key: str) -> bool:
+    """Whether one list of values would mean for each entity what its own test does."""
+    wanted: dict[str, set[str]] = {}
+    for test in condition.tests:
+        values = (test.opposite if condition.is_exception else test.match)[key]
+        for entity_id in test.entity_ids:
+            wanted.setdefault(entity_id, set()).update(values)
+    by_domain: dict[str, set[str]] = {}
+    return all(
+        by_domain.setdefault(entity_id.partition(".")[0], values) == values
+        for entity_id, values in wanted.items()
+    )
+
+
+def _expression(built: Built, condition: Condition) -> list[str]:
+    tests = condition.tests
+    is_exact = all(test.is_exact for test in tests)
+    is_whole = all(test.expression for test in tests)
+    if condition.seconds or not (is_exact and is_whole):
+        built.left_out.append(condition.words)
+    expression = " or ".join(test.expression for test in tests)
+    if not condition.is_exception:
+        return [expression] if is_whole else []
+    is_sure = is_whole and is_exact and not condition.seconds
+    return [f"not ({expression})"] if is_sure else []
+
+
+def _days(built: Built, wish: Wish) -> list[str]:
+    if "cron" in built.entry:
+        return []
+    if wish.day or wish.month_days or wish.times or wish.every_seconds:
+        built.left_out += [one.words for one in wish.parts if one.is_of_schedule]
+    return [_on_weekdays(wish)] if len(wish.weekdays) < len(WEEKDAYS) else []
+
+
+def _on_weekdays(wish: Wish) -> str:
+    return f"time.weekday in {json.dumps(wish.weekdays)}"
+
+
+def _hours(built: Built, wish: Wish) -> list[str]:
+    hours = _unique(wish.hours)
+    if not hours or "time_window" in built.entry:
+        return []
+    if len(hours) == 1 and not built.entry.keys().isdisjoint(_SELECTS):
+        built.entry["time_window"] = f"{hours[0][0]:%H:%M}-{hours[0][1]:%H:%M}"
+        return []
+    return [" or ".join(_between(*one) for one in hours)]
+
+
+def _between(start: time, end: time) -> str:
+    return f'time.between("{start:%H:%M}", "{end:%H:%M}")'
+
+
+def _minute_after(moment: time) -> time:
+    hour, minute = divmod(moment.hour * 60 + moment.minute + 1, 60)
+    return time(hour % 24, minute)
+
+
+def _add_to_when(entry: Json, expressions: Sequence[str]) -> None:
+    old = entry.get("when", "")
+    new = [one for one in _unique(expressions) if one not in old]
+    if not new:
+        return
+    every = [old, *new] if old else new
+    if len(every) > 1:
+        every = [f"({one})" if one is old or " or " in one else one for one in every]
+    entry["when"] = " and ".join(every)
+
+
+def _unique[T](values: Iterable[T]) -> list[T]:
+    return list(dict.fromkeys(values))
+
+
+def _one_or_all(value: object) -> object:
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
