@@ -49,7 +49,7 @@ async def draft(home, *parts, text=None, again=None, **more):
     home.brain.say({"parts": parts}, {"parts": again or parts})
     found = await home.action("draft", text=text, **more)
     home.brain.forget()
-    assert found["trigger"]["prompt"] == text
+    assert found["trigger"]["prompt"] == (COLD if "trigger_id" in more else text)
     own = ("id", "name", "prompt", "alert")
     found["keys"] = {k: v for k, v in found["trigger"].items() if k not in own}
     return found

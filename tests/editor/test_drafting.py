@@ -4,6 +4,7 @@ import pytest
 
 from custom_components.caesar_proactive.brains.tokens import estimate_turns
 from homeassistant.exceptions import ServiceValidationError
+from homeassistant.util.yaml.objects import NodeStrClass
 from tests.editor.drafting import (
     COLD,
     DOOR,
@@ -22,6 +23,8 @@ from tests.home import QUIET
 OPENED = {"entity_id": DOOR, "to": "on"}
 HEATER = part("the heater is on", if_="heater", is_="on")
 AWAY = part("while we are out", if_="Household", is_="nobody home")
+OR_WINDOW = part("or the office window", or_="office window", becomes="open")
+NIGHT = part("from 22 to 6", between="22:00", and_="06:00")
 WORKDAYS = ["mon", "tue", "wed", "thu", "fri"]
 ARMED = (
     '["armed_home", "armed_away", "armed_night", "armed_vacation", '
@@ -72,8 +75,21 @@ async def furnished(home):
             OPENED | {"cooldown_seconds": 7200},
         ),
         (
-            [OPENS, part("or the office window", or_="office window", becomes="open")],
-            {"entity_id": [DOOR, WINDOW], "to": "on"},
+            [OPENS, OR_WINDOW, LASTS],
+            {"entity_id": [DOOR, WINDOW], "to": "on", "for_seconds": 1800},
+        ),
+        (
+            [
+                part("at 7", at="07:00"),
+                part("on Mondays", days=["mon"]),
+                part("and at 9", at="09:00"),
+                part("on Sundays", days=["sun"]),
+            ],
+            {
+                "cron": "0 7,9 * * mon,sun",
+                "when": '(time.between("07:00", "07:01") and time.weekday in ["mon"]) '
+                'or (time.between("09:00", "09:01") and time.weekday in ["sun"])',
+            },
         ),
         (
             [AWAY, HEATER],
@@ -173,8 +189,62 @@ async def test_what_code_can_test_goes_into_the_keys(home, parts, keys):
             {
                 "entity_id": [DOOR, FREEZER],
                 "when": f'is_state("{DOOR}", "on") or states("{FREEZER}") | float > 0',
+                "cooldown_seconds": 3600,
             },
-            "each of their changes",
+            "at most once an hour",
+        ),
+        ([OPENS, {"note": "except for the cleaner"}], OPENED, "taken as a remark"),
+        (
+            [OPENS, HEATER, AWAY],
+            OPENED | {"when": 'is_state("switch.heater", "on") and presence.away'},
+            "all at once: “the heater is on” and “while we are out”",
+        ),
+        (
+            [OPENS, LASTS, OR_WINDOW, part("for 1 hour", for_=1, unit="hours")],
+            {"entity_id": [DOOR, WINDOW], "to": "on", "for_seconds": 1800},
+            "is not tested",
+        ),
+        (
+            [OPENS, LASTS, OR_WINDOW],
+            {"entity_id": [DOOR, WINDOW], "to": "on"},
+            "is not tested",
+        ),
+        (
+            [OPENS, AWAY, OR_WINDOW],
+            {"entity_id": [DOOR, WINDOW], "to": "on"},
+            '"while we are out" is not tested',
+        ),
+        (
+            [OPENS, NIGHT, part("or we are out", or_="Household", is_="nobody home")],
+            OPENED,
+            '"from 22 to 6" is not tested',
+        ),
+        (
+            [OPENS, part("on Fridays", days=["fri"]), NIGHT],
+            OPENED
+            | {
+                "time_window": "22:00-06:00",
+                "when": 'time.weekday in ["fri"] or (time.weekday in ["sat"] '
+                'and time.between("00:00", "06:00"))',
+            },
+            "all at once",
+        ),
+        (
+            [
+                part("at 10", at="10:00"),
+                part(
+                    "unless the front door has opened",
+                    unless="front door",
+                    becomes="open",
+                ),
+            ],
+            {"cron": "0 10 * * *"},
+            "is not tested",
+        ),
+        (
+            [OPENS, part("at most every 2 weeks", at_most_every=2, unit="weeks")],
+            OPENED | {"cooldown_seconds": 604_800},
+            "a week at most",
         ),
     ],
 )
@@ -230,6 +300,7 @@ async def test_words_that_are_in_no_part_are_named(home):
         ([WARM], 'No part has the words "for 30 minutes"'),
         ([WARM | {"value": 12}, LASTS], "has lost its -12"),
         ([WARM | {"if": "house power", "unit": "W"}, LASTS], "names freezer, not"),
+        ([WARM, LASTS | {"unit": "hours"}], "the unit is minutes"),
         ([], "No part names a device or a time"),
     ],
 )
@@ -293,6 +364,25 @@ async def test_redrafting_moves_a_condition_from_the_prompt_into_code(home):
 
     assert found["trigger"]["id"] == "old"
     assert found["keys"] == {"entity_id": FREEZER, "above": -12, "for_seconds": 1800}
+
+
+async def test_redrafting_cuts_off_no_second_branch(home):
+    otherwise = {
+        "other": "Otherwise just mention it",
+        "words": "Otherwise just mention it",
+    }
+    found = await draft(home, WARM, otherwise, trigger_id="old")
+
+    assert found["keys"] == {"entity_id": FREEZER}
+    assert "left as it is" in found["doubts"][-1]
+
+
+async def test_the_homes_zone_may_come_from_its_configuration_file(hass, home):
+    hass.config.time_zone = NodeStrClass("Europe/Berlin")
+    home.write("triggers.yaml", "triggers: []")
+    await home.reload()
+
+    assert (await draft(home, OPENS))["keys"] == OPENED
 
 
 @pytest.mark.parametrize(

@@ -23,11 +23,11 @@ DOOR = "front door becomes Open"
             [
                 OPENS,
                 part("at weekends", days=["sat", "sun"]),
-                part("at night", between="22:00", and_="06:00"),
+                part("in the evening", between="18:00", and_="23:00"),
             ],
             [
-                f"Fires: On Saturday at 02:00, {DOOR}",
-                f"Stays quiet: On Monday at 02:00, {DOOR}",
+                f"Fires: On Saturday at 19:00, {DOOR}",
+                f"Stays quiet: On Monday at 19:00, {DOOR}",
                 f"On Saturday at 12:00, {DOOR}",
             ],
         ),

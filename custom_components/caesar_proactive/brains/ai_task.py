@@ -133,7 +133,7 @@ def _structure(shape: Shape) -> vol.Schema | None:
 
 def _filled(data: Mapping[str, Any]) -> dict[str, Any]:
     """Return an answer without nulls, and with the objects that it wrote as text."""
-    filled = {}
+    filled: dict[str, Any] = {}
     for key, value in data.items():
         if isinstance(value, dict):
             filled[key] = _filled(value)

@@ -190,7 +190,12 @@ class Editor:
         draft = await self._drafter.draft(message["text"], body, base)
         if not draft.has_start:
             return _unfinished(draft, say("draft_nothing"))
-        work = {"trigger": draft.entry, "trigger_id": key, "grants": [], "ask": True}
+        work: Json = {
+            "trigger": draft.entry,
+            "trigger_id": key,
+            "grants": [],
+            "ask": True,
+        }
         checked = await self.check(work | {"prove": False})
         if "error" in checked:
             return _unfinished(draft, checked["error"]["message"])
@@ -293,9 +298,9 @@ class Editor:
                 dict.fromkeys([*listed, *(g["service"] for g in given)])
             )
         defaults = self._folder.triggers.top
-        zone = (
-            {} if "timezone" in defaults else {"timezone": self._hass.config.time_zone}
-        )
+        # From configuration.yaml it is a kind of text that cannot be written as YAML.
+        home_zone = str(self._hass.config.time_zone)
+        zone = {} if "timezone" in defaults else {"timezone": home_zone}
         text = writing.dump({"version": 1} | zone | top | {"triggers": [entry]})
         policy_text = (
             writing.dump(grants.document(key, given, ask=ask)) if given else None

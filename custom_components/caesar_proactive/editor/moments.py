@@ -63,7 +63,7 @@ class Moments:
             return {}
         if not (fires := next(filter(self._fires, self._candidates()), None)):
             return {}
-        quiet = []
+        quiet: list[_Moment] = []
         for near in self._neighbours(fires):
             quiet += islice(filterfalse(self._fires, near), 1)
         lines = {
@@ -170,10 +170,12 @@ class Moments:
             times = [source.cron.next_after(now, source.timezone)]
             while len(times) < _FIRES_TRIED:
                 times.append(source.cron.next_after(times[-1], source.timezone))
-            return [dt_util.as_local(one) for one in times]
+            return [one.astimezone(source.timezone) for one in times]
         if not self._match:
             return []
         today = dt_util.as_local(now)
+        if self._match.time_window:
+            today = now.astimezone(self._match.timezone)
         monday = today.date() - timedelta(days=today.weekday())
         return [
             datetime.combine(monday + timedelta(days=n), time(hour), today.tzinfo)

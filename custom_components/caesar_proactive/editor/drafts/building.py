@@ -14,7 +14,7 @@ from homeassistant.helpers.config_validation import ensure_list
 from ...config.fields import WEEK
 from ...policy.facts import WEEKDAYS
 from ...util.journal import Json
-from ...util.words import say
+from ...util.words import every, say
 from .wish import Condition, Wish
 
 _SELECTS = ("entity_id", "device_class", "label")
@@ -57,15 +57,35 @@ def build(wish: Wish, entry: Json) -> Built:
     if not (is_new and "cron" in built.entry):
         expressions += _days(built, wish)
     for condition in conditions:
-        expressions += _expression(built, condition)
+        if condition.is_change and (condition.is_exception or "cron" in built.entry):
+            # That it has happened cannot be seen from how things are now.
+            built.left_out.append(condition.words)
+        else:
+            expressions += _expression(built, condition)
     expressions += _hours(built, wish)
+    if len(limits := _limits(built, wish, conditions)) > 1:
+        built.doubts.append(say("doubt_together", words=every(limits)))
     _add_to_when(built.entry, expressions)
     if wish.cooldown_seconds:
-        built.entry.setdefault("cooldown_seconds", min(wish.cooldown_seconds, WEEK))
+        pause = min(wish.cooldown_seconds, WEEK)
+        built.entry["cooldown_seconds"] = entry.get("cooldown_seconds", pause)
+    if wish.cooldown_seconds > WEEK:
+        built.doubts.append(say("doubt_cooldown"))
     if wish.urgency and is_new:
         built.entry["critical"] = True
         built.doubts.append(say("doubt_alarm", words=wish.urgency))
     return built
+
+
+def _limits(built: Built, wish: Wish, conditions: Sequence[Condition]) -> list[str]:
+    """Return the words that each narrow it, which the sentence may join by an "or"."""
+    words = [one.words for one in conditions if one.words not in built.left_out]
+    if "cron" not in built.entry:
+        of_time = {
+            p.limits_time: p.words for p in wish.parts if p.limits_time and p.is_tested
+        }
+        words += of_time.values()
+    return [say("quoted", words=one) for one in words]
 
 
 def _is_schedule(wish: Wish) -> bool:
@@ -87,12 +107,12 @@ def _schedule(built: Built, wish: Wish) -> None:
         weekdays = "*"
     elif day != "*":
         # Cron would fire on either.
-        entry["when"] = _on_weekdays(wish)
+        entry["when"] = _on(wish.weekdays)
         weekdays = "*"
     entry["cron"] = f"{_clock(built, wish)} {day} {month} {weekdays}"
     is_daily = day == weekdays == "*"
     if wish.every_seconds > _DAY and is_daily and wish.every_seconds <= WEEK:
-        # An hour less, for the day on which the clocks change.
+        # A little less, for the day on which the clocks change.
         entry["cooldown_seconds"] = wish.every_seconds - 2 * _HOUR
     elif wish.every_seconds > WEEK and day == "*":
         built.doubts.append(say("doubt_interval"))
@@ -100,11 +120,11 @@ def _schedule(built: Built, wish: Wish) -> None:
 
 def _clock(built: Built, wish: Wish) -> str:
     """Return cron's minute and hour."""
-    every = wish.every_seconds
-    if 0 < every < _DAY and not wish.times:
-        size, whole = (60, _HOUR) if every < _HOUR else (_HOUR, _DAY)
-        step = max(every // size, 1)
-        if whole % every or every % size:
+    seconds = wish.every_seconds
+    if 0 < seconds < _DAY and not wish.times:
+        size, whole = (60, _HOUR) if seconds < _HOUR else (_HOUR, _DAY)
+        step = max(seconds // size, 1)
+        if whole % seconds or seconds % size:
             built.doubts.append(say("doubt_interval"))
         return f"*/{step} *" if size == 60 else f"0 */{step}"
     if not wish.times:
@@ -112,10 +132,13 @@ def _clock(built: Built, wish: Wish) -> str:
     times = sorted(set(wish.times)) or [_USUAL_TIME]
     minutes = sorted({one.minute for one in times})
     hours = sorted({one.hour for one in times})
-    if len(minutes) * len(hours) > len(times):
-        # Cron fires at each minute of each hour.
-        each = (_between(one, _minute_after(one)) for one in times)
+    if len(wish.times) == len(wish.day_groups) > 1:
+        pairs = zip(wish.times, wish.day_groups, strict=True)
+        each = (f"({_at(one)} and {_on(days)})" for one, days in pairs)
         _add_to_when(built.entry, [" or ".join(each)])
+    elif len(minutes) * len(hours) > len(times):
+        # Cron fires at each minute of each hour.
+        _add_to_when(built.entry, [" or ".join(map(_at, times))])
     return f"{','.join(map(str, minutes))} {','.join(map(str, hours))}"
 
 
@@ -132,8 +155,8 @@ def _start(
         usable,
         key=lambda one: (
             not one.seconds,
-            not one.is_change,
             one.is_exception,
+            not one.is_change,
             one.is_of_people,
         ),
         default=None,
@@ -161,12 +184,16 @@ def _watch(built: Built, start: Condition, *, has_more: bool) -> list[str]:
     elif match and has_more and not (start.is_change or start.is_of_people):
         # With a wait, the other tests are made again for as long as the match holds.
         built.entry.setdefault("for_seconds", 1)
+    if not start.has_one_wait:
+        built.left_out.append(start.words)
     if match is None:
+        # Or else each reading beyond a limit would be told.
+        built.entry.setdefault("cooldown_seconds", _HOUR)
         built.doubts.append(say("doubt_any_change"))
         return _expression(built, start)
     if all(test.match_is_enough for test in start.tests):
         return []
-    return _expression(built, replace(start, seconds=0))
+    return _expression(built, replace(start, waits=[0]))
 
 
 def _match(condition: Condition) -> Json | None:
@@ -215,11 +242,18 @@ def _days(built: Built, wish: Wish) -> list[str]:
         return []
     if wish.day or wish.month_days or wish.times or wish.every_seconds:
         built.left_out += [one.words for one in wish.parts if one.is_of_schedule]
-    return [_on_weekdays(wish)] if len(wish.weekdays) < len(WEEKDAYS) else []
+    if len(wish.weekdays) == len(WEEKDAYS):
+        return []
+    if not (wish.runs_past_midnight and wish.day_groups):
+        return [_on(wish.weekdays)]
+    # Friday night goes on into Saturday.
+    after = [WEEKDAYS[(WEEKDAYS.index(one) + 1) % 7] for one in wish.weekdays]
+    morning = _between(time(), wish.hours[-1][1])
+    return [f"{_on(wish.weekdays)} or ({_on(after)} and {morning})"]
 
 
-def _on_weekdays(wish: Wish) -> str:
-    return f"time.weekday in {json.dumps(wish.weekdays)}"
+def _on(weekdays: Sequence[str]) -> str:
+    return f"time.weekday in {json.dumps(weekdays)}"
 
 
 def _hours(built: Built, wish: Wish) -> list[str]:
@@ -236,9 +270,9 @@ def _between(start: time, end: time) -> str:
     return f'time.between("{start:%H:%M}", "{end:%H:%M}")'
 
 
-def _minute_after(moment: time) -> time:
+def _at(moment: time) -> str:
     hour, minute = divmod(moment.hour * 60 + moment.minute + 1, 60)
-    return time(hour % 24, minute)
+    return _between(moment, time(hour % 24, minute))
 
 
 def _add_to_when(entry: Json, expressions: Sequence[str]) -> None:
@@ -246,10 +280,10 @@ def _add_to_when(entry: Json, expressions: Sequence[str]) -> None:
     new = [one for one in _unique(expressions) if one not in old]
     if not new:
         return
-    every = [old, *new] if old else new
-    if len(every) > 1:
-        every = [f"({one})" if one is old or " or " in one else one for one in every]
-    entry["when"] = " and ".join(every)
+    tests = [old, *new] if old else new
+    if len(tests) > 1:
+        tests = [f"({one})" if one is old or " or " in one else one for one in tests]
+    entry["when"] = " and ".join(tests)
 
 
 def _unique[T](values: Iterable[T]) -> list[T]:

@@ -12,7 +12,8 @@ from ...util.journal import Json
 from ...util.words import every, say
 from . import search
 from .devices import Device
-from .wish import Part, Wish, words_of
+from .reading import words_of
+from .wish import Part, Wish
 
 _LEAST_LIKENESS = 85
 _LONGEST_GLUE = 7
@@ -41,7 +42,7 @@ def is_quoted(part: Json, sentence: str) -> bool:
 
 def check(wish: Wish, sentence: str, devices: Sequence[Device]) -> Findings:
     """Return what was dropped from a sentence, and what was added to it."""
-    found = Findings(mistakes=list(wish.mistakes))
+    found = Findings(mistakes=list(wish.mistakes), left_out=list(wish.left_out))
     found.left_out += [part.words for part in wish.parts if not part.is_tested]
     for words in _in_no_part(wish, sentence):
         if _dropped(words, wish):
@@ -55,6 +56,11 @@ def check(wish: Wish, sentence: str, devices: Sequence[Device]) -> Findings:
             guess = say("doubt_guess", words=part.words, value=every(guessed))
             found.doubts.append(guess)
     _check_devices(found, wish, sentence, devices)
+    if wish.conditions:
+        # Only the owner can tell a remark from a condition that was taken for one.
+        notes = (part.words for part in wish.parts if part.is_note)
+        remarks = [one for one in notes if len(one.split()) > _LONGEST_ADDRESS]
+        found.doubts += [say("doubt_remark", words=one) for one in remarks]
     return found
 
 

@@ -23,7 +23,7 @@ from ...tools.home import Home
 from ...util.journal import Json
 from ...util.words import every, in_language, say
 from ..files import NEW
-from . import checks, devices, questions, search, wish
+from . import checks, devices, questions, reading, search
 from .building import Built, build
 from .checks import Findings
 from .devices import Device
@@ -91,7 +91,13 @@ class Drafter:
             self._address(built, attempt.wish.recipients)
             _add_alert(built.entry, is_all_tested=built.has_start and not left_out)
         doubts = [say("doubt_left_out", words=words) for words in left_out]
+        if base and left_out:
+            # What is left out may be a second branch, which more tests would cut off.
+            doubts.append(say("doubt_unchanged"))
+            return Draft(entry=base, doubts=doubts, has_start=built.has_start)
         doubts += [*attempt.findings.doubts, *built.doubts]
+        if base and built.entry != base:
+            doubts.append(say("doubt_narrowed"))
         return Draft(entry=built.entry, doubts=doubts, has_start=built.has_start)
 
     async def _candidates(self, asker: Asker, sentence: str, body: Any) -> list[Device]:
@@ -147,7 +153,7 @@ def _read(text: str, sentence: str, shown: Sequence[Device]) -> _Attempt:
     parts = [one for one in ensure_list(answer.get("parts")) if isinstance(one, dict)]
     # A test that comes from no words of the sentence is the model's own idea.
     quoted = [one for one in parts if checks.is_quoted(one, sentence)]
-    wished = wish.read(answer | {"parts": quoted}, shown, dt_util.now().date())
+    wished = reading.read(answer | {"parts": quoted}, shown, dt_util.now().date())
     findings = checks.check(wished, sentence, shown)
     _LOGGER.debug("The model read %r as %s; mistakes: %s", sentence, text, findings)
     return _Attempt(wished, findings)

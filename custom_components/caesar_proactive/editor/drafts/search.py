@@ -77,5 +77,6 @@ def _words(text: str) -> set[str]:
 
 def _alike(one: str, other: str) -> bool:
     # Plurals, compounds and typos.
-    is_part = min(len(one), len(other)) > 3 and (one in other or other in one)
+    short, long = sorted((one, other), key=len)
+    is_part = len(short) > 3 and (long.startswith(short) or long.endswith(short))
     return is_part or fuzz.ratio(one, other) > 82
