@@ -114,6 +114,7 @@ async def test_actions_and_a_button_are_made_in_home_assistants_editor(site):
     await site.button("Next").click()
     await expect(site.panel.get_by_role("note")).to_contain_text("reaches nothing")
     await site.button("Save").click()
+    await expect(site.card("Backup")).to_contain_text("Armed")
     await expect(site.card("Backup")).to_contain_text("“Close it” runs")
     assert (await stored(site, "backup"))["trigger"] == {
         "id": "backup",

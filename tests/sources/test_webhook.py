@@ -127,7 +127,8 @@ async def test_body_follows_the_prompt(home, body, shown):
     await home.start([hook()])
     await home.post(body=body)
 
-    assert f"Look.\n\nEvent body:\n{shown}" in home.told()
+    assert home.told().startswith("Task: Look.")
+    assert f"\n\nEvent body:\n{shown}" in home.told()
 
 
 @pytest.mark.parametrize(

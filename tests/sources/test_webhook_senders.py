@@ -92,7 +92,7 @@ async def test_odd_value_does_not_hide_the_rest_from_when(home):
 
 
 async def test_json_is_text_only_when_deeper_than_64(home):
-    await home.start([hook()])
+    await home.start([hook()], options={"context_tokens": 200_000})
     for depth in (64, 65, 30_000):
         text = "[" * depth + "]" * depth
         assert (await home.post(body=text)).status == 202

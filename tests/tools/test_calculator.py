@@ -34,4 +34,4 @@ async def test_the_policy_must_allow_it(home):
     assert "Denied" in await run(home, call("calculator", expression="6*7"))
     home.write("policy.yaml", "allowed_tools: [calculator]")
     await home.reload()
-    assert (await run(home, call("calculator", expression="6*7"))).endswith("\n42")
+    assert "\n42\n" in await run(home, call("calculator", expression="6*7"))

@@ -79,7 +79,7 @@ async def test_a_rule_judges_what_the_filters_find(home):
 
 async def test_the_low_battery_list_is_complete_among_5000_entities(home):
     fill(home.hass, 0, 5000)
-    await home.start([hook()])
+    await home.start([hook()], options={"context_tokens": 32_000})
 
     head, *lines = await use(home, "state", device_class="battery", below=20)
 

@@ -5,6 +5,7 @@ from pytest_homeassistant_custom_component.components.recorder.common import (
     async_wait_recording_done,
 )
 
+from custom_components.caesar_proactive.agent.prompt import reminder
 from homeassistant.components import weather
 from homeassistant.setup import async_setup_component
 from tests.acting import run
@@ -13,7 +14,8 @@ from tests.home import call
 
 async def use(home, tool, status="done", **tool_input):
     """Have the brain call a tool; return the lines of its result."""
-    head, *lines = (await run(home, call(tool, **tool_input))).splitlines()
+    told = await run(home, call(tool, **tool_input))
+    head, *lines = told.rpartition(reminder(""))[0].splitlines()
     assert f"(data), {status}:" in head, [head, *lines]
     first = head.partition(f"{status}:")[2].strip()
     return [first, *lines] if first else lines
