@@ -34,11 +34,9 @@ async def score(client: HassClient, half: str, part: slice) -> None:
     zone = ZoneInfo((await client.request("GET", "/api/config"))["time_zone"])
     verdicts: Counter[str] = Counter()
     seconds = []
-    present = None
     for case in listed["sentences"][part]:
-        if (states := homes[case.get("home", _LARGE)]) is not present:
-            await _furnish(client, states)
-            present = states
+        states = homes[case.get("home", _LARGE)]
+        await _furnish(client, states)
         started = monotonic()
         verdict, shown = await _judge(client, case, states, datetime.now(zone).date())
         seconds.append(monotonic() - started)
@@ -71,6 +69,7 @@ def _urgencies(case: Json, states: dict[str, Json]) -> set[bool]:
 
 
 async def _furnish(client: HassClient, states: dict[str, Json]) -> None:
+    """Leave only these entities. Home Assistant's demo devices keep coming back."""
     for there in await client.request("GET", "/api/states"):
         await client.request("DELETE", f"/api/states/{there['entity_id']}")
     for entity_id, state in states.items():
