@@ -1,6 +1,7 @@
 """Onboarding and login, by the requests that the frontend makes."""
 
 import asyncio
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
@@ -48,7 +49,8 @@ async def log_in(session: aiohttp.ClientSession, username: str, password: str) -
 async def _needs_onboarding(session: aiohttp.ClientSession) -> bool:
     # The port opens before the frontend, which does the redirecting, has loaded.
     while True:
-        async with session.get("/", allow_redirects=False) as response:
-            if response.status != HTTPStatus.NOT_FOUND:
-                return "onboarding" in response.headers.get("Location", "")
+        with suppress(aiohttp.ClientConnectorError):
+            async with session.get("/", allow_redirects=False) as response:
+                if response.status != HTTPStatus.NOT_FOUND:
+                    return "onboarding" in response.headers.get("Location", "")
         await asyncio.sleep(0.1)

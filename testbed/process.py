@@ -23,11 +23,17 @@ class TestbedError(Exception):
 
 
 def free_port() -> int:
-    """Return a loopback port that nothing listens on."""
-    with socket.socket() as probe:
-        probe.bind((LOOPBACK, 0))
-        port: int = probe.getsockname()[1]
-        return port
+    """Return a loopback port that nothing listens on, and keep it for a minute.
+
+    The system would hand a port that is merely free to the next test that asks, while
+    our server is still starting. It hands out none on which a connection has just
+    been closed, and a server that names that port can still have it.
+    """
+    with socket.create_server((LOOPBACK, 0)) as server:
+        port: int = server.getsockname()[1]
+        with socket.create_connection((LOOPBACK, port)):
+            server.accept()[0].close()
+    return port
 
 
 class ServerProcess:
