@@ -20,6 +20,7 @@ from tests.editor.drafting import (
 )
 from tests.home import QUIET
 
+DAILY = {"cron": "0 7 * * *"}
 OPENED = {"entity_id": DOOR, "to": "on"}
 HEATER = part("the heater is on", if_="heater", is_="on")
 AWAY = part("while we are out", if_="Household", is_="nobody home")
@@ -364,6 +365,28 @@ async def test_redrafting_moves_a_condition_from_the_prompt_into_code(home):
 
     assert found["trigger"]["id"] == "old"
     assert found["keys"] == {"entity_id": FREEZER, "above": -12, "for_seconds": 1800}
+
+
+async def test_redrafting_a_schedule_keeps_to_the_days_of_its_task(home):
+    home.write("triggers.yaml", [{"id": "old", "prompt": COLD} | DAILY])
+    await home.reload()
+
+    found = await draft(home, part("on Mondays", days=["mon"]), trigger_id="old")
+
+    assert found["keys"] == DAILY | {"when": 'time.weekday in ["mon"]'}
+
+
+async def test_a_night_that_is_one_of_two_alternatives_limits_nothing(home):
+    found = await draft(
+        home,
+        OPENS,
+        part("on Fridays", days=["fri"]),
+        part("from 22 to 6", between="22:00", and_="06:00"),
+        part("or while the heater is on", or_="heater", is_="on"),
+    )
+
+    assert "time_window" not in found["keys"]
+    assert any("from 22 to 6" in one for one in found["doubts"])
 
 
 async def test_redrafting_cuts_off_no_second_branch(home):

@@ -34,6 +34,8 @@ def _text(dumper: _Dumper, text: str) -> yaml.Node:
 
 
 _Dumper.add_representer(str, _text)
+# What Home Assistant has read from its own files is a subclass.
+_Dumper.add_multi_representer(str, _text)
 
 
 def dump(value: Any) -> str:

@@ -298,8 +298,7 @@ class Editor:
                 dict.fromkeys([*listed, *(g["service"] for g in given)])
             )
         defaults = self._folder.triggers.top
-        # From configuration.yaml it is a kind of text that cannot be written as YAML.
-        home_zone = str(self._hass.config.time_zone)
+        home_zone = self._hass.config.time_zone
         zone = {} if "timezone" in defaults else {"timezone": home_zone}
         text = writing.dump({"version": 1} | zone | top | {"triggers": [entry]})
         policy_text = (

@@ -52,7 +52,7 @@ def build(wish: Wish, entry: Json) -> Built:
         conditions.remove(start)
         has_more = bool(conditions or wish.hours)
         expressions += _watch(built, start, has_more=has_more)
-    elif is_new and len(wish.weekdays) < len(WEEKDAYS):
+    elif is_new and wish.limits_weekdays:
         _schedule(built, wish)
     if not (is_new and "cron" in built.entry):
         expressions += _days(built, wish)
@@ -103,7 +103,7 @@ def _schedule(built: Built, wish: Wish) -> None:
         month = str(wish.day.month)
         built.doubts.append(say("doubt_yearly"))
     weekdays = ",".join(wish.weekdays)
-    if len(wish.weekdays) == len(WEEKDAYS) or wish.day:
+    if wish.day or not wish.limits_weekdays:
         weekdays = "*"
     elif day != "*":
         # Cron would fire on either.
@@ -198,10 +198,7 @@ def _watch(built: Built, start: Condition, *, has_more: bool) -> list[str]:
 
 def _match(condition: Condition) -> Json | None:
     """Return the match keys that serve all of its tests, if there are such."""
-    matches = [
-        test.opposite if condition.is_exception else test.match
-        for test in condition.tests
-    ]
+    matches = condition.matches
     if all(one == matches[0] for one in matches):
         return matches[0]
     for key in ("to", "from"):
@@ -213,10 +210,9 @@ def _match(condition: Condition) -> Json | None:
 def _can_share(condition: Condition, key: str) -> bool:
     """Whether one list of values would mean for each entity what its own test does."""
     wanted: dict[str, set[str]] = {}
-    for test in condition.tests:
-        values = (test.opposite if condition.is_exception else test.match)[key]
+    for test, match in zip(condition.tests, condition.matches, strict=True):
         for entity_id in test.entity_ids:
-            wanted.setdefault(entity_id, set()).update(values)
+            wanted.setdefault(entity_id, set()).update(match[key])
     by_domain: dict[str, set[str]] = {}
     return all(
         by_domain.setdefault(entity_id.partition(".")[0], values) == values
@@ -238,17 +234,16 @@ def _expression(built: Built, condition: Condition) -> list[str]:
 
 
 def _days(built: Built, wish: Wish) -> list[str]:
-    if "cron" in built.entry:
-        return []
-    if wish.day or wish.month_days or wish.times or wish.every_seconds:
+    if "cron" not in built.entry:
         built.left_out += [one.words for one in wish.parts if one.is_of_schedule]
-    if len(wish.weekdays) == len(WEEKDAYS):
+    if not wish.limits_weekdays:
         return []
-    if not (wish.runs_past_midnight and wish.day_groups):
+    night = next((one for one in wish.hours if one.is_night), None)
+    if not (night and wish.day_groups):
         return [_on(wish.weekdays)]
     # Friday night goes on into Saturday.
     after = [WEEKDAYS[(WEEKDAYS.index(one) + 1) % 7] for one in wish.weekdays]
-    morning = _between(time(), wish.hours[-1][1])
+    morning = _between(time(), night.end)
     return [f"{_on(wish.weekdays)} or ({_on(after)} and {morning})"]
 
 
@@ -257,7 +252,7 @@ def _on(weekdays: Sequence[str]) -> str:
 
 
 def _hours(built: Built, wish: Wish) -> list[str]:
-    hours = _unique(wish.hours)
+    hours = _unique((one.start, one.end) for one in wish.hours)
     if not hours or "time_window" in built.entry:
         return []
     if len(hours) == 1 and not built.entry.keys().isdisjoint(_SELECTS):

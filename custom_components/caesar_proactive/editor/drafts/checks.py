@@ -7,7 +7,6 @@ import re
 
 from rapidfuzz import fuzz
 
-from ...policy.facts import WEEKDAYS
 from ...util.journal import Json
 from ...util.words import every, say
 from . import search
@@ -68,6 +67,7 @@ def _check_devices(
     found: Findings, wish: Wish, sentence: str, devices: Sequence[Device]
 ) -> None:
     tested = [(part, part.device) for part in wish.parts if part.device]
+    untested = " ".join(part.words for part in wish.parts if not part.device)
     for part, device in tested:
         if not device.is_entity or search.share_in(device, part.words):
             continue
@@ -76,23 +76,17 @@ def _check_devices(
             if others := search.named(devices, part.words):
                 mistake = f'"{part.words}" names {others[0].name}, not {device.name}.'
                 found.mistakes.append(mistake)
-        elif not part.values and _is_named_in_note(device, wish):
+        elif not part.values and search.share_in(device, untested) == 1:
             found.mistakes.append(f'"{part.words}" needs a part of its own.')
             found.left_out.append(part.words)
     names = " ".join(device.name for _, device in tested)
     covered = {one for _, device in tested for one in device.entity_ids}
-    untested = " ".join(part.words for part in wish.parts if not part.device)
     for device in search.named(devices, untested, share=1):
         if device.entity_ids[0] not in covered and search.share_in(device, names) < 1:
             found.doubts.append(say("doubt_not_tested", name=device.name))
-    has_days = len(wish.weekdays) < len(WEEKDAYS)
-    if not (tested or has_days or any(part.is_of_schedule for part in wish.parts)):
+    has_time = wish.limits_weekdays or any(part.is_of_schedule for part in wish.parts)
+    if not (tested or has_time):
         found.mistakes.append("No part names a device or a time.")
-
-
-def _is_named_in_note(device: Device, wish: Wish) -> bool:
-    notes = " ".join(part.words for part in wish.parts if not part.device)
-    return search.share_in(device, notes) == 1
 
 
 def _place(words: str, sentence: str) -> range | None:

@@ -153,7 +153,7 @@ def _read(text: str, sentence: str, shown: Sequence[Device]) -> _Attempt:
     parts = [one for one in ensure_list(answer.get("parts")) if isinstance(one, dict)]
     # A test that comes from no words of the sentence is the model's own idea.
     quoted = [one for one in parts if checks.is_quoted(one, sentence)]
-    wished = reading.read(answer | {"parts": quoted}, shown, dt_util.now().date())
+    wished = reading.read(quoted, shown, dt_util.now().date())
     findings = checks.check(wished, sentence, shown)
     _LOGGER.debug("The model read %r as %s; mistakes: %s", sentence, text, findings)
     return _Attempt(wished, findings)

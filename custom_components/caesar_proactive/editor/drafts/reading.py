@@ -17,7 +17,7 @@ from ...util.journal import Json
 from ...util.words import span
 from .devices import Device, Test
 from .questions import DAYS_AHEAD, LIMITS, LINKS, SECONDS
-from .wish import Condition, Part, Wish
+from .wish import Condition, Hours, Part, Wish
 
 _MAX_PARTS = 20
 _OF_SCHEDULE = ("at", "monthly_on", "date", "interval")
@@ -68,8 +68,8 @@ class _Reader:
                 wish.times += _times(part, value)
             case "between" | "not_between":
                 start, end = _hours(part, [value, given.get("and")])
-                wish.hours.append((start, end) if key == "between" else (end, start))
-                wish.runs_past_midnight |= key == "between" and time() < end < start
+                remainder = Hours(end, start, is_remainder=True)
+                wish.hours.append(Hours(start, end) if key == "between" else remainder)
                 part.limits_time = "hours"
             case "days" | "except_days":
                 self._limit_weekdays(value, is_excepted=key != "days")
@@ -125,7 +125,7 @@ class _Reader:
             # No trigger says "at night, or while we are out", so both are left out.
             before[-1].is_tested = part.is_tested = False
             if before[-1].limits_time == "hours":
-                wish.hours.pop()
+                del wish.hours[-1:]
             else:
                 wish.weekdays = list(WEEKDAYS)
             return
@@ -167,12 +167,11 @@ class _Reader:
         return day
 
 
-def read(answer: Json, devices: Sequence[Device], today: date) -> Wish:
-    """Return what an answer amounts to."""
+def read(parts: Sequence[Json], devices: Sequence[Device], today: date) -> Wish:
+    """Return what the parts of an answer amount to."""
     reader = _Reader(devices, today)
-    for given in cv.ensure_list(answer.get("parts"))[:_MAX_PARTS]:
-        if isinstance(given, dict):
-            reader.add(given)
+    for given in parts[:_MAX_PARTS]:
+        reader.add(given)
     return reader.wish
 
 

@@ -5,6 +5,7 @@ from datetime import date, time
 from typing import Literal
 
 from ...policy.facts import WEEKDAYS
+from ...util.journal import Json
 from .devices import Device, Test
 
 
@@ -43,6 +44,11 @@ class Condition:
     """For each test, how long it must hold."""
 
     @property
+    def matches(self) -> list[Json]:
+        """For each test, the keys of a trigger that fires when it is as wanted."""
+        return [one.opposite if self.is_exception else one.match for one in self.tests]
+
+    @property
     def has_one_wait(self) -> bool:
         """Whether they agree. A wait after the last test alone is meant for all."""
         return len(set(self.waits)) == 1 or not any(self.waits[:-1])
@@ -51,6 +57,21 @@ class Condition:
     def seconds(self) -> int:
         """How long it must hold, at the least."""
         return self.waits[-1] if self.has_one_wait else min(self.waits)
+
+
+@dataclass(frozen=True)
+class Hours:
+    """A part of the day."""
+
+    start: time
+    end: time
+    is_remainder: bool = False
+    """Whether it is what is left of the day, once other hours are excepted."""
+
+    @property
+    def is_night(self) -> bool:
+        """Whether it was asked for, and runs past midnight."""
+        return not self.is_remainder and time() < self.end < self.start
 
 
 @dataclass(kw_only=True)
@@ -63,12 +84,10 @@ class Wish:
     left_out: list[str] = field(default_factory=list)
     conditions: list[Condition] = field(default_factory=list)
     times: list[time] = field(default_factory=list)
-    hours: list[tuple[time, time]] = field(default_factory=list)
+    hours: list[Hours] = field(default_factory=list)
     weekdays: list[str] = field(default_factory=lambda: list(WEEKDAYS))
     day_groups: list[list[str]] = field(default_factory=list)
     """The weekdays that each part has named."""
-    runs_past_midnight: bool = False
-    """Whether hours that were asked for, and not excepted, do."""
     month_days: list[int] = field(default_factory=list)
     day: date | None = None
     every_seconds: int = 0
@@ -76,3 +95,8 @@ class Wish:
     urgency: str | None = None
     """The words that make it an alarm."""
     recipients: list[str] = field(default_factory=list)
+
+    @property
+    def limits_weekdays(self) -> bool:
+        """Whether it leaves out any day of the week."""
+        return len(self.weekdays) < len(WEEKDAYS)
