@@ -6,7 +6,7 @@ import pytest
 
 from custom_components.caesar_proactive.agent import prompt
 from tests.acting import DOOR, ON, act, furnish, run, state
-from tests.home import QUIET, hook, notify
+from tests.home import QUIET, call, hook, notify
 
 ACT = json.dumps(act())
 XML = (
@@ -204,3 +204,12 @@ async def test_a_read_that_is_repeated_is_answered_with_the_task(home, brain):
     told = brain.requests[-1]["messages"][-1]["content"]
     assert told == prompt.AGAIN + prompt.reminder("Tell me the reading.")
     assert await messages(home) == ["It is 7."]
+
+
+async def test_giving_up_after_an_unusable_action_is_no_quiet_run(home):
+    await home.start([hook(allowed_services=["light.turn_on"])])
+    home.brain.say(call("call_service"), QUIET)
+    await home.post()
+
+    assert home.outcomes() == ["error"]
+    assert "gave up" in home.payloads("trigger.error")[0]["error"]

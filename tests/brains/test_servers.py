@@ -326,3 +326,17 @@ async def test_reasoning_beside_an_empty_answer_is_not_run(home, start):
     await home.post()
 
     assert (home.outcomes(), await home.phone()) == (["quiet"], [])
+
+
+async def test_after_a_notify_with_no_words_the_schema_demands_them(home, start):
+    server = await start()
+    server.script.append(completion({"content": '{"tool": "notify"}'}))
+    await home.post(body=GITHUB)
+
+    first, second = (
+        one["response_format"]["json_schema"]["schema"] for one in server.requests
+    )
+    assert "input" not in first["required"]
+    assert "input" in second["required"]
+    assert "message" in second["properties"]["input"]["required"]
+    assert [sent["message"] for sent in await home.phone()] == ["Hi"]

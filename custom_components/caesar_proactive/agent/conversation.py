@@ -50,7 +50,7 @@ class Conversation:
         self._was_corrected = False
         self._has_borrowed = False
         self._unsent = False
-        """Whether it has tried to notify, in a form that could not be used."""
+        """Whether it has tried to notify or act, in a form that could not be used."""
         self._meant_to_send = False
         """The same, of the present reply."""
 
@@ -65,12 +65,9 @@ class Conversation:
         if self.asker.calls >= MAX_MODEL_CALLS:
             raise RunError(say("run_model_calls", limit=MAX_MODEL_CALLS))
         self.understood = False
-        tools = [one for one in self._tools if one not in self._spent]
-        keys = dict.fromkeys(str(key) for one in tools for key in TOOL_INPUTS[one])
-        shape = Shape(prompt.schema(tools), free_keys=list(keys))
         try:
             return self._read(
-                await self.asker.ask(self._compose, shape, self._pictures)
+                await self.asker.ask(self._compose, self._shape(), self._pictures)
             )
         except ModelError as err:
             self._hand_over(err)
@@ -109,7 +106,8 @@ class Conversation:
         has_spoken = any(one.call.tool in (NOTIFY, ACT) for one in usable)
         self._unsent = (
             self._meant_to_send
-            or any(call.tool == NOTIFY or "message" in call.input for call in unusable)
+            or any(call.tool in (NOTIFY, ACT) for call in unusable)
+            or any("message" in call.input for call in unusable)
             or (self._unsent and not has_spoken)
         )
         self._meant_to_send = False
@@ -126,6 +124,14 @@ class Conversation:
             self._reply(prompt.AGAIN, prompt.reminder(self._trigger.prompt))
         else:
             self._reply(*self._report(results))
+
+    def _shape(self) -> Shape:
+        last = self._results[-1] if self._results else None
+        if last and last.call.tool == NOTIFY and last.status is Status.INVALID:
+            return Shape(prompt.message_schema(), free_keys=TOOL_INPUTS[NOTIFY])
+        tools = [one for one in self._tools if one not in self._spent]
+        keys = dict.fromkeys(key for one in tools for key in TOOL_INPUTS[one])
+        return Shape(prompt.schema(tools), free_keys=list(keys))
 
     def _compose(self, tokens: int | None, sees: bool) -> tuple[Sequence[Message], int]:
         if self._pictures:

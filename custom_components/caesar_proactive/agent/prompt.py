@@ -172,6 +172,24 @@ def examples(tools: Iterable[str]) -> tuple[Turn, ...]:
     return (*first, *_DECIDING)
 
 
+def message_schema() -> dict[str, Any]:
+    """Return the schema of a `notify` call that cannot come without its words."""
+    call = schema([])
+    call["properties"]["tool"]["enum"] = ["notify"]
+    call["properties"]["input"] = {
+        "type": "object",
+        "properties": {
+            "title": {"type": "string"},
+            "message": {"type": "string", "minLength": 1},
+            "priority": {"type": "integer", "enum": [1, 2, 3, 4, 5]},
+        },
+        "required": ["title", "message", "priority"],
+        "additionalProperties": False,
+    }
+    call["required"].append("input")
+    return call
+
+
 def schema(tools: Iterable[str]) -> dict[str, Any]:
     """Return the JSON schema of one call. The reason comes before the choice."""
     return {
