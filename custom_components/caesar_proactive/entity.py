@@ -92,7 +92,8 @@ def async_add_for_triggers(
 
     @callback
     def add(triggers: Iterable[Trigger]) -> None:
-        add_entities(e for trigger in triggers for e in make(trigger) if is_new(e))
+        lasting = (trigger for trigger in triggers if not trigger.once)
+        add_entities(e for trigger in lasting for e in make(trigger) if is_new(e))
 
     add(hub.triggers.loaded.values())
     entry.async_on_unload(async_dispatcher_connect(platform.hass, SIGNAL_ADDED, add))

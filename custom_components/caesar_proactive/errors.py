@@ -20,6 +20,10 @@ class RunError(Exception):
     """The run cannot go on; it ends as `trigger.error` with this text."""
 
 
+class RefusedError(Exception):
+    """A reply, a question or a call from Assist is turned down. The text says why."""
+
+
 class ToolError(Exception):
     """A call could not be carried out; the brain is told why and may correct it."""
 

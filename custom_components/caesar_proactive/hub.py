@@ -29,6 +29,7 @@ from .config.default_files import async_write_once
 from .const import CONF_FOLDER, CONF_HEARTBEAT_URL, DOMAIN
 from .editor.desk import Editor
 from .editor.drafts.drafter import Drafter
+from .editor.one_offs import OneOffs
 from .engine import heartbeat, repairs
 from .engine.stored import async_take_over_approvals
 from .errors import invalid
@@ -74,6 +75,16 @@ class Hub(Parts):
             self.async_reload,
             has_model=self.model.has_model,
         )
+        self._one_offs = OneOffs(
+            audit=self.audit,
+            folder=self.folder,
+            recipients=self.recipients,
+            outbox=self.outbox,
+            register=self.incidents.register,
+            runs=self.runs,
+            triggers=self.triggers,
+            editor=self.editor,
+        )
 
     async def async_start(self) -> None:
         """Take up what was stored, read the files and arm their triggers."""
@@ -101,6 +112,7 @@ class Hub(Parts):
         on_unload(self.incidents.listen())
         await self.async_reload()
         self.questions.resume(restored=restored)
+        self.talks.resume()
         on_unload(self._own.listen(hass))
         on_unload(self.buttons.listen())
         on_unload(self.outbox.confirmations.listen())
@@ -127,6 +139,7 @@ class Hub(Parts):
         async with self._reloading:
             self.triggers.close()
         await self._acting.close()
+        await self.talks.close()
         parts = (self.scheduler, self.runs, self.incidents, self.outbox, self.history)
         for part in (*parts, self._store):
             await part.close()
@@ -139,16 +152,19 @@ class Hub(Parts):
         async with self._reloading:
             await self._hass.async_add_executor_job(folder.read)
             await folder.check(self._hass)
+            await self.recipients.review()
             if self.stopped:
                 return
             self.gate.use(folder.policy)
             loaded = folder.triggers.triggers
             names = {trigger.id: trigger.name for trigger in loaded.values()}
             self.audit.names |= names
-            self.roster.quiet_hours = quiet_hours(folder.triggers.top)
-            self.outbox.quiet_hours = {"": self.roster.quiet_hours} | {
-                trigger.id: trigger.quiet_hours for trigger in loaded.values()
-            }
+            self.audit.one_offs -= loaded.keys()
+            self.audit.one_offs |= {key for key, one in loaded.items() if one.once}
+            hours = self.outbox.hours
+            hours.of_home = quiet_hours(folder.triggers.top)
+            hours.of_triggers = {key: one.quiet_hours for key, one in loaded.items()}
+            hours.of_people = folder.triggers.people
             await self.triggers.sync(
                 loaded, folder.triggers.ids, is_sound=folder.is_sound
             )
@@ -187,6 +203,8 @@ class Hub(Parts):
                 await self.pictures.prune(
                     lambda run: run in owed or self.history.get(run)
                 )
+        if not self.stopped:
+            await self._one_offs.review()
 
     async def _review(self) -> None:
         """See to what changes with time, or with the home."""
@@ -203,6 +221,7 @@ class Hub(Parts):
         self.triggers.forget_absent(is_sound=self.folder.is_sound)
         if self.reports.has_losses and self.folder.is_sound:
             self.reports.forget_unused(self._addresses_in_use())
+        await self.recipients.review()
         self.outbox.review()
         if self._hass.state is CoreState.running:
             self.watchdog.review()

@@ -173,6 +173,19 @@ def _incident_from_2(old: Json) -> Json:
     }
 
 
+def _state_from_3(rows: Json) -> Json:
+    """Add digests and people's hours. So far, all waited for the same moment."""
+    for name, row in rows.items():
+        if name.startswith("incident/"):
+            row |= {"listed": [], "owed": [], "named": [], "was_held": not row["told"]}
+            row["terms"] |= {"digest": None, "is_punctual": False}
+            for report in row["reports"]:
+                report["is_test"] = False
+            if row["question"]:
+                row["question"] |= {"recipients": [], "asked_from": None}
+    return rows
+
+
 def _outbox_from_1(old: Json) -> Json:
     """Its notifications were all ntfy's, and in its terms."""
     for row in old["parcels"]:
@@ -210,6 +223,13 @@ def _outbox_from_2(rows: Json) -> Json:
     return rows
 
 
+def _outbox_from_3(rows: Json) -> Json:
+    for name, row in rows.items():
+        if name.startswith("pending/"):
+            row["envelope"] |= {"is_awaited": False, "items": []}
+    return rows
+
+
 def _history_from_1(page: Json) -> Json:
     blank: Json = {"steps": [], "answers": {}, "deliveries": {}}
     rows = {f"run//{run['decision_id']}": run | blank for run in page["summaries"]}
@@ -220,7 +240,14 @@ def _history_from_1(page: Json) -> Json:
     return rows
 
 
-STATE = (_state_from_1, _state_from_2)
-APPROVALS = (_approvals_from_1, _state_from_2)
-OUTBOX = (_outbox_from_1, _outbox_from_2)
-HISTORY = (_history_from_1,)
+def _history_from_2(rows: Json) -> Json:
+    for name, row in rows.items():
+        if name.startswith("run/"):
+            row["request"] = None
+    return rows
+
+
+STATE = (_state_from_1, _state_from_2, _state_from_3)
+APPROVALS = (_approvals_from_1, _state_from_2, _state_from_3)
+OUTBOX = (_outbox_from_1, _outbox_from_2, _outbox_from_3)
+HISTORY = (_history_from_1, _history_from_2)

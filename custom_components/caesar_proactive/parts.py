@@ -24,8 +24,11 @@ from .engine.folder import Folder
 from .engine.home_check import HomeCheck
 from .engine.intake import Shared
 from .engine.manager import TriggerManager
+from .engine.pace import Pace
 from .engine.scheduler import Scheduler
 from .engine.stored import engine_store
+from .engine.talks import Talks
+from .engine.threads import Threads
 from .engine.watchdog import Watchdog
 from .incidents.alerts import Alerts
 from .incidents.chronicle import Chronicle
@@ -34,6 +37,7 @@ from .incidents.loop import Incidents
 from .incidents.news import News
 from .incidents.receipts import Receipts
 from .incidents.results import Results
+from .runs.answers import Answers
 from .runs.approvals import Approvals
 from .runs.executor import Executor
 from .runs.fixed import FixedDriver
@@ -68,11 +72,20 @@ class Parts:
         self.pictures = hass.data[PICTURES]
         self.home = Home(hass)
         self.recipients = Recipients(hass, self.config)
-        self.outbox = Outbox(hass, entry, self.recipients, self.audit, self.history)
+        self.outbox = Outbox(
+            hass,
+            entry,
+            self.recipients,
+            self.audit,
+            self.history,
+            offers_replies=bool(self._models),
+        )
         self.reports = self.outbox.reports
         self.budget = Budget(hass, self.config, self._store.table("tally"))
         renamed = self._store.table("renamed")
-        context = ToolContext(hass, self.config, self.home, self.history, self._own)
+        context = ToolContext(
+            hass, self.config, self.home, self.history, self.outbox.sent, self._own
+        )
         self.gate = Gate(context, self.audit, renamed)
         self._targets = Targets(hass, self.roster, self._store.table("moved"))
         self.names = HomeCheck(
@@ -80,6 +93,7 @@ class Parts:
         )
         self._wire_incidents()
         self._wire_runs()
+        self._wire_talks()
         self._wire_engine()
 
     def _wire_incidents(self) -> None:
@@ -114,7 +128,9 @@ class Parts:
             news=self.news,
             receipts=self._receipts,
         )
-        self.questions = Questions(self.home, self.gate, self.incidents, self.chronicle)
+        self.questions = Questions(
+            self.home, self.gate, self.recipients, self.incidents, self.chronicle
+        )
         executor = Executor(
             self._hass,
             audit=self.audit,
@@ -158,6 +174,25 @@ class Parts:
             executor=executor,
         )
 
+    def _wire_talks(self) -> None:
+        self.pace = Pace(self.audit, self.budget)
+        threads = Threads(
+            self.home, self.history, self.roster, self.incidents, self.outbox.sent
+        )
+        self.talks = Talks(
+            self._hass,
+            self._entry,
+            audit=self.audit,
+            own=self._own,
+            roster=self.roster,
+            runs=self.runs,
+            budget=self.budget,
+            pace=self.pace,
+            threads=threads,
+            model=self.model,
+            answers=Answers(self.home, self.gate, self.outbox),
+        )
+
     def _wire_engine(self) -> None:
         self.scheduler = Scheduler(
             self._hass,
@@ -198,6 +233,7 @@ class Parts:
             approvals=self.approvals,
             presses=presses,
             acting=self._acting,
+            talks=self.talks,
             one_tap=bool(self.config.get(CONF_ONE_TAP_APPROVALS)),
         )
         shared = Shared(

@@ -27,16 +27,16 @@ from .editor.desk import DRAFT
 from .editor.files import NEW, new_secret
 from .engine.admission import Passed
 from .engine.backtest import backtest
-from .engine.buttons import name_of, user_of
 from .engine.rehearsal import sample
 from .engine.runtime import TriggerRuntime
-from .errors import EditError, ToolError, invalid
+from .errors import EditError, RefusedError, ToolError, invalid
 from .hub import Hub, async_get_hub
 from .runs.result import RunResult
 from .runs.run import Run
 from .sources.base import MANUAL, Occurrence, Skipped, Trigger
 from .tools.explain import explain
 from .util.journal import Json
+from .util.people import name_of, user_of
 from .util.text import did_you_mean, plain
 from .util.words import say
 
@@ -171,6 +171,21 @@ async def _draft(hub: Hub, call: ServiceCall) -> Json:
     return draft
 
 
+async def _ask(hub: Hub, call: ServiceCall) -> Json:
+    user = await user_of(call.hass, call.context)
+    try:
+        ending, answer = await hub.talks.ask(call.data["text"], user, call.context)
+    except RefusedError as err:
+        raise invalid("refused", reason=str(err)) from err
+    if ending.failed:
+        raise HomeAssistantError(
+            translation_domain=DOMAIN,
+            translation_key="no_answer",
+            translation_placeholders={"reason": why(ending.reason or "")},
+        )
+    return {"answer": answer, "decision_id": ending.run.id}
+
+
 async def _snooze(hub: Hub, call: ServiceCall) -> Json:
     duration = call.data["duration"]
     until = dt_util.utcnow() + duration if duration else None
@@ -242,6 +257,7 @@ _ACTIONS: dict[str, tuple[Callable[[Hub, ServiceCall], Awaitable[Json]], Any]] =
     "fire": (_fire, _TRIGGER | _RUN),
     "backtest": (_backtest, _TRIGGER | {vol.Optional("days", default=7): _DAYS}),
     "draft": (_draft, DRAFT),
+    "ask": (_ask, {vol.Required("text"): vol.All(cv.string, plain)}),
     "snooze": (_snooze, _ENTITY | {vol.Optional("duration", default=0): _DURATION}),
     "acknowledge": (_acknowledge, _INCIDENT),
     "approve": (_answer, _APPROVAL),

@@ -67,6 +67,12 @@ draft:
     trigger_id:
       selector:
         text:
+ask:
+  fields:
+    text:
+      required: true
+      selector:
+        text: {multiline: true}
 snooze:
   fields:
     trigger_id: *trigger_id

@@ -8,10 +8,10 @@ from homeassistant.core import Context, HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .const import SWITCH_KEY
-from .engine.buttons import name_of, user_of
 from .entity import HubEntity, TriggerEntity, async_add_for_triggers
 from .errors import invalid
 from .hub import CaesarConfigEntry
+from .util.people import name_of, user_of
 from .util.words import say
 
 PARALLEL_UPDATES = 0

@@ -27,6 +27,7 @@ MAX_EARLIER = 3
 _IN_EVENT_LINE = ("description", "entity_id", "old_state", "new_state", "now")
 _UNTESTED = "Note: the trigger's filter or condition could not be evaluated."
 _ENDINGS = {"running": "started", "pending": "waits for approval"}
+BODY = "\n\nEvent body:\n"
 NAMED = re.compile(r"(?<![\w.*])[a-z][a-z0-9_]*+\.[a-z0-9_*]++")
 
 
@@ -48,7 +49,7 @@ def opening(
     parts.append(f"Task: {task}\n\n")
     facts = [f"Now: {dt_util.now():%A %Y-%m-%d %H:%M}"]
     events = filter(
-        None, (_event(home, one) for one in (occurrence, *occurrence.others))
+        None, (event_of(home, one) for one in (occurrence, *occurrence.others))
     )
     facts += [f"Event (data): {event}" for event in events]
     if occurrence.others:
@@ -64,14 +65,14 @@ def opening(
         states += map(home.line, islice(seen, MAX_PER_GLOB))
     if states:
         facts += ["States (data):", *states, *_presence(home, found)]
-    body = _body(home, occurrence)
+    body = body_of(home, occurrence)
     if occurrence.others and body is not None:
-        body = [body, *(_body(home, one) for one in occurrence.others)]
+        body = [body, *(body_of(home, one) for one in occurrence.others)]
     parts.append(Data("\n".join(facts)))
     for text in fetched:
         parts += ["\n\n", Data(text)]
     if body is not None:
-        parts += ["\n\nEvent body:\n", Data(body if body != "" else "(empty)")]
+        parts += [BODY, Data(body if body != "" else "(empty)")]
     return Turn("user", parts)
 
 
@@ -90,7 +91,8 @@ def done_already(home: Home, fixed: Sequence[Step], present: Sequence[Step]) -> 
     return "\n".join(lines)
 
 
-def _event(home: Home, occurrence: Occurrence) -> str | None:
+def event_of(home: Home, occurrence: Occurrence) -> str | None:
+    """Return what happened, as one line."""
     cause, at = occurrence.cause, local(occurrence.at)
     if not (entity_id := cause.get("entity_id")):
         if "trigger" in cause:
@@ -175,14 +177,15 @@ def _sent_before(home: Home, history: History, trigger: Trigger) -> Iterator[str
         if (
             run.was_told
             and run.trigger_id == trigger.id
-            and not (run.dry_run or home.is_hidden(run.entity_id or ""))
+            and not (run.dry_run or run.request or home.is_hidden(run.entity_id or ""))
         ):
             at = local(dt_util.utc_from_timestamp(run.ended_at))
             for words in reversed(run.notifications):
                 yield f"{at} {quote(home.without_hidden(words))}"
 
 
-def _body(home: Home, occurrence: Occurrence) -> Any:
+def body_of(home: Home, occurrence: Occurrence) -> Any:
+    """Return the data that came with it, less what is hidden."""
     cause, data = occurrence.cause, occurrence.data
     if occurrence.entity_id and _is_hidden(home, occurrence):
         return None

@@ -135,6 +135,11 @@ def reminder(task: str) -> str:
     return f"\n\nDo what is still to do of the Task. It was: {task}"
 
 
+def borrowed(word: str) -> str:
+    """Return what sends back a reply that has taken an example for a fact."""
+    return f"This home has no {word}. Use only its own facts, or look them up."
+
+
 def corrected(sums: Iterable[str]) -> str:
     """Return what sends back a reply that rests on a wrong sum."""
     return (

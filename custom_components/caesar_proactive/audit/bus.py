@@ -63,8 +63,10 @@ class Audit:
     """Writes `caesar_proactive_audit` events."""
 
     def __init__(self, hass: HomeAssistant, entry_id: str) -> None:
-        self.names: dict[str, str] = {}
+        self.names = {HUB_ID: TITLE}
         """What each trigger is called, or last was."""
+        self.one_offs: set[str] = set()
+        """The ids of those that have no switch of their own."""
         self._hass = hass
         self._entry_id = entry_id
         self._repeats: dict[_RepeatKey, int] = {}
@@ -72,7 +74,7 @@ class Audit:
 
     def switch_of(self, trigger_id: str) -> str:
         """Return a trigger's switch or the hub's, which the user may have renamed."""
-        owner = trigger_id or HUB_ID
+        owner = HUB_ID if trigger_id in self.one_offs else trigger_id or HUB_ID
         found = er.async_get(self._hass).async_get_entity_id(
             Platform.SWITCH, DOMAIN, f"{self._entry_id}:{owner}:{SWITCH_KEY}"
         )

@@ -158,7 +158,8 @@ class History:
 
     def _note_latest(self, run: Record) -> bool:
         last = self.latest.get(run.trigger_id, run)
-        if run.dry_run or run.outcome == RUNNING or last.ended_at > run.ended_at:
+        is_own = not (run.dry_run or run.request)
+        if not is_own or run.outcome == RUNNING or last.ended_at > run.ended_at:
             return False
         self.latest[run.trigger_id] = run
         return True

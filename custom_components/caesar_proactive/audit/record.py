@@ -1,8 +1,8 @@
 """What is kept in memory of a run, and what that comes to at present."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from typing import NotRequired, TypedDict
+from dataclasses import dataclass, field, replace
+from typing import NotRequired, Self, TypedDict
 
 from ..util.store import Format
 
@@ -11,7 +11,7 @@ COMPLETED = ("notified", "acted", "quiet", "undelivered")
 OUTCOMES = (*COMPLETED, "error", "timeout", "skipped")
 STATUSES = (
     *("queued", RUNNING, "notified", "handed_over", "alerted", "held", "undelivered"),
-    *("counted", "withdrawn"),
+    *("counted", "withdrawn", "answered"),
     *("acted", "pending", "rejected", "expired", "blocked", "failed", "quiet"),
     *("error", "timeout", "skipped"),
 )
@@ -48,6 +48,14 @@ class Step(TypedDict):
     """Whether it has begun, and not returned."""
 
 
+class Request(TypedDict):
+    """What somebody has asked: in a reply, with `ask`, or through Assist."""
+
+    kind: str
+    text: str
+    by: str | None
+
+
 def reach(states: Collection[str]) -> str:
     """Sum up how far a notification has come."""
     return next((one for one in REACHES if one in states), "failed")
@@ -75,6 +83,11 @@ class Record:
     """By its approval id or key, what has taken the place of a step."""
     deliveries: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each notification, its reach at each address."""
+    request: Request | None = None
+
+    def without_words(self) -> Self:
+        """Return it without what the model thought and said."""
+        return replace(self, check=None, notifications=[])
 
     @property
     def present(self) -> list[Step]:
@@ -106,6 +119,11 @@ class Record:
     @property
     def status(self) -> str:
         """The one word for it on screen."""
+        status = self._status()
+        is_plain = status in ("notified", "handed_over", "quiet")
+        return "answered" if self.request and is_plain else status
+
+    def _status(self) -> str:
         if self.outcome not in COMPLETED or not (self.steps or self.deliveries):
             return self.outcome
         actions, asked = self._statuses("action"), self._statuses("action", "message")
@@ -148,5 +166,5 @@ RECORD = Format(
     Record,
     *("decision_id", "trigger_id", "ended_at", "outcome", "reason", "entity_id"),
     *("check", "notifications", "tokens", "duration_seconds", "dry_run"),
-    *("steps", "answers", "deliveries"),
+    *("steps", "answers", "deliveries", "request"),
 )

@@ -68,6 +68,8 @@ def _says_nothing_new(kind: str, payload: Mapping[str, Any]) -> bool:
     if kind == "tool.called":
         # The next line says whom it reached.
         return bool(payload["tool"] == "notify" and payload["rule"] != "alert")
+    if kind == "trigger.completed":
+        return bool(payload["status"] == "answered" and not payload["model_calls"])
     if kind == "incident.opened":
         return not payload["critical"]
     return kind == "incident.closed" and payload["reason"] != "recovered"

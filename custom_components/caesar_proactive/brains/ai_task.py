@@ -77,7 +77,7 @@ class AiTask(Brain):
                 task_name=TITLE,
                 entity_id=self._entity_id,
                 instructions=instructions,
-                structure=_structure(question.shape),
+                structure=_structure(question.shape) if question.shape else None,
                 attachments=[
                     {"media_content_id": f"media-source://{DOMAIN}/{one.token}"}
                     for one in question.pictures

@@ -45,7 +45,8 @@ class Question:
 
     messages: Sequence[Message]
     model: str | None
-    shape: Shape
+    shape: Shape | None
+    """Without one, the reply may be prose."""
     max_tokens: int = MAX_REPLY_TOKENS
     context: Context | None = None
     pictures: Sequence[Picture] = ()

@@ -71,7 +71,7 @@ class Asker:
     async def ask(
         self,
         compose: Compose,
-        shape: Shape,
+        shape: Shape | None,
         pictures: Sequence[Picture] = (),
     ) -> Reply:
         """Return the present model's next turn, or raise `ModelError`."""
@@ -86,7 +86,9 @@ class Asker:
         except TimeoutError:
             raise ModelError(say("model_slow", seconds=f"{share:.0f}")) from None
 
-    async def _persist(self, compose: Compose, shape: Shape, deadline: float) -> Reply:
+    async def _persist(
+        self, compose: Compose, shape: Shape | None, deadline: float
+    ) -> Reply:
         brain, pauses = self._model.brain, list(BACKOFF_SECONDS)
         while True:
             try:
@@ -102,7 +104,7 @@ class Asker:
                     raise failure from err
             await asyncio.sleep(pause)
 
-    async def _fit(self, compose: Compose, shape: Shape) -> Reply:
+    async def _fit(self, compose: Compose, shape: Shape | None) -> Reply:
         """Ask, and again with less data while the request proves too long."""
         model, name = self._model, self._name
         reported = await model.brain.context_tokens(name)
@@ -133,7 +135,9 @@ class Asker:
         del model.learnt[name]
         raise ModelError(say("model_request_too_long", cure=say(Cause.LENGTH.value)))
 
-    def _question(self, compose: Compose, shape: Shape, bound: int | None) -> Question:
+    def _question(
+        self, compose: Compose, shape: Shape | None, bound: int | None
+    ) -> Question:
         if not bound and (assumed := self._model.brain.assumed_context):
             # A prompt that is too long for that was written for a larger model.
             with suppress(ModelError):

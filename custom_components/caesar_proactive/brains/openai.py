@@ -169,7 +169,7 @@ class OpenAi(HttpBrain):
         settings = dict(server.thinking)
         if not servers.keeps_own_temperature(question.model or self._model or ""):
             settings["temperature"] = 0
-        if server.takes_schema:
+        if server.takes_schema and question.shape:
             shape = {"name": "reply", "schema": question.shape.schema}
             settings["response_format"] = {"type": "json_schema", "json_schema": shape}
         for key in (server.limit_key, "max_completion_tokens", "max_tokens"):

@@ -15,7 +15,7 @@ _SECRET = re.compile(r"!secret (\w+)")
 # The reader takes the first for a plain space, and YAML the others for line breaks.
 _ESCAPED = re.compile("[\xa0\x85\u2028\u2029]")
 _BLOCKS = ("triggers", "trigger", "conditions", "condition")
-_BOOLEANS = ("enabled", "critical", "clear")
+_BOOLEANS = ("enabled", "critical", "clear", "once", "quiet_hours")
 
 
 class _Dumper(yaml.SafeDumper):

@@ -13,6 +13,8 @@ from ..util.store import Format
 
 CALL_ANSWER = "do-"
 """Begins the answer of a button that makes a call. The call's key follows."""
+REPLY_FIELD = "reply"
+"""Begins the path of the button that opens a field for text."""
 QUOTA = "quota"
 """The key of an `EndpointError` that says that the day's messages are used up."""
 REFUSED = "refused"
@@ -47,6 +49,11 @@ class Button:
         """Whether it makes a call that the owner wrote."""
         return self.path.rpartition("/")[2].startswith(CALL_ANSWER)
 
+    @property
+    def takes_text(self) -> bool:
+        """Whether it is the reply field."""
+        return self.path.startswith(f"{REPLY_FIELD}/")
+
 
 @dataclass(frozen=True, slots=True)
 class Notification:
@@ -75,6 +82,7 @@ class Channel(ABC):
     """One way to people. Sending and clearing raise `EndpointError` when they fail."""
 
     can_clear: ClassVar = False
+    takes_replies: ClassVar = False
     confirms: ClassVar = False
     """Whether a message that it takes is known to wait for its reader."""
     counts_clears: ClassVar = False

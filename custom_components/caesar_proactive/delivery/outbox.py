@@ -1,7 +1,7 @@
 """Store allowed notifications, and try each address by itself until it has them."""
 
 import asyncio
-from collections.abc import Collection, Coroutine, Iterable, Mapping
+from collections.abc import Collection, Coroutine, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -12,18 +12,18 @@ from weakref import WeakValueDictionary
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
 from homeassistant.helpers.event import async_call_later
-from homeassistant.util import dt as dt_util
 
 from .. import migrations
 from ..audit.bus import Audit
 from ..audit.history import History
 from ..const import CONF_FALLBACK_NOTIFY, NTFY
 from ..errors import EndpointError
-from ..util.clock import QuietHours, now
+from ..util.clock import now
 from ..util.store import ConfirmedStore, Format
 from ..util.words import say
-from .base import QUOTA, REFUSED, Channel, Notification, Sound
+from .base import QUOTA, REFUSED, REPLY_FIELD, Button, Channel, Notification, Sound
 from .confirmations import Confirmations
+from .hours import Hours
 from .pending import (
     FORMAT,
     LONGEST_PAUSE,
@@ -34,6 +34,7 @@ from .pending import (
 )
 from .recipients import Recipients
 from .reports import Reports
+from .sent import SENT, SentLog
 
 _MAX_STAND_INS = 100
 _ORDINARY = 3
@@ -59,22 +60,27 @@ class Outbox:
         recipients: Recipients,
         audit: Audit,
         history: History,
+        *,
+        offers_replies: bool,
     ) -> None:
         formats: dict[str, Format[Any]] = {
             "pending": FORMAT,
             "lost": Format(str),
             "stand_ins": Format(list),
+            "sent": SENT,
         }
         store = ConfirmedStore(hass, "outbox", formats, migrations.OUTBOX)
         self.load = store.load
-        self.quiet_hours: Mapping[str, QuietHours | None] = {}
-        """By trigger; under no id, the home's. They hold receipts and retries too."""
+        self.hours = Hours(hass)
+        """They hold receipts and retries too."""
+        self.sent = SentLog(store.table("sent"))
         self.pending = store.table("pending")
         self.reports = Reports(hass, audit, history, recipients, store.table("lost"))
         self.confirmations = Confirmations(hass, self.reports)
         self._hass = hass
         self._entry = entry
         self._recipients = recipients
+        self._offers_replies = offers_replies
         self._store = store
         self._stand_ins = store.table("stand_ins")
         """By tag, the fallback's phones that show it, and so must be kept true."""
@@ -296,7 +302,13 @@ class Outbox:
         if newer := self.pending.get(pending.key):
             newer.replaces = True
         self.confirmations.expect(pending)
-        message_id = await channel.send(address, pending.shown, trace, pending.sound)
+        shown = pending.shown
+        if self._offers_replies and channel.takes_replies and pending.envelope.items:
+            field = Button(
+                say("button_reply"), f"{REPLY_FIELD}/{shown.tag}/{address}", ""
+            )
+            shown = replace(shown, buttons=[*shown.buttons, field])
+        message_id = await channel.send(address, shown, trace, pending.sound)
         if newer := self.pending.get(pending.key):
             # This one has made the sound that it was to make up for.
             newer.sound = newer.envelope.sound_again
@@ -323,11 +335,9 @@ class Outbox:
     def _hold(self, pending: PendingNotification) -> bool:
         envelope = pending.envelope
         was_held = pending.held
-        is_exempt = envelope.critical or pending.is_silent
-        hours = self.quiet_hours.get(
-            envelope.trace.trigger_id, self.quiet_hours.get("")
-        )
-        until = hours.end(dt_util.utcnow()) if hours and not is_exempt else None
+        until = 0.0
+        if not (envelope.critical or envelope.is_awaited or pending.is_silent):
+            until = self.hours.quiet_until(envelope.trace.trigger_id, pending.address)
         pending.held = bool(until)
         if pending.held != was_held:
             pending.created = now()
@@ -337,7 +347,7 @@ class Outbox:
             self.reports.reach(pending, "held" if until else "sending")
         if until:
             # It looks again meanwhile, since the hours or the clock may be changed.
-            seconds = min(until.timestamp() - now(), LONGEST_PAUSE)
+            seconds = min(until - now(), LONGEST_PAUSE)
             pending.due = self._hass.loop.time() + seconds
             self._tidy(pending)
         return pending.held
@@ -349,6 +359,14 @@ class Outbox:
             other.heard = True
             other.reached.append(sent.address)
             self.pending.save(other.key)
+        for item in () if sent.withdraws else sent.envelope.items:
+            self.sent.note(
+                item,
+                place=sent.notification.tag,
+                address=sent.address,
+                sounded=not sent.is_silent,
+                is_over=not sent.envelope.pinned,
+            )
         self.reports.arrived(sent, confirmed=channel.confirms, **more)
         if self._refused_since.pop(sent.address, None):
             self._retry_now(sent.address)

@@ -1,6 +1,6 @@
 """A notification on its way to one address, and the backlog of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from homeassistant.util import dt as dt_util
@@ -11,6 +11,7 @@ from ..util.clock import local, now
 from ..util.store import Format, Table
 from ..util.words import say
 from .base import NOTIFICATION, Notification, Sound
+from .sent import ITEM, Item
 
 MAX_WAITING = 500
 GIVE_UP_SECONDS = 3600
@@ -41,6 +42,10 @@ class Envelope:
     """The time that it is to name, if it arrives late."""
     due_at: float = 0
     """When it should have arrived."""
+    is_awaited: bool = False
+    """Whether its reader is known to be awake, so that no quiet hours hold it."""
+    items: Sequence[Item] = ()
+    """The news that it holds. Only such a message can be replied to."""
 
     @property
     def sound_again(self) -> Sound:
@@ -142,8 +147,9 @@ FORMAT = Format(
     envelope=Format(
         Envelope,
         *("about", "critical", "keep", "pinned", "rings"),
-        *("happened_at", "due_at"),
+        *("happened_at", "due_at", "is_awaited"),
         trace=TRACE,
+        items=ITEM,
     ),
 )
 

@@ -29,6 +29,7 @@ _MAX_TITLE_BYTES = 400
 _MAX_MESSAGE_BYTES = 1500
 # Beside a large picture, Android shows no more text than this.
 _MAX_CAPTION = 200
+_MAX_ANDROID_BUTTONS = 3
 _COMMAND = re.compile(r"\w*_\w*|TTS")
 _CUT_ENTITY = re.compile(r"&[#\w]*(?=…$)")
 
@@ -74,6 +75,7 @@ class Phone(Channel):
     """Pushes to one device, in the terms of its system."""
 
     can_clear = True
+    takes_replies = True
 
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
         super().__init__(hass, config)
@@ -159,6 +161,7 @@ class Phone(Channel):
             title = shown_on_android(notification.title, _MAX_TITLE_BYTES)
             message = shown_on_android(message_of(notification))
             data |= _for_android(notification, sound)
+            del data.get("actions", [])[_MAX_ANDROID_BUTTONS:]
         await push(self._hass, phone, title=title, message=message, data=data)
         if data.get("push") != _APPLE_CRITICAL:
             self._sent_today()[address] += 1
@@ -175,7 +178,9 @@ def _links(notification: Notification, *, is_admin: bool) -> dict[str, Any]:
             "action": f"{ACTION_PREFIX}{button.path}/{button.token}",
             "title": button.label,
         }
-        if button.for_admins or button.acts:
+        if button.takes_text:
+            action["behavior"] = "textInput"
+        if button.for_admins or button.acts or button.takes_text:
             action["authenticationRequired"] = True
         if is_admin or not button.for_admins:
             data.setdefault("actions", []).append(action)

@@ -29,6 +29,8 @@ class Recipients:
 
     def __init__(self, hass: HomeAssistant, config: Mapping[str, Any]) -> None:
         self.default: list[str] = config.get(CONF_DEFAULT_RECIPIENTS, [])
+        self.housemates: set[str] = set()
+        """The phones of those who are no admins, as of the last `review`."""
         self._hass = hass
         self._topic = config.get(CONF_NTFY_TOPIC)
         self._channels = [channel(hass, config) for channel in CHANNELS]
@@ -37,6 +39,21 @@ class Recipients:
         """Stop whatever the channels still have to do."""
         for channel in self._channels:
             channel.close()
+
+    async def review(self) -> None:
+        """Look again at who is an admin."""
+        users = await self._hass.auth.async_get_users()
+        admins = {user.id for user in users if user.is_admin}
+        self.housemates = {
+            address
+            for address, phone in phones(self._hass).items()
+            if phone.user_id not in admins
+        }
+
+    @property
+    def admins(self) -> list[str]:
+        """The other phones."""
+        return [one for one in phones(self._hass) if one not in self.housemates]
 
     def channel(self, address: str) -> Channel | None:
         """Return the way to an address."""

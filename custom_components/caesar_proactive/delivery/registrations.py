@@ -54,6 +54,11 @@ def phones(hass: HomeAssistant) -> dict[str, Registration]:
     return known[1]
 
 
+def phones_of(hass: HomeAssistant, user_id: str) -> list[str]:
+    """Return the addresses of one user's phones."""
+    return [address for address, one in phones(hass).items() if one.user_id == user_id]
+
+
 def _registrations(
     registry: er.EntityRegistry, entities: Entities
 ) -> dict[str, Registration]:

@@ -49,9 +49,12 @@ class Reports:
     @callback
     def reach(self, pending: PendingNotification, reach: str) -> None:
         """Note in the run's record how far a notification has come."""
-        about, run = pending.envelope.about, pending.envelope.trace.decision_id
-        if about and not pending.withdraws:
-            self._history.note_delivery(run, about, self._name(pending.address), reach)
+        envelope = pending.envelope
+        news = {(item.decision_id, item.about) for item in envelope.items}
+        for run, about in news | {(envelope.trace.decision_id, envelope.about)}:
+            if about and not pending.withdraws:
+                name = self._name(pending.address)
+                self._history.note_delivery(run, about, name, reach)
 
     @callback
     def arrived(

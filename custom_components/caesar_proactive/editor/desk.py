@@ -12,7 +12,7 @@ import voluptuous as vol
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
-from homeassistant.util import slugify
+from homeassistant.util import dt as dt_util, slugify
 
 from ..config import writing, yaml_files
 from ..config.fields import Mistake
@@ -23,11 +23,13 @@ from ..engine.backtest import backtest
 from ..engine.call_check import CallCheck
 from ..engine.folder import Folder
 from ..engine.home_check import HomeCheck
+from ..engine.trigger_files import too_many_one_offs
 from ..errors import EditError, FileError
 from ..policy import schema as policy_schema
 from ..policy.model import Policy
 from ..sources import schema
 from ..sources.base import Trigger
+from ..sources.moment import Moment
 from ..tools.explain import explain
 from ..tools.gate import TOOL_INPUTS, Gate
 from ..tools.home import Home
@@ -40,6 +42,7 @@ from .call_names import CallNames
 from .drafts.drafter import MAX_TEXT, Draft, Drafter
 from .files import KEPT, NEW, Files, new_secret
 from .moments import Moments
+from .people import People
 from .suggestions import suggestions
 from .summary import summary
 
@@ -86,6 +89,7 @@ class Editor:
         self._hass, self._folder, self._home, self._gate = hass, folder, home, gate
         self._names, self._recipients = names, recipients
         self._drafter, self._reload = drafter, reload
+        self._people = People(hass, folder, recipients)
         self._writing = asyncio.Lock()
 
     async def choices(self, _message: Json) -> Json:
@@ -178,6 +182,31 @@ class Editor:
             )
             await self._reload()
         return {}
+
+    async def delete_as_it_is(self, trigger_id: str) -> Json | None:
+        """Delete a trigger that is not open in any form."""
+        revision = await self._off_loop(self._files(trigger_id).revision)
+        return await self.delete({"trigger_id": trigger_id, "revision": revision})
+
+    async def cancel(self, message: Json) -> Json | None:
+        """Delete a one-off trigger."""
+        trigger = self._folder.triggers.triggers.get(message["trigger_id"])
+        return (
+            await self.delete_as_it_is(trigger.id) if trigger and trigger.once else None
+        )
+
+    async def people(self, _message: Json) -> Json:
+        """Return everybody's quiet hours."""
+        return self._people.show()
+
+    async def set_hours(self, message: Json) -> Json:
+        """Write one person's quiet hours, and return everybody's."""
+        async with self._writing:
+            await self._off_loop(
+                self._people.write, message["person"], message["quiet_hours"]
+            )
+            await self._reload()
+        return self._people.show()
 
     async def draft(self, message: Json) -> Json:
         """Return a trigger for a sentence, or the given one with more of it in code."""
@@ -277,6 +306,13 @@ class Editor:
                     raise Mistake(text, ["grants"])
         ready = await self._off_loop(self._build, entry, old_id, given, message["ask"])
         await schema.check(self._hass, ready.trigger)
+        source = ready.trigger.source
+        if isinstance(source, Moment) and source.due < dt_util.utcnow():
+            raise Mistake(
+                say("moment_past", now=f"{dt_util.now():%Y-%m-%d %H:%M}"), ["at"]
+            )
+        if why := too_many_one_offs(self._folder.triggers, ready.trigger):
+            raise Mistake(why, ["once"])
         return ready
 
     def _build(

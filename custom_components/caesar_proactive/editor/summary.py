@@ -2,6 +2,7 @@
 
 from ..config.naming import Naming
 from ..delivery.recipients import Recipients
+from ..incidents.facts import Terms
 from ..policy.expression_words import in_words
 from ..sources.base import Trigger
 from ..util.words import every, say, span
@@ -39,6 +40,9 @@ def summary(
     ]
     lines = {
         "starts": trigger.source.describe(naming),
+        "once": say("once_only")
+        if trigger.once and not trigger.source.is_one_moment
+        else None,
         "only_if": every(tests),
         "cameras": every(map(naming.name, trigger.cameras)),
         "actions": "\n".join(map(calls.describe, trigger.actions)),
@@ -47,6 +51,7 @@ def summary(
         "recipients": every(
             map(recipients.name, trigger.recipients or recipients.default)
         ),
+        "digest": _digest(trigger),
         "escalate": " ".join(steps),
         "calm": " ".join(say(f"calm_{k}", span=span(n)) for k, n in calm.items() if n),
         "model": _model(trigger, has_model=has_model),
@@ -67,6 +72,13 @@ def _alert(trigger: Trigger, *, has_model: bool) -> str | None:
     if not has_model:
         return say("alert_default_unjudged")
     return say("alert_default") if trigger.critical else None
+
+
+def _digest(trigger: Trigger) -> str | None:
+    if not trigger.digest:
+        return None
+    is_cleared = trigger.source.match and Terms.of(trigger).clear
+    return say("digest_clears" if is_cleared else "digest_at", time=trigger.digest.time)
 
 
 def _model(trigger: Trigger, *, has_model: bool) -> str | None:

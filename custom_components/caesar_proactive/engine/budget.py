@@ -40,10 +40,15 @@ class Budget:
         day, tally = dt_util.now().date().isoformat(), self._tallies.get(owner)
         return tally if tally and tally.day == day else Tally(day)
 
+    @property
+    def reached(self) -> str | None:
+        """The limit of the home that is used up, if one is."""
+        return next(iter(self._reached()), None)
+
     def refusal(self, trigger: Trigger, *, dry_run: bool = False) -> Skipped | None:
         """Return the limit that allows this trigger no further run today."""
         is_spared = trigger.critical or not trigger.prompt
-        limit = None if is_spared else next(iter(self._reached()), None)
+        limit = None if is_spared else self.reached
         if not dry_run and self.today(trigger.id).runs >= trigger.max_runs_per_day:
             limit = "max_runs_per_day"
         if not limit:

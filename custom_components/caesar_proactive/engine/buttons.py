@@ -7,36 +7,27 @@ from typing import Any
 from aiohttp import web
 
 from homeassistant.auth.models import User
-from homeassistant.core import CALLBACK_TYPE, Context, Event, HomeAssistant, callback
+from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.http import HomeAssistantView
 
 from ..const import DOMAIN, TOKEN_HEADER
-from ..delivery.base import CALL_ANSWER
+from ..delivery.base import CALL_ANSWER, REPLY_FIELD
 from ..delivery.phone import ACTION_PREFIX
+from ..incidents.gathering import DIGEST
 from ..incidents.loop import Incidents
 from ..runs.approvals import Approvals
 from ..runs.presses import Presses
 from ..runs.questions import Questions
 from ..util.clock import now
 from ..util.journal import Json
+from ..util.people import name_of, user_of
+from ..util.text import plain
 from .acting import Acting
+from .talks import Talks
 
 SNOOZE_SECONDS = 3600
 _PRESSED = "mobile_app_notification_action"
-
-
-async def user_of(hass: HomeAssistant, context: Context) -> User | None:
-    """Return who is behind a call or an event."""
-    return await hass.auth.async_get_user(context.user_id) if context.user_id else None
-
-
-def name_of(hass: HomeAssistant, user: User | None) -> str | None:
-    """Return what the household calls a user: their person's name, if they have one."""
-    for person in hass.states.async_all("person") if user else ():
-        if user and person.attributes.get("user_id") == user.id:
-            return person.name
-    return user.name if user else None
 
 
 class Buttons:
@@ -50,6 +41,7 @@ class Buttons:
         approvals: Approvals,
         presses: Presses,
         acting: Acting,
+        talks: Talks,
         *,
         one_tap: bool,
     ) -> None:
@@ -59,6 +51,7 @@ class Buttons:
         self._approvals = approvals
         self._presses = presses
         self._acting = acting
+        self._talks = talks
         self._one_tap = one_tap
 
     @callback
@@ -70,10 +63,14 @@ class Buttons:
             return str(data.get("action")).startswith(ACTION_PREFIX)
 
         async def pressed(event: Event[Any]) -> None:
+            if not (user := await user_of(self._hass, event.context)):
+                return
             match event.data["action"].split("/"):
+                case [_, kind, tag, phone, _] if kind == REPLY_FIELD:
+                    text = plain(str(event.data.get("reply_text") or ""))
+                    self._talks.reply(user, phone, tag, text)
                 case [_, kind, key, answer, token]:
-                    if user := await user_of(self._hass, event.context):
-                        await self.press(kind, key, answer, token, user)
+                    await self.press(kind, key, answer, token, user)
 
         return self._hass.bus.async_listen(_PRESSED, pressed, is_ours)
 
@@ -82,6 +79,8 @@ class Buttons:
     ) -> Json | None:
         """Carry an answer out. Without a user, it comes from a reader of ntfy."""
         name = name_of(self._hass, user)
+        if kind == DIGEST:
+            return await self._acknowledge_all(token, user, name)
         incident = self._incidents.find(key)
         is_call = answer.startswith(CALL_ANSWER)
         is_admitted = incident and incident.admits(token, is_call=is_call)
@@ -107,11 +106,22 @@ class Buttons:
                     return {"status": "started"}
         return None
 
+    async def _acknowledge_all(
+        self, token: str, user: User | None, name: str | None
+    ) -> Json | None:
+        """Answer each incident that one message has listed."""
+        listed = [one for one in self._incidents.open_news() if one.admits(token)]
+        if not (listed and (user or self._one_tap)):
+            return None
+        for incident in listed:
+            await self._incidents.acknowledge(incident, name)
+        return {"status": "acknowledged"}
+
 
 class ButtonView(HomeAssistantView):
     """Takes one answer from whoever holds the token."""
 
-    url = f"/api/{DOMAIN}/{{kind:approval|incident}}/{{key}}/{{answer}}"
+    url = f"/api/{DOMAIN}/{{kind:approval|incident|{DIGEST}}}/{{key}}/{{answer}}"
     name = f"api:{DOMAIN}:button"
     requires_auth = False
 

@@ -69,6 +69,8 @@ class TriggerManager:
         for trigger in new:
             if trigger.id not in self.runtimes:
                 self.runtimes[trigger.id] = TriggerRuntime(self._shared, trigger.id)
+        # A reminder takes nobody's place.
+        new = [trigger for trigger in new if not trigger.once]
         for trigger_id in self.runtimes.keys() - triggers.keys():
             runtime = self.runtimes[trigger_id]
             gone = runtime.trigger
@@ -77,7 +79,10 @@ class TriggerManager:
                 self._hand_over(trigger_id, new)
             # An id that goes as another of its kind comes may only be misspelt.
             kinds = {one.source.kind for one in new}
-            if is_sound and not (gone.source.kind in kinds if gone else new):
+            if gone and gone.once and trigger_id not in ids and runtime.once.ending:
+                # It is over, and a later one may be given the same id.
+                runtime.remove()
+            elif is_sound and not (gone.source.kind in kinds if gone else new):
                 runtime.remove()
         for trigger_id, trigger in triggers.items():
             await self.runtimes[trigger_id].update(trigger)
@@ -143,7 +148,10 @@ class TriggerManager:
         devices, entities = dr.async_get(self._hass), er.async_get(self._hass)
         for device in dr.async_entries_for_config_entry(devices, self._entry_id):
             [(_, owner)] = device.identifiers
-            if trigger := self.loaded.get(owner):
+            trigger = self.loaded.get(owner)
+            if trigger and trigger.once:
+                devices.async_remove_device(device.id)
+            elif trigger:
                 if device.name != trigger.name:
                     devices.async_update_device(device.id, name=trigger.name)
                 unique_id = f"{self._entry_id}:{owner}:{NEXT_RUN_KEY}"

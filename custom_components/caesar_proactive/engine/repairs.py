@@ -49,7 +49,13 @@ def async_report_models(
 ) -> None:
     """Warn of prompts that no model reads, and of pictures that it cannot take."""
     asking = [t for t in folder.triggers.triggers.values() if t.prompt and t.enabled]
-    unread = [] if models else [one.name for one in asking]
+    # Without a prompt, these keys still serve a reply.
+    needing = (
+        one
+        for one in folder.triggers.triggers.values()
+        if one.enabled and (one.prompt or one.model or one.allowed_services)
+    )
+    unread = [] if models else [one.name for one in needing]
     issues.async_sync(hass, "no_model", _one(some(unread)))
     blind = [
         one.name

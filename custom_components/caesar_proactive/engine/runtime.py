@@ -17,6 +17,7 @@ from ..util.clock import now
 from ..util.loop import Timer, async_changed
 from ..util.store import RETRY_SECONDS
 from .intake import BUSY_SECONDS, Intake, Shared
+from .once import DONE, Once
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ class TriggerRuntime:
         self.fault: str | None = None
         """Why its source cannot listen, if it cannot."""
         self.settings = shared.store.table("setting", trigger_id)
+        self.once = Once(self.settings)
         self.watches = shared.store.table("watch", trigger_id)
         self.intake = Intake(shared, trigger_id)
         self._memory = shared.store.table("memory", trigger_id)
@@ -62,12 +64,12 @@ class TriggerRuntime:
     @property
     def status(self) -> str:
         """`armed`, or the first reason why not."""
-        return next(iter(self.holds), "armed")
+        return self.once.ending or next(iter(self.holds), "armed")
 
     @property
     def armed(self) -> bool:
         """Whether the trigger may fire now."""
-        return not self.holds
+        return not (self.holds or self.once.ending)
 
     @property
     def is_alarm(self) -> bool:
@@ -99,6 +101,8 @@ class TriggerRuntime:
         """Take a new reading of the trigger, touching only what it changes."""
         await self.intake.conditions.use(trigger)
         self.trigger = trigger
+        if trigger:
+            self.once.use(trigger)
         absent_since = 0 if trigger else self.settings.get("absent_since") or now()
         if self.settings.get("absent_since") != absent_since:
             self.settings["absent_since"] = absent_since
@@ -111,7 +115,7 @@ class TriggerRuntime:
         self._shared.roster.holds[self.id] = self.holds
         self._shared.follower.follow(self.id, trigger)
         tests = trigger and (trigger.when, trigger.conditions)
-        wanted = (trigger and trigger.source, self.holds[:1], tests)
+        wanted = (trigger and trigger.source, self.status, tests)
         if self._attached != wanted:
             _LOGGER.debug("%s is %s", self.id, self.status)
             self._let_go()
@@ -161,6 +165,7 @@ class TriggerRuntime:
         """End what is open of a trigger that is meant to be gone."""
         self._shared.acting.drop(self.id, "removed")
         self._recall("")
+        self.once.forget()
         self._shared.follower.drop(self.id)
         if self.is_alarm:
             self.settings["is_alarm"] = False
@@ -270,6 +275,7 @@ class TriggerRuntime:
             self.audit.write("webhook.received", run.trace, body_bytes=size)
         elif trigger:
             self.intake.take_back(trigger, run, occurrence)
+            self._end_once(trigger, None)
         self._shared.acting.wake(self.id)
         return run.id if is_stored else self.skip("not_stored", RETRY_SECONDS)
 
@@ -281,7 +287,7 @@ class TriggerRuntime:
         if self.armed:
             self._recall(trigger.source.memory_key)
             self._take_recoveries()
-        else:
+        elif self.holds:
             self._shared.acting.drop(self.id, "paused")
             # What happens from now on must never fire later. Reminders only pause.
             pauses = self.holds == [SNOOZED] and trigger.source.reminds
@@ -331,8 +337,22 @@ class TriggerRuntime:
         is_stopped = self._home.get("paused") or (
             self.trigger.source.is_fired and not self.armed
         )
-        if is_stopped and not occurrence.by_hand:
+        if (is_stopped or self.once.ending) and not occurrence.by_hand:
             return self.skip("not_armed")
-        if isinstance(run := self.intake.admit(self.trigger, occurrence), Skipped):
+        run = self.intake.admit(self.trigger, occurrence)
+        has_fired = isinstance(run, Run) or self.trigger.source.is_one_moment
+        if has_fired and not occurrence.by_hand:
+            self._end_once(self.trigger, DONE)
+        if isinstance(run, Skipped):
             return self.skip(run.reason, run.retry_after)
         return run
+
+    def _end_once(self, trigger: Trigger, ending: str | None) -> None:
+        """Have a one-off let go of its source. Its run and its incident go on."""
+        if trigger.once:
+            self.once.end(ending)
+            self.hass.async_create_task(self._refresh(), eager_start=False)
+
+    async def _refresh(self) -> None:
+        if self.trigger:
+            await self.update(self.trigger)

@@ -10,7 +10,7 @@ from ..audit.bus import TRACE
 from ..brains.reply import Call
 from ..incidents.stored import INCIDENT
 from ..runs.read_back import Check
-from ..runs.run import Run
+from ..runs.run import Run, Talk
 from ..sources.base import Occurrence
 from ..sources.matching import Watch
 from ..util.store import STATE, ConfirmedStore, Format
@@ -26,7 +26,7 @@ _FORMATS: dict[str, Format[Any]] = {
     # paused, stopped_by, folders
     "home": _AS_IT_IS,
     # switched_on, snoozed_until, absent_since;
-    # is_alarm, stopped_by, stop, told_blind
+    # is_alarm, stopped_by, stop, told_blind; once
     "setting": _AS_IT_IS,
     # about, next_fire, last_skip
     "memory": _AS_IT_IS,
@@ -47,6 +47,13 @@ _FORMATS: dict[str, Format[Any]] = {
         *("cooldown_key", "gathers_until", "fired", "reported", "caused", "acts"),
         *("fixed", "acts_at", "refusal"),
         owed=Format(Call, "tool", "input"),
+        trace=TRACE,
+        occurrence=_OCCURRENCE,
+    ),
+    "talk": Format(
+        Run,
+        "acts",
+        talk=Format(Talk, "kind", "text", "by", "phone"),
         trace=TRACE,
         occurrence=_OCCURRENCE,
     ),

@@ -9,10 +9,12 @@ from homeassistant.util import dt as dt_util
 
 from ..config import yaml_files
 from ..config.fields import Mistake
+from ..config.names import Name
 from ..config.writing import HEADER
 from ..config.yaml_files import Problem
 from ..errors import FileError
 from ..sources import schema
+from ..sources.base import MAX_ONE_OFFS, Trigger
 from ..sources.schema import MAX_TRIGGERS, TriggerFile
 from ..util.words import say
 from . import named
@@ -37,6 +39,8 @@ class Reading:
     """By trigger id."""
     editors: set[str] = field(default_factory=set)
     """The ids of those that have a file of the editor's to themselves."""
+    people_files: dict[str, str] = field(default_factory=dict)
+    """By person, the file that has their hours."""
     broken: Problem | None = None
     """Why the main file cannot be read."""
     problems: list[Problem] = field(default_factory=list)
@@ -93,22 +97,32 @@ class TriggerFiles:
             place = problem(name, document, mistake)
             whole.problems.append(replace(place, subject=f"trigger {label}"))
         self._merge(whole, name, found)
+        self._merge_people(whole, name, found, document)
         whole.names += [
             (doubt, Problem(name, yaml_files.line_of(document, path), "", name))
             for path, doubt in named.doubts(document)
         ]
         return broken
 
+    def _merge_people(
+        self, whole: Reading, name: str, found: TriggerFile, document: Any
+    ) -> None:
+        for person, hours in found.people.items():
+            line = yaml_files.line_of(document, ["people", person])
+            if first := whole.people_files.get(person):
+                doubt = Name("doubt", say("hours_twice", person=person, file=first))
+            else:
+                whole.triggers.people[person] = hours
+                whole.people_files[person] = name
+                # Only a phone is known to be somebody's.
+                doubt = Name("recipient", person)
+            whole.names.append((doubt, Problem(name, line, "", name)))
+
     def _merge(self, whole: Reading, name: str, found: TriggerFile) -> None:
         all_ = whole.triggers
         for key, trigger in found.triggers.items():
             entry = found.entries[key]
-            if key in all_.ids or len(all_.triggers) == MAX_TRIGGERS:
-                why = (
-                    say("id_used")
-                    if key in all_.ids
-                    else say("too_many_triggers", limit=f"{MAX_TRIGGERS:,}")
-                )
+            if why := _no_room(all_, trigger):
                 whole.problems.append(Problem(name, entry.line, why, f"trigger {key}"))
                 continue
             all_.triggers[key], all_.entries[key], whole.files[key] = (
@@ -125,6 +139,22 @@ class TriggerFiles:
             ):
                 whole.editors.add(key)
         all_.ids.update(found.ids)
+
+
+def _no_room(known: TriggerFile, trigger: Trigger) -> str | None:
+    if trigger.id in known.ids:
+        return say("id_used")
+    if len(known.triggers) == MAX_TRIGGERS:
+        return say("too_many_triggers", limit=f"{MAX_TRIGGERS:,}")
+    return too_many_one_offs(known, trigger)
+
+
+def too_many_one_offs(known: TriggerFile, trigger: Trigger) -> str | None:
+    """Say so if this is a one-off, and the others leave no room for it."""
+    others = (one for one in known.triggers.values() if one.id != trigger.id)
+    if trigger.once and sum(one.once for one in others) >= MAX_ONE_OFFS:
+        return say("too_many_one_offs", limit=MAX_ONE_OFFS)
+    return None
 
 
 def is_editors(path: Path) -> bool:

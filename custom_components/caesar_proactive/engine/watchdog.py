@@ -96,7 +96,7 @@ class Watchdog:
             async_changed(self._hass, None)
 
     def _why_stopped(self, runtime: TriggerRuntime, trigger: Trigger) -> str | None:
-        if not (trigger.critical and trigger.enabled):
+        if not (trigger.critical and trigger.enabled) or runtime.once.ending:
             return None
         hold = runtime.status
         notes = self._store.table("home") if hold == "paused" else runtime.settings

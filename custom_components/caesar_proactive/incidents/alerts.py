@@ -16,7 +16,7 @@ from ..util.text import clamp
 from ..util.words import say, some
 from .facts import Incident
 from .placeholders import fill, of_data
-from .wording import QUIET
+from .wording import QUIET, clock
 
 HAZARDS = ("moisture", "smoke", "carbon_monoxide", "gas", "safety")
 _MAX_TITLE_BYTES = 400
@@ -64,7 +64,10 @@ def _is_hazard(seen: Occurrence) -> bool:
 
 
 def marked(notification: Notification, seen: Occurrence) -> Notification:
-    """Return a notification whose title says so if it is a test."""
+    """Return a notification that says so if it is a test, or has missed its time."""
+    if missed_at := seen.cause.get("missed_at"):
+        message = say("missed", message=notification.message, time=clock(missed_at))
+        notification = replace(notification, message=message)
     if not seen.is_test:
         return notification
     return replace(notification, title=say("test_title", title=notification.title))

@@ -13,8 +13,8 @@ from ..delivery.recipients import Recipients
 from ..util.clock import now
 from ..util.words import say, some
 from .facts import Ending, Incident, Report
-from .plan import Plan
 from .receipts import Receipts
+from .situation import Plan
 
 ANSWERED = "answered"
 """The ending of a question that was approved or rejected."""
@@ -63,7 +63,7 @@ class Chronicle:
                 reach = "" if is_sent and report is carried[-1] else dropped
                 self._reach([report], "replaced" if is_there else reach)
             self._reach(incident.unsent(moment), "held" if done.is_held else "waiting")
-        if incident.question or not done.sound_to:
+        if incident.question or not done.is_round:
             return
         if not was_told:
             self.write("opened", incident, critical=incident.terms.critical)

@@ -16,6 +16,7 @@ from ..brains.reply import Call
 from ..delivery.base import Notification
 from ..sources.base import Escalation, Trigger
 from ..sources.matching import Match
+from ..util.clock import Daily
 
 # A phone that was out of reach may still show the buttons of a ring long ago.
 _MAX_TOKENS = 60
@@ -43,6 +44,9 @@ class Terms:
     ring_seconds: int = 0
     buttons: Mapping[str, str] = field(default_factory=dict)
     """The title of each of its alert's own, by the call's key."""
+    digest: Daily | None = None
+    is_punctual: bool = False
+    """Whether somebody chose its time, so that no quiet hours hold it."""
 
     @classmethod
     def of(cls, trigger: Trigger, *, is_aside: bool = False) -> Self:
@@ -52,20 +56,25 @@ class Terms:
                 name=trigger.name,
                 recipients=trigger.recipients,
                 critical=trigger.critical,
+                digest=trigger.digest,
+                is_punctual=trigger.source.is_one_moment,
             )
         alert = trigger.alert
         buttons = {one.key: one.title for one in alert.buttons} if alert else {}
+        clear = alert.clear if alert else None
         repeats = trigger.escalate or trigger.ring_seconds or trigger.source.reminds
         return cls(
             name=trigger.name,
             recipients=trigger.recipients,
             critical=trigger.critical,
-            clear=bool(alert and alert.clear),
+            clear=bool(trigger.digest) if clear is None else clear,
             recovered=alert.recovered if alert else None,
             has_buttons=bool(trigger.critical or repeats or buttons),
             buttons=buttons,
             escalate=trigger.escalate,
             ring_seconds=trigger.ring_seconds,
+            digest=trigger.digest,
+            is_punctual=trigger.source.is_one_moment,
         )
 
 
@@ -91,6 +100,7 @@ class Report:
     """Whether it is void if the match is over before it is due."""
     is_past_limit: bool = False
     """Whether a limit has denied it a run."""
+    is_test: bool = False
     was_judged: bool = False
     was_sent: bool = False
 
@@ -139,6 +149,10 @@ class Question:
     """What kept its trigger from being armed even then."""
     is_fixed: bool = False
     """Whether the owner wrote the call."""
+    recipients: Sequence[str] = ()
+    """Whom to ask, if not its trigger's."""
+    asked_from: str | None = None
+    """The phone whose reply has led to it."""
     running: bool = False
 
 
@@ -167,6 +181,8 @@ class Incident:
     """What its entities do while it lasts. None if nothing can recover."""
     entities: dict[str, None] = field(default_factory=dict)
     """Those that still match, in order."""
+    named: list[str] = field(default_factory=list)
+    """The first of the others that its words may name, such as recovered ones."""
     subject: str | None = None
     """The entity that it is about, if that is only one."""
     fills: dict[str, str] = field(default_factory=dict)
@@ -188,6 +204,12 @@ class Incident:
 
     told: list[str] = field(default_factory=list)
     """The addresses that it has gone to."""
+    listed: list[str] = field(default_factory=list)
+    """Those of them that have it only as a line among other news."""
+    owed: list[str] = field(default_factory=list)
+    """Those that were in their quiet hours when it last sounded."""
+    was_held: bool = False
+    """Whether it waited for everybody when it was last looked at."""
     told_at: float | None = None
     """When they were first told, or told anew after an answer."""
     rang_at: float | None = None
@@ -208,6 +230,20 @@ class Incident:
         """The name of its place."""
         return f"approval-{self.id}" if self.question else self.id
 
+    @property
+    def places(self) -> list[str]:
+        """The addresses at which it has a message of its own."""
+        return [address for address in self.told if address not in self.listed]
+
+    def has_place(self, address: str) -> bool:
+        """Whether it has a message of its own at this address."""
+        return address in self.places
+
+    def is_cleared(self, ending: Ending) -> bool:
+        """Whether this ending takes it off the phones."""
+        is_over = ending.reason in (RECOVERED, REMOVED)
+        return self.terms.clear and is_over and not self.failures
+
     def due(self, now: float) -> list[Report]:
         """Return the reports whose time has come, the oldest first."""
         due = (report for report in self.reports if report.due_at <= now)
@@ -227,8 +263,12 @@ class Incident:
     def new_token(self) -> str:
         """Return a token for its buttons. Earlier ones work until one is used."""
         token = secrets.token_urlsafe(24)
-        self.digests = [*self.digests, _digest(token)][-_MAX_TOKENS:]
+        self.add_token(token)
         return token
+
+    def add_token(self, token: str) -> None:
+        """Admit a token that it shares with others."""
+        self.digests = [*self.digests, _digest(token)][-_MAX_TOKENS:]
 
     def admits(self, token: str, *, is_call: bool = False) -> bool:
         """Whether this is an unused token of its own."""

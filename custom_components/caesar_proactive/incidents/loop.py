@@ -25,10 +25,12 @@ from . import wording
 from .alerts import Alerts
 from .chronicle import Chronicle
 from .facts import RECOVERED, REMOVED, Answer, Ending, Incident, Report
+from .gathering import Entry, Gathering
 from .judge import Judge
 from .placeholders import fill
-from .plan import DAY, Plan, Situation
+from .plan import DAY
 from .register import Folded, Register
+from .situation import Plan, Situation
 
 
 class Incidents:
@@ -61,6 +63,8 @@ class Incidents:
         self._sendings: dict[Incident, list[asyncio.Task[Delivery]]] = {}
         self._unsure: set[Incident] = set()
         """Those whose last sending a crash may have lost."""
+        self._gathering = Gathering(outbox)
+        self._is_gathering = False
         self._is_started = False
         self._is_closed = False
 
@@ -150,12 +154,13 @@ class Incidents:
         judge = Judge(self._gate, incident)
         verdicts = judge.due_alerts(moment)
         was_told = list(incident.told)
+        places = incident.places
         steps = incident.escalated
         done = self.register.advance(incident, self._situation(incident, judge), moment)
         # The phones come first, and the record after them.
         sending = None
         if isinstance(done, Plan):
-            sending = self._carry_out(incident, done, was_told, moment)
+            sending = self._carry_out(incident, done, places, moment)
         for report, decision in verdicts:
             self._gate.record_news(report.notification, decision, report.trace)
         if isinstance(done, Folded):
@@ -177,6 +182,8 @@ class Incidents:
             self._wait(incident, done.next_at, moment)
         async_changed(self._hass, None)
         async_dispatcher_send(self._hass, SIGNAL_INCIDENTS)
+        if self._gathering.has_entries and not self._is_gathering:
+            self._gather()
         return sending
 
     async def acknowledge(self, incident: Incident, by: str | None) -> None:
@@ -222,6 +229,17 @@ class Incidents:
             self.register.save(incident)
             self._forget(incident)
             self.review(incident)
+
+    def _gather(self) -> None:
+        """Send what has waited, with all else whose wait ends at this moment."""
+        self._is_gathering = True
+        try:
+            for incident in list(self.register.incidents.values()):
+                if incident.was_held or incident.owed:
+                    self.review(incident, thoroughly=True)
+        finally:
+            self._is_gathering = False
+            self._gathering.send()
 
     def _answer(self, incident: Incident, answer: Answer) -> None:
         incident.answer = answer
@@ -287,7 +305,7 @@ class Incidents:
     def _situation(self, incident: Incident, judge: Judge) -> Situation:
         roster = self._roster
         trigger_id = incident.trigger_id
-        quiet_until = roster.quiet_until(trigger_id)
+        quiet_until = partial(self._outbox.hours.quiet_until, trigger_id)
         # Until then, a sensor that has recovered may not have said so yet.
         is_early = not self._is_started
         question = incident.question
@@ -295,32 +313,37 @@ class Incidents:
             addresses=self._recipients.resolve_or_default,
             allows=judge.allows,
             is_hushed=is_early or roster.is_hushed(trigger_id),
-            quiet_until=quiet_until.timestamp() if quiet_until else 0,
+            quiet_until=quiet_until,
+            housemates=self._recipients.housemates,
             obstacle=roster.obstacle(trigger_id, question.excused)
             if question
             else None,
         )
 
     def _carry_out(
-        self, incident: Incident, done: Plan, was_told: list[str], moment: float
+        self, incident: Incident, done: Plan, places: list[str], moment: float
     ) -> asyncio.Task[Delivery] | None:
+        """Hand a plan to the outbox. `places` are where it was shown before."""
+        question = incident.question
         envelope = Envelope(
             trace=incident.trace,
             critical=incident.terms.critical,
             keep=bool(incident.question or incident.storm),
             pinned=not done.ending,
+            is_awaited=incident.terms.is_punctual
+            or bool(question and question.asked_from),
         )
         if incident in self._unsure and self._is_started:
             self._unsure.remove(incident)
             incident.in_flight = 0
-            was_told = []
+            places = []
             if not done.sound_to:
                 withdraws = not incident.shown
                 done = replace(done, shown=incident.shown, withdraws=withdraws)
                 done = replace(done, quietly_to=incident.told)
         if done.withdraws:
             self._outbox.withdraw(
-                incident.tag, incident.told, replace(envelope, keep=True)
+                incident.tag, incident.places, replace(envelope, keep=True)
             )
             self._follow(incident, None)
         if not done.shown:
@@ -331,18 +354,34 @@ class Incidents:
             envelope = replace(
                 envelope, about=reports[-1].about, trace=reports[-1].trace
             )
-        if done.sound_to and done.spent:
-            envelope = _dated(envelope, done.spent[-1], done)
+        if not incident.question:
+            item = wording.as_item(incident, done.shown, envelope.trace, envelope.about)
+            envelope = replace(envelope, items=[item])
+        is_late = done.sound_to and not done.is_round
+        if done.sound_to and (news := reports if is_late else done.spent):
+            envelope = _dated(envelope, news[-1], done)
         token = incident.new_token() if done.shown.buttons else ""
         buttons = [replace(button, token=token) for button in done.shown.buttons]
         shown = replace(done.shown, tag=incident.tag, buttons=buttons)
+        ringing = replace(envelope, rings=True)
+
         # Fixed words do not wait for the disk.
-        send = partial(self._outbox.send, told=was_told, urgent=_is_fixed(done))
+        send = partial(self._outbox.send, told=places, urgent=_is_fixed(done))
         sendings = []
-        if done.sound_to:
-            sendings.append(send(shown, done.sound_to, replace(envelope, rings=True)))
+        if at_once := [one for one in done.sound_to if one not in done.listable_to]:
+            sendings.append(send(shown, at_once, ringing))
         if done.quietly_to:
             sendings.append(send(shown, done.quietly_to, envelope))
+        for address in done.listable_to:
+            entry = Entry(
+                incident=incident,
+                shown=shown,
+                envelope=ringing,
+                happened_at=reports[0].happened_at if reports else incident.opened_at,
+                has_place=address in places,
+                sendings=sendings,
+            )
+            self._gathering.add(address, entry)
         self._follow(incident, sendings)
         return sendings[0] if sendings else None
 

@@ -125,6 +125,7 @@ class News:
             happened_at=_happened_at(seen),
             due_at=now(),
             is_reminder=is_first and _is_reminder(seen),
+            is_test=seen.is_test,
             needs_grant=True,
         )
         if is_first and incident:
@@ -235,6 +236,7 @@ class News:
             due_at=due_at,
             send=kind.send,
             is_reminder=_is_reminder(seen),
+            is_test=seen.is_test,
             needs_grant=kind.is_default,
         )
 

@@ -4,73 +4,19 @@
 happened cannot matter to it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from ..delivery.base import Notification
 from . import wording
-from .facts import (
-    ACKNOWLEDGED,
-    CROWDED,
-    RECOVERED,
-    REMOVED,
-    TIMEOUT,
-    Answer,
-    Ending,
-    Incident,
-    Report,
-)
+from .facts import ACKNOWLEDGED, CROWDED, TIMEOUT, Answer, Ending, Incident, Report
+from .situation import DENIED_SECONDS, Plan, Situation, union
+from .waiting import for_each_person, waiting
 from .wording import ORDINARY, QUIET, Form
 
 DAY = 24 * 3600
 _FIRST_HOUR = 3600
 _LATER_RING_SECONDS = 1800
-# A rule may read the time or the home, so what it denies is put to it again.
-_DENIED_SECONDS = 60
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Situation:
-    """The home as far as it matters to one incident."""
-
-    addresses: Callable[[Sequence[str]], list[str]]
-    """Gives the addresses of recipients; for none, of the default ones."""
-    allows: Callable[[Form], bool]
-    """Whether the gate lets this go out now."""
-    is_hushed: bool = False
-    """Whether its trigger is off, paused or snoozed."""
-    quiet_until: float = 0
-    storm_until: float = 0
-    """Until when the storm limits let nothing more of it sound."""
-    is_flapping: bool = False
-    """Whether that is because of its own entity."""
-    busy_until: float = 0
-    """Until when what the limits have left is kept for news and escalation."""
-    obstacle: str | None = None
-    """Why its question cannot be approved now."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Plan:
-    """What is to be done now. Whoever is named in neither list is left alone."""
-
-    shown: Notification | None = None
-    sound_to: Sequence[str] = ()
-    quietly_to: Sequence[str] = ()
-    withdraws: bool = False
-    form: Form | None = None
-    """What `shown` is made of, if that is not what was sent before."""
-    spent: Sequence[Report] = ()
-    """The reports that have had their turn, whether or not they go out."""
-    is_anew: bool = False
-    """Whether this is news, so that earlier answers and steps no longer count."""
-    steps: int = 0
-    """How many steps of escalation have been taken then."""
-    is_held: bool = False
-    """Whether something waits for the end of quiet hours."""
-    ending: Ending | None = None
-    next_at: float | None = None
-    """When to look again, if nothing else changes."""
 
 
 def plan(incident: Incident, home: Situation, now: float) -> Plan:
@@ -82,10 +28,11 @@ def plan(incident: Incident, home: Situation, now: float) -> Plan:
         found = _once_over(incident, ending, home, now)
     else:
         found = _while_open(incident, home, now)
+    found = for_each_person(incident, replace(found, ending=ending), home, now)
     coming = [report.due_at for report in incident.reports]
     times = (found.next_at, None if ending else expiry(incident), *coming)
     next_at = min((at for at in times if at and at > now), default=None)
-    return replace(found, ending=ending, next_at=next_at)
+    return replace(found, next_at=next_at)
 
 
 def note(incident: Incident, done: Plan, now: float) -> None:
@@ -97,10 +44,13 @@ def note(incident: Incident, done: Plan, now: float) -> None:
         incident.body = done.form.notification
         incident.has_new_results = False
         incident.trace = done.form.reports[-1].trace
-    if done.shown or done.withdraws:
+    if done.is_round or done.quietly_to or done.withdraws:
         incident.shown = done.shown
-    if done.sound_to:
-        incident.told = _union(incident.told, done.sound_to)
+    incident.was_held = done.is_held
+    incident.owed = list(done.owed)
+    incident.told = union(incident.told, done.sound_to)
+    incident.listed = [one for one in incident.listed if one not in done.sound_to]
+    if done.is_round:
         incident.rang_at = now
         incident.escalated = done.steps
         if done.is_anew:
@@ -148,7 +98,7 @@ def _while_open(incident: Incident, home: Situation, now: float) -> Plan:
 
     is_anew = not incident.told or (is_new and bool(incident.answer))
     steps = 0 if is_anew else _steps_due(incident, home, now)
-    form = _best(incident, home, now) if unsent else None
+    form = home.best_form(incident, now) if unsent else None
     is_louder = bool(
         form and incident.body and form.notification.priority > incident.body.priority
     )
@@ -159,19 +109,19 @@ def _while_open(incident: Incident, home: Situation, now: float) -> Plan:
     if not sound_to:
         return _update(incident, None, home, now, next_at=_next_ring(incident, home))
 
-    if waiting := _waiting(incident, home, now):
+    if wait := waiting(incident, home, _everybody(incident, home, steps), now):
         if not (answer and incident.body):
-            return waiting
+            return wait
         # The phones keep their words, but must still learn who has answered those.
         shown = wording.answered(incident.body, answer.line)
-        told = _quietly(incident, shown, next_at=waiting.next_at)
-        return replace(told, is_held=waiting.is_held)
+        told = _quietly(incident, shown, next_at=wait.next_at)
+        return replace(told, is_held=wait.is_held)
     is_repeat = not (unsent or incident.answer or steps > incident.escalated)
-    if is_repeat and home.busy_until > now:
+    if is_repeat and home.busy_until > now and not incident.was_held:
         # The one that has waited longest is the first to look again.
         return Plan(next_at=home.busy_until + 1 / (1 + now - (incident.rang_at or 0)))
-    if not (form := form or _best(incident, home, now)):
-        return Plan(next_at=now + _DENIED_SECONDS)
+    if not (form := form or home.best_form(incident, now)):
+        return Plan(next_at=now + DENIED_SECONDS)
     shown = wording.while_open(incident, form.notification)
     others = _outdated(incident, shown)
     return Plan(
@@ -204,19 +154,6 @@ def _standing(answer: Answer | None, now: float) -> Answer | None:
     return answer if answer and (answer.until is None or answer.until > now) else None
 
 
-def _best(incident: Incident, home: Situation, now: float) -> Form | None:
-    return next(filter(home.allows, wording.forms(incident, now)), None)
-
-
-def _waiting(incident: Incident, home: Situation, now: float) -> Plan | None:
-    """Return the plan to wait, if nothing of it may sound yet."""
-    if home.quiet_until > now and not incident.terms.critical:
-        return Plan(is_held=True, next_at=home.quiet_until)
-    if home.storm_until > now:
-        return Plan(next_at=home.storm_until)
-    return None
-
-
 def _update(
     incident: Incident,
     answer: Answer | None,
@@ -226,7 +163,7 @@ def _update(
 ) -> Plan:
     """Return the plan that only keeps the phones' words true."""
     unsent = incident.unsent(now)
-    form = _best(incident, home, now) if unsent or incident.has_new_results else None
+    form = home.best_form(incident, now) if unsent or incident.has_new_results else None
     body = form.notification if form else incident.body
     if not body:
         return Plan(next_at=next_at)
@@ -263,9 +200,8 @@ def _outdated(incident: Incident, shown: Notification) -> list[str]:
         calls = [button.path for button in one.buttons if button.acts]
         return one.title, one.message, one.picture, calls, len(one.buttons) > len(calls)
 
-    return (
-        [] if incident.shown and gist(incident.shown) == gist(shown) else incident.told
-    )
+    is_current = incident.shown and gist(incident.shown) == gist(shown)
+    return [] if is_current else incident.places
 
 
 def _steps_due(incident: Incident, home: Situation, now: float) -> int:
@@ -280,7 +216,7 @@ def _everybody(incident: Incident, home: Situation, steps: int) -> list[str]:
     """Return those who were reached, and those who should have been by now."""
     terms = incident.terms
     added = [name for step in terms.escalate[:steps] for name in step.recipients]
-    return _union(
+    return union(
         incident.told,
         home.addresses(terms.recipients),
         home.addresses(added) if added else (),
@@ -336,7 +272,7 @@ def _ring_after(
 
 def _once_over(incident: Incident, ending: Ending, home: Situation, now: float) -> Plan:
     unsent = incident.unsent(now)
-    form = _best(incident, home, now) if unsent or incident.has_new_results else None
+    form = home.best_form(incident, now) if unsent or incident.has_new_results else None
     body = form.notification if form else incident.body
     is_anew = any(not report.is_reminder for report in _unheard(incident, unsent))
     answer = None if is_anew else _standing(incident.answer, ending.at)
@@ -347,24 +283,20 @@ def _once_over(incident: Incident, ending: Ending, home: Situation, now: float) 
     if incident.told and shown:
         return _quietly(incident, shown, form=form, spent=unsent)
     if incident.told:
-        withdraws = _is_cleared(incident, ending)
+        withdraws = incident.is_cleared(ending)
         return Plan(withdraws=withdraws and bool(incident.shown), spent=unsent)
     is_stale = home.is_flapping and not (incident.terms.critical or incident.failures)
     if not (shown and form and unsent) or is_stale:
         return Plan(spent=unsent)
     # It is over before anybody was told. That is still news, but it does not ring.
-    return _waiting(incident, home, now) or Plan(
+    to = home.addresses(incident.terms.recipients)
+    return waiting(incident, home, to, now) or Plan(
         shown=replace(shown, priority=min(shown.priority, ORDINARY)),
-        sound_to=home.addresses(incident.terms.recipients),
+        sound_to=to,
         form=form,
         spent=unsent,
         is_anew=True,
     )
-
-
-def _is_cleared(incident: Incident, ending: Ending) -> bool:
-    is_over = ending.reason in (RECOVERED, REMOVED)
-    return incident.terms.clear and is_over and not incident.failures
 
 
 def _last_words(
@@ -387,7 +319,7 @@ def _last_words(
         failures = [incident.results[subject] for subject in incident.failures]
         lines = [ending.text, *failures, *(words.message for words in late_words)]
         return replace(body, message="\n".join(lines), priority=QUIET)
-    if _is_cleared(incident, ending):
+    if incident.is_cleared(ending):
         if not late_words:
             return None
         body = late_words[0]
@@ -412,15 +344,14 @@ def _for_question(
     shown = wording.asking(incident, report.notification, expires_at, home.obstacle)
     if incident.told:
         return _quietly(incident, shown)
-    return _waiting(incident, home, now) or Plan(
+    to = home.addresses(incident.question.recipients or incident.terms.recipients)
+    # Its time must not run out while only those are awake who cannot answer it.
+    admins = [address for address in to if address not in home.housemates]
+    return waiting(incident, home, admins or to, now) or Plan(
         shown=shown,
-        sound_to=home.addresses(incident.terms.recipients),
+        sound_to=to,
         form=Form(report.notification, (report,)),
         spent=unsent,
         is_anew=True,
         next_at=expires_at,
     )
-
-
-def _union(*groups: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(address for group in groups for address in group))

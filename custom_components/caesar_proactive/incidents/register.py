@@ -4,14 +4,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
+from ..delivery.sent import MAX_ENTITIES
 from ..util.store import Table
 from . import storms
 from .facts import CROWDED, RECOVERED, Ending, Incident, Report
-from .plan import Plan, Situation, note, plan
+from .plan import note, plan
+from .situation import Plan, Situation, union
 from .storms import PER_TRIGGER, Allowance, Sounding
+from .waiting import is_listable
 
 # Of one trigger, those that no recovery will end.
 MAX_WITHOUT_MATCH = 50
+# Of one trigger, those that wait to be lines of one message.
+MAX_LISTED = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +126,8 @@ class Register:
     def release(self, incident: Incident, entity_id: str) -> None:
         """Stop watching an entity."""
         del incident.entities[entity_id]
+        if entity_id != incident.subject:
+            incident.named = union(incident.named, [entity_id])[:MAX_ENTITIES]
         del self._of_entity[entity_id][incident]
         if not self._of_entity[entity_id]:
             del self._of_entity[entity_id]
@@ -185,7 +192,7 @@ class Register:
 
     def is_done(self, incident: Incident) -> bool:
         """Whether nothing more can come of it."""
-        if incident.runs or incident.in_flight:
+        if incident.runs or incident.in_flight or incident.owed:
             return False
         if any(not report.was_sent for report in incident.reports):
             return False
@@ -207,17 +214,19 @@ class Register:
         held.discard(incident)
         is_waiting = incident.unsent(now) and not (found.spent or incident.told)
         if is_waiting and not (incident.storm or incident.question):
-            if found.is_held and len(held) >= PER_TRIGGER:
+            room = MAX_LISTED if is_listable(incident) else PER_TRIGGER
+            if found.is_held and len(held) >= room:
                 return self._fold(incident, now, now)
             if trigger_free_at > now and not (found.is_held or home.is_flapping):
                 return self._fold(incident, trigger_free_at, now)
             if found.is_held:
                 held.add(incident)
 
-        if found.sound_to:
+        if found.sound_to and not found.listable_to:
             self._allowance.spend(incident, now)
         has_changed = found.shown or found.spent or found.withdraws
-        if has_changed or found.ending is not incident.ending:
+        waits_anew = (found.is_held, found.owed) != (incident.was_held, incident.owed)
+        if has_changed or waits_anew or found.ending is not incident.ending:
             note(incident, found, now)
             self.save(incident)
         if found.sound_to:
@@ -237,6 +246,8 @@ class Register:
         storm.results |= incident.results
         storm.failures = sorted({*storm.failures, *incident.failures})
         storm.match = storm.match or incident.match
+        named = [incident.subject] if incident.subject else incident.named
+        storm.named = union(storm.named, named)[:MAX_ENTITIES]
         self.watch(storm, incident.entities)
         for decision_id in incident.runs:
             self.join(storm, decision_id)

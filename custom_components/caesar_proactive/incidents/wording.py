@@ -6,8 +6,10 @@ import hashlib
 
 from homeassistant.util import dt as dt_util
 
+from ..audit.bus import Trace
 from ..const import PANEL_PATH
 from ..delivery.base import CALL_ANSWER, Button, Notification
+from ..delivery.sent import MAX_ENTITIES, Item
 from ..util.clock import local
 from ..util.words import say
 from .facts import RECOVERED, Ending, Incident, Report
@@ -121,6 +123,29 @@ def trace(incident: Incident, ending: Ending, body: Notification) -> Notificatio
     )
     lines = (ending.text, what, say("trace_alarm", message=body.message))
     return replace(body, message="\n".join(filter(None, lines)), priority=QUIET)
+
+
+def as_item(incident: Incident, shown: Notification, run: Trace, about: str) -> Item:
+    """Return news for the log. Results are left out: they may name what is hidden."""
+    said = {
+        line
+        for report in incident.reports
+        for line in report.notification.message.split("\n")
+    }
+    lines = [line for line in shown.message.split("\n") if line in said]
+    sent = [one for one in incident.reports if one.is_alert and one.was_sent]
+    alerts = [report.notification.message for report in sent]
+    entity_ids = [incident.subject] if incident.subject else list(incident.entities)
+    return Item(
+        tag=incident.tag,
+        trigger_id=incident.trigger_id,
+        decision_id=run.decision_id,
+        about=about,
+        title=shown.title,
+        message="\n".join(lines or alerts[-1:]),
+        alert=alerts[-1] if alerts else "",
+        entity_ids=list(dict.fromkeys([*incident.named, *entity_ids[:MAX_ENTITIES]])),
+    )
 
 
 def asking(

@@ -20,6 +20,7 @@ from homeassistant.components.websocket_api.decorators import (
 from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import ServiceValidationError
+from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.debounce import Debouncer
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
@@ -127,6 +128,10 @@ _WORK = _REVISION | {
     vol.Optional("ask", default=True): bool,
     vol.Optional("prove", default=False): bool,
 }
+_HOURS = {
+    vol.Required("person"): cv.entity_domain("person"),
+    vol.Required("quiet_hours"): vol.Any(None, False, vol.Match(r"[\d: -]+$")),
+}
 _READS: dict[str, tuple[_Read, Any]] = {
     "overview": (views.overview, {}),
     "runs": (views.runs, _FILTERS),
@@ -137,6 +142,9 @@ _READS: dict[str, tuple[_Read, Any]] = {
     "check": (_of_editor(Editor.check), _WORK),
     "save": (_of_editor(Editor.save), _WORK),
     "delete": (_of_editor(Editor.delete), _TRIGGER | _REVISION),
+    "cancel": (_of_editor(Editor.cancel), _TRIGGER),
+    "people": (_of_editor(Editor.people), {}),
+    "set_hours": (_of_editor(Editor.set_hours), _HOURS),
     "draft": (_of_editor(Editor.draft), DRAFT | {"trigger": dict}),
 }
 

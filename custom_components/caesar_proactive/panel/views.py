@@ -102,6 +102,8 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
         "kind": trigger.source.kind,
         "prompt": trigger.prompt,
         "critical": trigger.critical,
+        "once": trigger.once,
+        "lapses_at": (at := runtime.once.lapses_at) and _time(at),
         "has_fixed_calls": bool(trigger.fixed_calls),
         "auth": source.pop("auth", []),
         "source": source | {key: value for key, value in more.items() if value},
@@ -213,7 +215,7 @@ async def runs(hub: Shown, _hass: HomeAssistant, message: Json) -> Json:
     ]
     return {
         "runs": [
-            _row(run) | {"by_hand": await _by_hand(hub, run)}
+            _row(run) | {"name": _name(hub, run), "by_hand": await _by_hand(hub, run)}
             for run in found[: message["limit"]]
         ],
         "total": len(found),
@@ -221,8 +223,16 @@ async def runs(hub: Shown, _hass: HomeAssistant, message: Json) -> Json:
     }
 
 
+def _name(hub: Shown, run: Record) -> str:
+    """Return what its trigger is called, or was: a one-off is gone soon after."""
+    return hub.audit.names.get(run.trigger_id, run.trigger_id)
+
+
 async def _by_hand(hub: Shown, run: Record) -> str | None:
-    """Say so if a run is the press of a button, or a test in place of a device."""
+    """Say so if a run is a request, the press of a button, or a test."""
+    if request := run.request:
+        name = request["by"] or say("somebody_lower")
+        return say(f"cause_{request['kind']}", name=name)
     trigger = hub.triggers.find(run.trigger_id)
     watches = trigger and trigger.source.watches_entities
     is_one_own_call = len(run.steps) == 1 and "key" in run.steps[0]
@@ -250,7 +260,10 @@ async def run(hub: Shown, hass: HomeAssistant, message: Json) -> Json | None:
     details: Json = {"cause": {}, "messages": [], "calls": []}
     details |= await hub.history.details(wanted)
     more = {
-        "woken_by": _cause(details, await Naming.of_reader(hass)),
+        "name": _name(hub, found),
+        "woken_by": await _by_hand(hub, found)
+        if found.request
+        else _cause(details, await Naming.of_reader(hass)),
         "pictures": [one.url for one in hub.pictures.runs.get(wanted, ())],
         "can_replay": "data" in details,
         "sent": [
@@ -291,7 +304,9 @@ async def samples(hub: Shown, hass: HomeAssistant, message: Json) -> Json | None
     if not (trigger := hub.triggers.find(message["trigger_id"])):
         return None
     real = (
-        r for r in hub.history.newest() if r.trigger_id == trigger.id and not r.dry_run
+        run
+        for run in hub.history.newest()
+        if run.trigger_id == trigger.id and not (run.dry_run or run.request)
     )
     return {
         "entities": [one.entity_id for one in trigger.source.watched(hass)[:200]],

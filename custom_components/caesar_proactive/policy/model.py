@@ -11,6 +11,9 @@ from .expressions import Expression
 type Pins = Mapping[str, tuple[str, ...]]
 """Keys, each with the values that it may have."""
 
+EXPIRES_SECONDS = 3600
+"""For how long a question can be answered, unless its rule says otherwise."""
+
 
 class Verdict(StrEnum):
     """What is to happen to a call."""
@@ -38,7 +41,7 @@ class Rule:
     actions: tuple[str, ...]
     verdict: Verdict
     when: Expression | None = None
-    expires_seconds: int = 3600
+    expires_seconds: int = EXPIRES_SECONDS
     dry_run_until: date | None = None
     stops_critical_alerts: bool | None = None
 

@@ -14,7 +14,7 @@ from ..delivery.outbox import Delivery
 from ..errors import RunError, ToolError
 from ..incidents.news import News
 from ..incidents.receipts import Receipts
-from ..policy.model import Decision, Kind, Verdict
+from ..policy.model import EXPIRES_SECONDS, Decision, Kind, Verdict
 from ..sources.base import Trigger
 from ..sources.roster import ABSENT, Roster
 from ..tools.base import Caller, Input, Result, Status
@@ -30,6 +30,13 @@ from .store import RunStore
 
 MAX_MESSAGES = 5
 _PRETENDED = "This is a dry run, so nothing happened. Go on as if it had worked."
+
+_NEEDS_ADMIN = Decision(
+    Verdict.REQUIRE_CONFIRM,
+    "housemate",
+    "whoever asked is no administrator",
+    expires_seconds=EXPIRES_SECONDS,
+)
 
 
 class Executor:
@@ -108,6 +115,8 @@ class Executor:
         """Judge by the policy and the trigger as they are now."""
         if resolved.refusal:
             return resolved.refusal
+        if run.talk and not run.talk.may_act and resolved.tool.kind is not Kind.READ:
+            return denial("only_reads")
         if resolved.tool.kind is Kind.SERVICE:
             hold = self._roster.stopped_by(trigger.id, run.excused)
             # A typo that is saved just now must not leave the valve open.
@@ -121,6 +130,13 @@ class Executor:
         decision = self._gate.decide(resolved, present)
         if run.is_confirmed and decision.verdict is Verdict.REQUIRE_CONFIRM:
             return replace(decision, verdict=Verdict.ALLOW, reason="approved")
+        is_housemates = run.talk and not run.talk.is_admin
+        if (
+            is_housemates
+            and decision.is_allowed
+            and resolved.tool.kind is not Kind.READ
+        ):
+            return _NEEDS_ADMIN
         return decision
 
     async def _store_intent(
@@ -167,7 +183,9 @@ class Executor:
             elif run.dry_run and not (tool.kind is Kind.READ or tool.is_harmless):
                 text = _PRETENDED
             else:
-                text = await self._gate.carry_out(resolved, Caller(trigger, run.trace))
+                text = await self._gate.carry_out(
+                    resolved, Caller(trigger, run.trace, run.phones)
+                )
             result.end(Status.DONE, text)
         except ToolError as err:
             result.end(Status.FAILED, str(err))

@@ -1,13 +1,17 @@
 """Let the model drive a run, within its time. Notice a model that keeps failing."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
+from dataclasses import replace
 import logging
 from time import monotonic
 
 from homeassistant.core import HomeAssistant
 
+from ..agent.answering import Answering
+from ..agent.background import Background, opening_of_talk, reads_for
 from ..agent.conversation import Conversation
+from ..agent.deciding import Deciding
 from ..agent.facts import done_already, named, opening
 from ..agent.fitting import Turn
 from ..audit.history import History
@@ -30,6 +34,8 @@ from .store import RunStore
 _LOGGER = logging.getLogger(__name__)
 
 FAILURES_FOR_REPAIR = 3
+
+type _Opening = Awaitable[tuple[Turn, list[Picture]]]
 
 
 class ModelDriver:
@@ -61,38 +67,55 @@ class ModelDriver:
         return bool(self._models)
 
     async def drive(self, run: Run, trigger: Trigger) -> RunResult:
-        """Talk to the model. A dry run puts nothing on the bus, and sends nothing."""
+        """Have the model decide. A dry run sends nothing, and stays off the bus."""
+        tools = await self._gate.offered(trigger)
+        talk = Deciding(self._asker(run, trigger), trigger, tools)
+        result = await self._drive(run, trigger, talk, self._opening(run, trigger))
+        record = await self._executor.send_receipt(run)
+        return result if result.failed else replace(result, outcome=record.completion)
+
+    async def answer(
+        self, run: Run, trigger: Trigger, background: Background
+    ) -> tuple[RunResult, str]:
+        """Have the model answer a person, whose words are the trigger's prompt."""
+        tools = await self._gate.offered(trigger)
+        talk = Answering(self._asker(run, trigger), trigger, tools)
+        first = self._opening_of_talk(run, trigger, background)
+        return await self._drive(run, trigger, talk, first), talk.words
+
+    def _asker(self, run: Run, trigger: Trigger) -> Asker:
+        seconds = trigger.max_runtime_seconds
+        return Asker(self._models, trigger.model, seconds, run.trace.context)
+
+    async def _drive(
+        self, run: Run, trigger: Trigger, talk: Conversation, first: _Opening
+    ) -> RunResult:
         started = monotonic()
         run.has_begun = True
-        asker = Asker(
-            self._models, trigger.model, trigger.max_runtime_seconds, run.trace.context
-        )
-        talk = Conversation(asker, trigger, await self._gate.offered(trigger))
         try:
-            outcome, reason = await self._attempt(run, trigger, talk)
+            outcome, reason = await self._attempt(run, trigger, talk, first)
         except asyncio.CancelledError:
             run.exchange = _exchange(talk)
             self._runs.show(run)
             raise
         run.exchange = _exchange(talk)
-        seconds = monotonic() - started
         # A fallback that answers must not hide that the first model is down.
         failure = run.exchange.fallback_reason
         self._note(failure or (None if talk.understood else reason))
-        record = await self._executor.send_receipt(run)
-        return RunResult(run, outcome or record.completion, reason, seconds)
+        return RunResult(run, outcome or "notified", reason, monotonic() - started)
 
     async def _attempt(
-        self, run: Run, trigger: Trigger, talk: Conversation
+        self, run: Run, trigger: Trigger, talk: Conversation, first: _Opening
     ) -> tuple[str | None, str | None]:
         try:
             async with asyncio.timeout(trigger.max_runtime_seconds):
+                talk.open(*await first)
                 await self._converse(run, trigger, talk)
         except TimeoutError:
             return "timeout", say("run_timeout", limit=trigger.max_runtime_seconds)
         except RunError as err:
-            if first := talk.asker.first_failure:
-                return "error", say("then_fallback", first=first, second=err)
+            if failure := talk.asker.first_failure:
+                return "error", say("then_fallback", first=failure, second=err)
             return "error", str(err)
         except Exception:
             _LOGGER.exception("Run %s failed", run.id)
@@ -102,7 +125,6 @@ class ModelDriver:
         return refusal and "error", refusal
 
     async def _converse(self, run: Run, trigger: Trigger, talk: Conversation) -> None:
-        talk.open(*await self._opening(run, trigger))
         while not talk.is_over:
             run.exchange = _exchange(talk)
             self._runs.show_soon(run)
@@ -145,6 +167,16 @@ class ModelDriver:
         turn = opening(
             self._hass, home, self._history, trigger, run.occurrence, fetched
         )
+        return turn, [one for one in pictures if not home.is_hidden(one.entity_id)]
+
+    async def _opening_of_talk(
+        self, run: Run, trigger: Trigger, background: Background
+    ) -> tuple[Turn, list[Picture]]:
+        home = self._home
+        reads = reads_for(home, trigger.prompt, background)
+        fetched = await self._gate.read(Caller(trigger, run.trace, run.phones), reads)
+        pictures = await self._hass.data[PICTURES].of(background.decision_id)
+        turn = opening_of_talk(home, trigger.prompt, background, fetched)
         return turn, [one for one in pictures if not home.is_hidden(one.entity_id)]
 
     def _note(self, error: str | None) -> None:

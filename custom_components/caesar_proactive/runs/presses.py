@@ -9,7 +9,7 @@ from ..const import TITLE
 from ..delivery.base import Notification
 from ..delivery.outbox import Outbox
 from ..delivery.pending import Envelope
-from ..delivery.registrations import phones
+from ..delivery.registrations import phones_of
 from ..incidents.facts import Incident
 from ..incidents.loop import Incidents
 from ..incidents.results import Results
@@ -78,8 +78,7 @@ class Presses:
     @callback
     def turn_down(self, user: User | None, why: str = "button_stale") -> None:
         """Tell whoever pressed a button that nothing comes of it."""
-        own = phones(self._hass).items()
-        to = [address for address, one in own if user and one.user_id == user.id]
+        to = phones_of(self._hass, user.id) if user else []
         notice = Notification("stale-button", TITLE, say(why), ORDINARY)
         if to:
             self._outbox.send(notice, to, Envelope(trace=Trace(), rings=True))

@@ -6,6 +6,7 @@ from homeassistant.core import callback
 
 from ..const import PANEL_PATH
 from ..delivery.base import Notification
+from ..delivery.recipients import Recipients
 from ..incidents.chronicle import Chronicle
 from ..incidents.facts import Ending, Incident, Question, Report, Terms
 from ..incidents.loop import Incidents
@@ -26,10 +27,16 @@ class Questions:
     """Stores each question before it is asked, and asks the same one only once."""
 
     def __init__(
-        self, home: Home, gate: Gate, incidents: Incidents, chronicle: Chronicle
+        self,
+        home: Home,
+        gate: Gate,
+        recipients: Recipients,
+        incidents: Incidents,
+        chronicle: Chronicle,
     ) -> None:
         self._home = home
         self._gate = gate
+        self._recipients = recipients
         self._incidents = incidents
         self._register = incidents.register
         self._chronicle = chronicle
@@ -84,6 +91,9 @@ class Questions:
             "requested", incident, **result.decision.summary()
         )
         title = say("question_title", name=trigger.name)
+        if run.talk:
+            by = run.talk.by or say("somebody")
+            title = say("question_title_of_reply", name=trigger.name, by=by)
         if not incident.ending and self._gate.allows_notice(title, run.trace):
             link = f"/{PANEL_PATH}/approvals/{incident.id}"
             incident.reports.append(
@@ -114,6 +124,12 @@ class Questions:
             excused=run.excused,
             is_fixed=run.is_fixed,
         )
+        if run.talk and (phone := run.talk.phone):
+            # Whoever has asked must learn the outcome, and an admin must decide it.
+            admins = self._recipients.admins or trigger.recipients
+            admins = admins or self._recipients.default
+            question.recipients = [phone] if run.talk.is_admin else [phone, *admins]
+            question.asked_from = phone
         return Incident(
             id=secrets.token_hex(8),
             trigger_id=trigger.id,

@@ -6,7 +6,7 @@ from typing import Any, Self
 from homeassistant.helpers.json import json_bytes
 
 from ..audit.history import History
-from ..audit.record import ALERT, RUNNING, Record
+from ..audit.record import ALERT, RUNNING, Record, Request
 from ..brains.reply import NOTIFY
 from ..tools.base import Status
 from ..tools.call_descriptions import step_of
@@ -94,6 +94,8 @@ class RunResult:
         record = history.begin(Record(run.id, run.trigger_id, now(), RUNNING))
         is_known = bool(record.tokens or record.steps)
         record.entity_id = run.occurrence.entity_id
+        if talk := run.talk:
+            record.request = Request(kind=talk.kind, text=talk.text, by=talk.by)
         if record.outcome == RUNNING and self.outcome != RUNNING:
             record.outcome = self.outcome
             record.reason = self.reason
@@ -103,7 +105,10 @@ class RunResult:
             record.check = run.exchange.check
             record.tokens = run.exchange.tokens
             record.dry_run = run.dry_run
-            record.notifications = [clamp(": ".join(one), 400) for one in run.notified]
+            record.notifications = [
+                clamp(message if talk else f"{title}: {message}", 400)
+                for title, message in run.notified
+            ]
             record.steps = run.fixed + [step_of(home, one) for one in run.results]
         if not self.has_model:
             record.outcome = record.completion_by(ALERT)

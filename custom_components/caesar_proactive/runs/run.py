@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Self
 
+from homeassistant.core import Context
+from homeassistant.util import dt as dt_util
+
 from ..audit.bus import Trace
 from ..audit.record import Step
 from ..brains.base import Message
@@ -15,6 +18,11 @@ from ..tools.base import Result
 
 AGAIN = "again"
 """The `refusal` of a run that repeats calls for an incident that has had its run."""
+
+# The ways in which somebody talks to us. Each is a `source_kind`.
+REPLY = "reply"
+ASK = "ask"
+ASSIST = "assist"
 
 
 class RunStatus(Enum):
@@ -46,12 +54,28 @@ class Exchange:
         return self.input_tokens + self.output_tokens
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Talk:
+    """What somebody has asked, in a run that is to answer them."""
+
+    kind: str
+    text: str
+    by: str | None
+    is_admin: bool = False
+    may_act: bool = False
+    phone: str | None = None
+    """Where the answer goes, if it is not the response of an action."""
+    phones: Sequence[str] | None = None
+    """A housemate's, who may learn only of the runs that were sent to these."""
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class Run:
     """Its origin, what it has caused, and its one status."""
 
     trace: Trace
     occurrence: Occurrence
+    talk: Talk | None = None
     cooldown_key: str = ""
     gathers_until: float | None = None
     """While it has this time, further matches join it, and it does not start."""
@@ -95,6 +119,20 @@ class Run:
         """Return the run of an occurrence."""
         trace = Trace.of_run(trigger_id, seen.context)
         return cls(trace=trace, occurrence=seen, cooldown_key=cooldown_key)
+
+    @classmethod
+    def of_talk(cls, trigger_id: str, talk: Talk, context: Context) -> Self:
+        """Return a run that answers somebody. It starts at once."""
+        cause = {"source_kind": talk.kind, "user": talk.by}
+        run = cls.new(trigger_id, Occurrence(dt_util.utcnow(), cause, None, context))
+        run.talk = talk
+        run.status = RunStatus.RUNNING
+        return run
+
+    @property
+    def phones(self) -> Sequence[str] | None:
+        """Those whose news alone it may know of, unless it may know of all."""
+        return self.talk.phones if self.talk else None
 
     @property
     def id(self) -> str:

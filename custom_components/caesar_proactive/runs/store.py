@@ -20,7 +20,7 @@ from ..incidents.receipts import Receipts
 from ..sources.base import Occurrence
 from ..sources.roster import Roster
 from ..tools.home import Home
-from ..util.store import ConfirmedStore
+from ..util.store import ConfirmedStore, Table
 from .result import RunResult
 from .run import Run, RunStatus
 
@@ -43,6 +43,8 @@ class RunStore:
         receipts: Receipts,
     ) -> None:
         self.commit = store.commit
+        self.talks = store.table("talk")
+        """The runs that answer somebody. They are in no trigger's queue."""
         self._hass = hass
         self._store = store
         self._bodies = store.table("body")
@@ -60,7 +62,7 @@ class RunStore:
     @callback
     def resume(self) -> None:
         """Take up the stored runs, less those whose endings were stored too."""
-        for run in self.find():
+        for run in [*self.find(), *self.talks.values()]:
             others = (one for at, one in self._members.items() if at.startswith(run.id))
             run.occurrence = replace(
                 run.occurrence, data=self._bodies.get(run.id), others=tuple(others)
@@ -80,7 +82,7 @@ class RunStore:
     @callback
     def add(self, run: Run) -> None:
         """Keep a run."""
-        self._store.table("job", run.trigger_id)[run.id] = run
+        self._table(run)[run.id] = run
         self._bodies[run.id] = run.occurrence.data
 
     @callback
@@ -102,7 +104,7 @@ class RunStore:
     @callback
     def save(self, run: Run) -> None:
         """Have a run's changes stored."""
-        self._store.table("job", run.trigger_id).save(run.id)
+        self._table(run).save(run.id)
 
     @callback
     def move(self, run: Run, trigger_id: str) -> None:
@@ -114,7 +116,7 @@ class RunStore:
     @callback
     def remove(self, run: Run) -> None:
         """Forget a run."""
-        del self._store.table("job", run.trigger_id)[run.id]
+        del self._table(run)[run.id]
         if run.id in self._bodies:
             del self._bodies[run.id]
         for number, _ in enumerate(run.occurrence.others, 1):
@@ -164,7 +166,7 @@ class RunStore:
         """
         run = result.run
         run.status = RunStatus.ENDING
-        trigger = self._roster.triggers.get(run.trigger_id)
+        trigger = None if run.talk else self._roster.triggers.get(run.trigger_id)
         if trigger and (is_unheard or result.failed) and not run.notified:
             self._news.mention_failure(trigger, run.trace, run.occurrence)
         if timer := self._progress.pop(run, None):
@@ -202,6 +204,9 @@ class RunStore:
             self._progress.popitem()[1].cancel()
         while self._awaited:
             self._awaited.popitem()[1].set_result(None)
+
+    def _table(self, run: Run) -> Table[Run]:
+        return self.talks if run.talk else self._store.table("job", run.trigger_id)
 
     async def _write(
         self, result: RunResult, sendings: list[asyncio.Task[Delivery]]

@@ -17,13 +17,16 @@ from ..config.fields import Validator
 from ..config.names import Name
 from ..config.naming import Naming
 from ..policy.expressions import Expression
-from ..util.clock import QuietHours
+from ..util.clock import Daily, QuietHours
 from ..util.store import Table
 
 if TYPE_CHECKING:
     from .matching import Match
 
 ALARM_PRIORITY = 5
+MAX_ONE_OFFS = 50
+MAX_WAIT_DAYS = 90
+"""For how long a one-off trigger waits."""
 MANUAL = "manual"
 """The `source_kind` of a run that `fire` starts."""
 BUTTON = "button"
@@ -170,6 +173,8 @@ class Source(ABC):
     watches_entities: ClassVar = False
     is_fired: ClassVar = False
     """Whether `fire` is its own event."""
+    is_one_moment: ClassVar = False
+    """Whether it has one event, at a time that somebody chose."""
     is_periodic: ClassVar = False
     """Whether it has a next run, and so skips one while the last is not over."""
 
@@ -294,7 +299,8 @@ class Alert:
     title: str | None = None
     priority: int | None = None
     send: str = "first"
-    clear: bool = False
+    clear: bool | None = None
+    """Unless it is set, only what waits for a digest is cleared."""
     recovered: str | None = None
     buttons: tuple[FixedCall, ...] = ()
 
@@ -323,6 +329,8 @@ class Trigger:
     """That of its messages, whatever the model chooses."""
     actions: tuple[FixedCall, ...] = ()
     enabled: bool = True
+    once: bool = False
+    """Whether its first fire ends it."""
     model: str | None = None
     click: str | None = None
     max_runtime_seconds: int = 300
@@ -341,6 +349,7 @@ class Trigger:
     group_seconds: int = 0
     conditions: tuple[Any, ...] = ()
     cameras: tuple[str, ...] = ()
+    digest: Daily | None = None
     instructions: str | None = field(default=None, compare=False)
     quiet_hours: QuietHours | None = field(default=None, compare=False)
 

@@ -1,11 +1,7 @@
 """Each trigger as it is now. The engine writes it, and the parts below read it."""
 
 from collections.abc import Collection, Mapping
-from datetime import datetime
 
-from homeassistant.util import dt as dt_util
-
-from ..util.clock import QuietHours
 from ..util.words import say
 from .base import Trigger
 
@@ -21,18 +17,10 @@ class Roster:
         """Those that have no mistake, in the files' order."""
         self.holds: dict[str, list[str]] = {}
         """By id, every reason why it is not armed."""
-        self.quiet_hours: QuietHours | None = None
-        """The home's, for a trigger that has not loaded."""
 
     def is_hushed(self, trigger_id: str) -> bool:
         """Whether somebody has stopped a trigger. A typo is nobody's wish."""
         return any(hold != ABSENT for hold in self.holds.get(trigger_id, ()))
-
-    def quiet_until(self, trigger_id: str) -> datetime | None:
-        """Return the end of a trigger's quiet hours, during them."""
-        trigger = self.triggers.get(trigger_id)
-        hours = trigger.quiet_hours if trigger else self.quiet_hours
-        return hours.end(dt_util.utcnow()) if hours else None
 
     def stopped_by(self, trigger_id: str, excused: Collection[str]) -> str | None:
         """Return what keeps a trigger from acting. A snooze only hushes it."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import tzinfo
 import re
 from typing import Any
 
@@ -14,12 +15,13 @@ from ..config import fields
 from ..config.fields import Mistake
 from ..policy.expression_check import COMMON
 from ..policy.expressions import Expression
-from ..util.clock import QuietHours, Window
+from ..util.clock import Daily, QuietHours, Window
 from ..util.words import say
-from . import calls, conditions
+from . import calls, conditions, people
 from .base import Alert, Escalation, Source, Trigger
 from .event import BusEvent
 from .manual import Manual
+from .moment import Moment
 from .native import Native
 from .schedule import Schedule
 from .state import StateChange
@@ -27,6 +29,7 @@ from .webhook import Webhook
 
 SOURCES: tuple[type[Source], ...] = (
     Schedule,
+    Moment,
     Webhook,
     BusEvent,
     StateChange,
@@ -44,7 +47,7 @@ _HINTS = {
     key: hint
     for keys, hint in {
         "for": "hint_for",
-        "at weekday": "hint_at",
+        "weekday": "hint_at",
         "hours minutes": "hint_minutes",
         "after before": "hint_after",
         "event_data": "hint_event_data",
@@ -134,6 +137,7 @@ _KEYS: dict[str, fields.Validator] = {
     "remember": fields.boolean,
     "priority": fields.whole(1, 5),
     "enabled": fields.boolean,
+    "once": fields.boolean,
     "name": fields.pattern(r"[^\n]{1,100}", "shape_name"),
     "model": fields.sized(200),
     "click": fields.pattern(
@@ -156,6 +160,7 @@ _KEYS: dict[str, fields.Validator] = {
     "alert": _alert,
     "actions": calls.actions,
     "ring_seconds": _ring_seconds,
+    "digest": fields.parsed(Daily.parse_time),
 }
 _SOURCE_KEYS = {
     "kind": fields.choice(*dict.fromkeys(source.kind for source in SOURCES)),
@@ -168,6 +173,7 @@ _FILE: dict[str, fields.Validator] = {
     "timezone": fields.zone,
     "instructions": _PROMPT,
     "quiet_hours": fields.parsed(Window.parse),
+    "people": people.hours,
 }
 
 
@@ -184,13 +190,16 @@ class TriggerFile:
     """Each trigger as it was written."""
     top: dict[str, Any] = field(default_factory=dict)
     """The keys that hold for the whole file."""
+    people: dict[str, QuietHours | None] = field(default_factory=dict)
+    """The quiet hours of those who have their own. They hold for every file."""
 
 
 def parse(document: Any, defaults: Mapping[str, Any] | None = None) -> TriggerFile:
     """Return a file's triggers; raise `Mistake` if none of it can be used."""
     top = fields.read(document, _FILE) if isinstance(document, dict) else {}
+    windows = top.pop("people", {})
     top = {**(defaults or {}), **top}
-    if not (isinstance(document, dict) and document.keys() & {"triggers", "schedules"}):
+    if not (isinstance(document, dict) and document.keys() & {*_LISTS, "people"}):
         raise Mistake(say("no_triggers_key"))
     entries = [
         ([key, index], entry)
@@ -201,6 +210,8 @@ def parse(document: Any, defaults: Mapping[str, Any] | None = None) -> TriggerFi
         path = entries[MAX_TRIGGERS][0]
         raise Mistake(say("too_many_triggers", limit=f"{MAX_TRIGGERS:,}"), path)
     found = TriggerFile(top={k: v for k, v in top.items() if k not in _LISTS})
+    for person, window in windows.items():
+        found.people[person] = quiet_hours(top | {"quiet_hours": window})
     for position, (path, entry) in enumerate(entries, 1):
         try:
             found.ids.add(label := ID(entry["id"]))
@@ -239,21 +250,34 @@ def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
                 "conditions", ()
             )
         own = {key: values.pop(key) for key in _SOURCE_KEYS if key in values}
+        zone = own.get("timezone", top.get("timezone"))
         source = _source(own, top)
     except Mistake as err:
         if err.path and err.path[0] in nested:
             err.prepend(["source"])
         raise
+    values |= {"instructions": top.get("instructions"), "quiet_hours": quiet_hours(top)}
+    return _with_defaults(source, values, zone)
+
+
+def _with_defaults(
+    source: Source, values: dict[str, Any], zone: tzinfo | None
+) -> Trigger:
     values.setdefault("name", values["id"].replace("_", " ").capitalize())
     values.setdefault("max_runs_per_day", 1000 if values.get("critical") else 300)
     if isinstance(values.get("alert"), bool):
         values["has_default_alert"] = values.pop("alert")
     if not (values.get("has_default_alert", True) or values.keys() & _WORK):
         raise Mistake(say("does_nothing"), ["alert"])
+    if source.is_one_moment:
+        values["once"] = True
+    if time := values.get("digest"):
+        values["digest"] = Daily(time, str(zone) if zone else None)
     if values.get("critical"):
+        if time:
+            raise Mistake(say("digest_of_alarm"), ["digest"])
         values.setdefault("ring_seconds", ALARM_RING_SECONDS)
         source = source.for_alarm()
-    values |= {"instructions": top.get("instructions"), "quiet_hours": quiet_hours(top)}
     return Trigger(source=source, **values)
 
 

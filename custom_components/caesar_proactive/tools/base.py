@@ -1,6 +1,6 @@
 """What a tool is, what it is given, and what becomes of a call."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
@@ -14,6 +14,7 @@ from ..audit.history import History
 from ..audit.own_contexts import OwnContexts
 from ..brains.reply import Call
 from ..delivery.base import Notification
+from ..delivery.sent import SentLog
 from ..policy.model import Action, Decision, Kind, Policy, Verdict
 from ..sources.base import Trigger
 from .home import Home
@@ -29,6 +30,7 @@ class ToolContext:
     config: Mapping[str, Any]
     home: Home
     history: History
+    sent: SentLog
     own: OwnContexts
     is_owners: bool = False
     """Whether it serves a call that the owner wrote, from whom nothing is hidden."""
@@ -88,6 +90,8 @@ class Caller:
 
     trigger: Trigger
     trace: Trace
+    phones: Collection[str] | None = None
+    """A housemate's, who may learn only of the runs that were sent to these."""
 
 
 @dataclass(frozen=True, slots=True)

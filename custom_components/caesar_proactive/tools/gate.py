@@ -1,7 +1,7 @@
 """The only way to a tool: resolve it, judge it, carry it out."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -32,6 +32,7 @@ _DENIALS = {
     "echo": "it repeats a call in the data",
     "target": "its target has changed",
     "disk": "the disk refuses",
+    "only_reads": "nothing can be changed or sent from here",
     "trigger_stopped": "the trigger was switched off, removed or broken during the run",
     "restored": "it may have been done already, after the backup that was restored",
     "too_many_approvals": "too many approvals are waiting already",
@@ -114,6 +115,10 @@ class Gate:
             for tool in TOOLS.values()
             for given in tool.ahead(caller.trigger.prompt.lower(), states)
         )
+        return await self.read(caller, calls)
+
+    async def read(self, caller: Caller, calls: Iterable[Call]) -> list[str]:
+        """Return the results of those of these reads that the policy allows."""
         reads = [self._fetch(call, caller) for call in islice(calls, MAX_FETCHED)]
         return list(filter(None, await asyncio.gather(*reads))) if reads else []
 

@@ -1,5 +1,6 @@
 """Read how entities changed, from the recorder."""
 
+from calendar import monthrange
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from . import inputs
 from .base import Caller, Input, Tool, ToolContext
 from .home import Home
 from .inputs import number
+from .usual import Usual, usual
 
 _MAX_ENTITIES = 10
 _MAX_ROWS = 5000
@@ -35,6 +37,11 @@ _LISTED_UP_TO = 20
 _LATEST = 5
 _COMMONEST = 6
 _LABELS = {"hour": "%a %H:%M", "day": "%a %Y-%m-%d", "month": "%Y-%m"}
+_LENGTHS: dict[Period, Callable[[datetime], timedelta]] = {
+    "hour": lambda _start: timedelta(hours=1),
+    "day": lambda _start: timedelta(days=1),
+    "month": lambda start: timedelta(days=monthrange(start.year, start.month)[1]),
+}
 
 
 class Change(NamedTuple):
@@ -54,16 +61,27 @@ class Past:
     is_cut: bool
     period: Period
     statistics: list[StatisticsRow]
+    usual: Usual | None
+    known_since: datetime
+    """Where the figures begin. A period that began earlier is there only in part."""
 
 
-def describe(home: Home, state: State, past: Past) -> Iterator[str]:
+def describe(
+    home: Home, state: State, past: Past, *, lists_changes: bool
+) -> Iterator[str]:
     """Yield the lines for one entity."""
     show = partial(home.value, state.entity_id, attributes=state.attributes)
     changes, first = past.changes, past.changes[0]
     yield f"{home.title(state.entity_id, state.attributes)} since {local(past.start)}:"
+    if past.usual:
+        yield _comparison(past.usual, show)
+    elif past.statistics:
+        yield "Too little is known of earlier times to say what is usual."
     if past.statistics:
         yield f"Statistics by {past.period}:"
-        yield from (_figures(row, past.period, show) for row in past.statistics)
+        yield from (_figures(row, past, show) for row in past.statistics)
+        if not lists_changes:
+            return
     if past.is_cut:
         yield f"Too many changes, so the rest is cut to those since {local(first.at)}."
     elif first.at > past.start:
@@ -76,14 +94,36 @@ def describe(home: Home, state: State, past: Past) -> Iterator[str]:
     yield from (f"{local(change.at)} {show(change.state)}" for change in changes)
 
 
-def _figures(row: StatisticsRow, period: Period, show: Show) -> str:
+def _comparison(found: Usual, show: Show) -> str:
+    present, usually, low, high = (
+        show(_rounded(value))
+        for value in (
+            found.present,
+            found.value,
+            min(found.earlier),
+            max(found.earlier),
+        )
+    )
+    return (
+        f"{'In all' if found.is_total else 'Mean'}: {present}. Usual for the same "
+        f"hours, by {len(found.earlier)} earlier spans: {usually} ({low} to {high}). "
+        f"{found.verdict}"
+    )
+
+
+def _figures(row: StatisticsRow, past: Past, show: Show) -> str:
     start = dt_util.as_local(dt_util.utc_from_timestamp(row["start"]))
     figures = (
         f"{name} {show(_rounded(value))}"
         for name in ("min", "mean", "max", "change")
         if (value := number(row.get(name))) is not None
     )
-    return f"{start:{_LABELS[period]}} {', '.join(figures)}"
+    line = f"{start:{_LABELS[past.period]}} {', '.join(figures)}"
+    if start + _LENGTHS[past.period](start) > past.end:
+        return f"{line} (only so far: this {past.period} is not over)"
+    if row is past.statistics[0] and start < past.known_since:
+        return f"{line} (only a part of this {past.period})"
+    return line
 
 
 def _summary(past: Past, show: Show) -> Iterator[str]:
@@ -164,12 +204,33 @@ def _read(
             None,
             {"min", "mean", "max", "change"},
         )
-    past = Past(start, end, changes, since > start, period, figures.get(entity_id, []))
+    own = figures.get(entity_id, [])
+    has_statistics = own or "state_class" in state.attributes
+    past = Past(
+        start=start,
+        end=end,
+        changes=changes,
+        is_cut=since > start,
+        period=period,
+        statistics=own,
+        usual=usual(hass, entity_id, start, end) if has_statistics else None,
+        known_since=_first_hour(hass, entity_id, own[0]) if own else changes[0].at,
+    )
     if asked and not past.statistics:
         is_meter = str(state.attributes.get("state_class")).startswith("total")
         is_meter |= state.attributes.get("device_class") in ("energy", "gas", "water")
         past.statistics.extend(_by_period(past, is_meter=is_meter))
     return past
+
+
+def _first_hour(hass: HomeAssistant, entity_id: str, first: StatisticsRow) -> datetime:
+    """Return the first hour of a period that has statistics."""
+    start = dt_util.utc_from_timestamp(first["start"])
+    end = dt_util.utc_from_timestamp(first["end"])
+    hours = statistics.statistics_during_period(
+        hass, start, end, {entity_id}, "hour", None, {"mean", "sum"}
+    ).get(entity_id)
+    return dt_util.utc_from_timestamp(hours[0]["start"]) if hours else start
 
 
 def _by_period(past: Past, *, is_meter: bool) -> Iterator[StatisticsRow]:
@@ -215,10 +276,7 @@ async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
             )
         except (SQLAlchemyError, RuntimeError) as err:
             raise ToolError("The recorder's database cannot be read now.") from err
-        told = list(describe(context.home, state, past))
-        lines += (
-            told[: 2 + len(past.statistics)] if period and past.statistics else told
-        )
+        lines += describe(context.home, state, past, lists_changes=not period)
     return "\n".join(lines) or "No entity matches."
 
 

@@ -56,13 +56,15 @@ def _odd(home: Home) -> dict[str, list[State]]:
 
 
 def _told(context: ToolContext, caller: Caller) -> str:
+    if caller.phones is not None:
+        return ""
     since = dt_util.utcnow().timestamp() - _TOLD_SECONDS
     return " ".join(
         words.casefold()
         for one in context.history.newest()
         if one.trigger_id == caller.trigger.id
         and one.ended_at > since
-        and not one.dry_run
+        and not (one.dry_run or one.request)
         for words in one.notifications
     )
 

@@ -199,6 +199,30 @@ class Window:
 
 
 @dataclass(frozen=True, slots=True)
+class Daily:
+    """A time of day. Without the name of a zone, it is in the home's."""
+
+    time: str
+    zone: str | None = None
+
+    @staticmethod
+    def parse_time(text: str) -> str:
+        """Return `HH:MM`, or raise `ValueError`."""
+        if not (found := re.fullmatch(f"{_CLOCK}(?::00)?", text)):
+            raise ValueError(say("time_shape"))
+        return f"{int(found[1]) % 24:02}:{found[2]}"
+
+    def next_after(self, epoch: float) -> float:
+        """Return when it next comes."""
+        hour, minute = map(int, self.time.split(":"))
+        zone = dt_util.get_time_zone(self.zone) if self.zone else None
+        due = Cron(f"{minute} {hour} * * *").next_after(
+            dt_util.utc_from_timestamp(epoch), zone or dt_util.get_default_time_zone()
+        )
+        return due.timestamp()
+
+
+@dataclass(frozen=True, slots=True)
 class QuietHours:
     """When news that is not critical waits. Without a zone, it is the home's."""
 

@@ -18,6 +18,7 @@ from ...util.words import every, say
 from .wish import Condition, Wish
 
 _SELECTS = ("entity_id", "device_class", "label")
+_TIMES = ("cron", "at")
 _MATCHES = ("to", "from", "above", "below")
 _OTHER_STARTS = ("manual", "triggers", "event_type", "bearer_token", "hmac_secret")
 _USUAL_TIME = time(9)
@@ -37,7 +38,12 @@ class Built:
     @property
     def has_start(self) -> bool:
         """Whether anything would start it."""
-        return not self.entry.keys().isdisjoint(("cron", *_SELECTS, *_OTHER_STARTS))
+        return not self.entry.keys().isdisjoint((*_TIMES, *_SELECTS, *_OTHER_STARTS))
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the clock starts it."""
+        return not self.entry.keys().isdisjoint(_TIMES)
 
 
 def build(wish: Wish, entry: Json) -> Built:
@@ -54,10 +60,10 @@ def build(wish: Wish, entry: Json) -> Built:
         expressions += _watch(built, start, has_more=has_more)
     elif is_new and wish.limits_weekdays:
         _schedule(built, wish)
-    if not (is_new and "cron" in built.entry):
+    if not (is_new and built.is_timed):
         expressions += _days(built, wish)
     for condition in conditions:
-        if condition.is_change and (condition.is_exception or "cron" in built.entry):
+        if condition.is_change and (condition.is_exception or built.is_timed):
             # That it has happened cannot be seen from how things are now.
             built.left_out.append(condition.words)
         else:
@@ -80,7 +86,7 @@ def build(wish: Wish, entry: Json) -> Built:
 def _limits(built: Built, wish: Wish, conditions: Sequence[Condition]) -> list[str]:
     """Return the words that each narrow it, which the sentence may join by an "or"."""
     words = [one.words for one in conditions if one.words not in built.left_out]
-    if "cron" not in built.entry:
+    if not built.is_timed:
         of_time = {
             p.limits_time: p.words for p in wish.parts if p.limits_time and p.is_tested
         }
@@ -96,6 +102,10 @@ def _is_schedule(wish: Wish) -> bool:
 
 def _schedule(built: Built, wish: Wish) -> None:
     entry = built.entry
+    if wish.day and wish.is_once and len(wish.times) <= 1 and not wish.every_seconds:
+        minute, hour = map(int, _clock(built, wish).split())
+        entry["at"] = f"{wish.day} {hour:02}:{minute:02}"
+        return
     day = ",".join(map(str, sorted(set(wish.month_days)))) or "*"
     month = "*"
     if wish.day:
@@ -234,7 +244,7 @@ def _expression(built: Built, condition: Condition) -> list[str]:
 
 
 def _days(built: Built, wish: Wish) -> list[str]:
-    if "cron" not in built.entry:
+    if not built.is_timed:
         built.left_out += [one.words for one in wish.parts if one.is_of_schedule]
     if not wish.limits_weekdays:
         return []

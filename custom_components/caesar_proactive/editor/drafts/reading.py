@@ -161,6 +161,7 @@ class _Reader:
 
     def _date(self, part: Part, value: Any) -> date:
         if value in DAYS_AHEAD:
+            self.wish.is_once = True
             return self._today + timedelta(days=DAYS_AHEAD.index(value))
         day = cv.date(f"{self._today.year}-{str(value)[-5:]}")
         part.numbers |= {day.day, day.month, day.year, day.year + 1}

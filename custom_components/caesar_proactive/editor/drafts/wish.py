@@ -90,6 +90,8 @@ class Wish:
     """The weekdays that each part has named."""
     month_days: list[int] = field(default_factory=list)
     day: date | None = None
+    is_once: bool = False
+    """Whether its day was counted from today, as "tomorrow" is."""
     every_seconds: int = 0
     cooldown_seconds: int = 0
     urgency: str | None = None

@@ -3,12 +3,13 @@
 import { h } from "./dom.js";
 import { alertFields, ownActions } from "./fixed.js";
 import { actions, alert, button, SETTINGS } from "./parts.js";
-import { schedule, timeWindow } from "./schedule.js";
+import { DAILY, moment, schedule, timeWindow } from "./schedule.js";
 import { choice, FLAG, field, LINES, list, many, NUMBER, SECONDS, TEXT } from "./selectors.js";
 import { t } from "./words.js";
 import { get, set } from "./work.js";
 
-const SOURCE_KEYS = `kind timezone cron catch_up_seconds triggers trigger bearer_token hmac_secret
+const SOURCE_KEYS =
+  `kind timezone cron at catch_up_seconds triggers trigger bearer_token hmac_secret
   event_type entity_id device_class label to from above below for_seconds from_seconds
   repeat_seconds time_window manual`.split(/\s+/);
 const STARTS_AS = {
@@ -17,10 +18,11 @@ const STARTS_AS = {
   manual: { manual: true },
 };
 
-function kindOf({ cron, triggers, trigger, bearer_token, hmac_secret, event_type, manual }) {
+function kindOf({ cron, at, triggers, trigger, bearer_token, hmac_secret, event_type, manual }) {
   const isEvent = event_type && event_type !== "state_changed";
   const marks = {
     schedule: cron,
+    moment: at,
     native: triggers ?? trigger,
     webhook: bearer_token ?? hmac_secret,
     event: isEvent,
@@ -94,10 +96,9 @@ class Form {
 export function form(panel, work, recipients) {
   const f = new Form(panel, work, recipients);
   work.kind ??= kindOf(work.trigger);
-  const kinds = ["state", "schedule", "native", "webhook", "event", "manual"].map((kind) => [
-    kind,
-    t(`ui_kind_${kind}`),
-  ]);
+  const kinds = ["state", "schedule", "moment", "native", "webhook", "event", "manual"].map(
+    (kind) => [kind, t(`ui_kind_${kind}`)],
+  );
   const parts = [
     f.field("name", TEXT),
     field(panel, {
@@ -107,7 +108,7 @@ export function form(panel, work, recipients) {
       value: work.kind,
       change: (kind) => changeKind(f, kind),
     }),
-    { state, schedule, native, webhook, event, manual }[work.kind](f),
+    { state, schedule, moment, native, webhook, event, manual }[work.kind](f),
     alertFields(f),
     ownActions(f),
     prompt(f),
@@ -119,8 +120,10 @@ export function form(panel, work, recipients) {
     ),
     f.group(
       "calm",
-      ["cooldown_seconds", "group_seconds", "repeat_seconds", "max_runs_per_day"],
+      ["digest", "once", "cooldown_seconds", "group_seconds", "repeat_seconds", "max_runs_per_day"],
       () => [
+        f.field("digest", DAILY),
+        work.kind !== "moment" && f.field("once", FLAG),
         f.field("cooldown_seconds", SECONDS),
         f.field("group_seconds", SECONDS),
         work.kind === "state" && f.field("repeat_seconds", SECONDS),

@@ -4,6 +4,7 @@ import * as approvals from "./approvals.js";
 import { h, patch, steadily } from "./dom.js";
 import * as editor from "./editor.js";
 import { alert, DOMAIN, empty, ROOT, SETTINGS } from "./parts.js";
+import * as people from "./people.js";
 import * as run from "./run.js";
 import * as start from "./start.js";
 import * as timeline from "./timeline.js";
@@ -11,12 +12,22 @@ import * as triggers from "./triggers.js";
 import { t, useWords } from "./words.js";
 
 // A page has view(panel, data, argument), and load(panel, argument) if the overview is not enough.
-const PAGES = { triggers, timeline, run, approvals, new: start, edit: editor, copy: editor };
+const PAGES = {
+  triggers,
+  timeline,
+  run,
+  approvals,
+  people,
+  new: start,
+  edit: editor,
+  copy: editor,
+};
 const TABS = {
   triggers: "triggers",
   timeline: "timeline",
   run: "timeline",
   approvals: "approvals",
+  people: "people",
 };
 const SETTLE_MS = 100;
 
@@ -220,7 +231,7 @@ class Panel extends HTMLElement {
         t(`ui_tab_${name}`),
         name === "approvals" && waiting > 0 && h("span.count", {}, waiting),
       );
-    patch(this.#tabs, h("nav", {}, ["triggers", "timeline", "approvals"].map(tab)));
+    patch(this.#tabs, h("nav", {}, ["triggers", "timeline", "approvals", "people"].map(tab)));
     const content = h(
       "div.page",
       { "data-key": `${this.page}/${this.#argument}` },

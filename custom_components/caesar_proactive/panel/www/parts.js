@@ -17,7 +17,7 @@ export const empty = (title, ...help) =>
   h("div.card.empty", {}, h("h2", {}, title), h("p", {}, help));
 
 export const section = (title, ...content) =>
-  h("section.card", { "data-key": title, "aria-label": title }, h("h2", {}, title), content);
+  h("section.card", { "aria-label": title }, h("h2", {}, title), content);
 
 export const actions = (...buttons) => h("div.row.actions", {}, buttons);
 

@@ -38,7 +38,7 @@ export function view(panel, run) {
       h(
         "div.row",
         {},
-        h("h2.grow", {}, panel.nameOf(run.trigger_id)),
+        h("h2.grow", {}, run.name),
         run.dry_run && badge("dry_run"),
         badge(run.status),
       ),
@@ -47,10 +47,14 @@ export function view(panel, run) {
       facts(
         ["time", time(panel, run.at)],
         ["woken_by", run.woken_by],
+        ["request", run.request?.text],
         ["warning", run.cause.warning],
         ["why", !failed && run.why],
         ["thought", !calls.some(({ check }) => check === run.check) && run.check],
-        [run.dry_run ? "would_send" : "message", notifications.join("\n")],
+        [
+          (run.dry_run && "would_send") || (run.request ? "answer_given" : "message"),
+          notifications.join("\n"),
+        ],
         ["alert", reaches(sent.filter((one) => one.is_alert))],
         ["recipients", reaches(sent.filter((one) => !one.is_alert))],
         ["model", askedNone ? t("ui_none_asked") : run.answered_by],

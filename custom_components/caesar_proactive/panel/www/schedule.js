@@ -4,7 +4,8 @@ import { h } from "./dom.js";
 import { choice, field, TEXT } from "./selectors.js";
 import { t } from "./words.js";
 
-const TIME = { time: { no_second: true } };
+export const TIME = { time: { no_second: true } };
+export const DAILY = { selector: TIME, read: (time) => time?.slice(0, 5) };
 const WEEK = [1, 2, 3, 4, 5, 6, 0].map(String);
 const EVERY = { "*/5 *": 5, "*/15 *": 15, "*/30 *": 30, "0 *": 60, "0 */3": 180, "0 */6": 360 };
 
@@ -59,6 +60,13 @@ export function schedule(f) {
     now ? [now.repeat === "time" && one("time", TIME), one("days", days)] : f.field("cron", TEXT),
   ];
 }
+
+export const moment = (f) =>
+  f.field(
+    "at",
+    { selector: { datetime: {} }, show: (at) => at?.replace("T", " ") },
+    { required: true },
+  );
 
 export function timeWindow(f) {
   const ends = f.trigger.time_window?.split("-").map((end) => end.trim()) ?? [];

@@ -79,10 +79,11 @@ const row = (panel, run) =>
       h(
         "div.row",
         {},
-        h("b.grow", {}, panel.nameOf(run.trigger_id)),
+        h("b.grow", {}, run.name),
         run.dry_run && badge("dry_run"),
         badge(run.status),
       ),
+      run.request && h("div.gist", {}, t("quoted", { words: run.request.text })),
       h("div.gist", {}, gist(run)),
       h(
         "div.muted",

@@ -19,6 +19,7 @@ import {
   time,
 } from "./parts.js";
 import { rehearsal } from "./rehearsal.js";
+import { reminders } from "./reminders.js";
 import * as start from "./start.js";
 import { gist, t, why } from "./words.js";
 
@@ -43,7 +44,11 @@ export function view(panel, choices) {
       : null,
     errors.map((error) => alert(error)),
     start.unsaved(panel),
-    triggers.map((trigger) => card(panel, trigger)),
+    reminders(
+      panel,
+      triggers.filter(({ once }) => once),
+    ),
+    triggers.filter(({ once }) => !once).map((trigger) => card(panel, trigger)),
     !triggers.length && !errors.length && choices && start.ways(panel, choices),
   ];
 }
