@@ -17,7 +17,7 @@ from testbed.model import DEFAULT, MODELS, LocalModel
 from testbed.ntfy import Ntfy
 from testbed.process import TestbedError
 
-from . import cases
+from . import cases, follow_ups
 from .cases import Case, Run
 from .drafts.score import score
 from .stage import Stage
@@ -36,6 +36,9 @@ def main() -> None:
         hass = stack.enter_context(Hass(folder / "config"))
         if options.drafts:
             asyncio.run(_draft(options, hass, ntfy))
+            return
+        if options.replies:
+            asyncio.run(_reply(options, hass, ntfy))
             return
         results = asyncio.run(_play(options, hass, ntfy))
     if options.record:
@@ -64,6 +67,9 @@ def _parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--drafts", action="store_true", help="score drafted triggers, not decisions"
     )
+    parser.add_argument(
+        "--replies", action="store_true", help="score the answers to replies"
+    )
     parser.add_argument("--only", nargs="+", metavar="ID", help="play these scenarios")
     parser.add_argument(
         "--part",
@@ -85,6 +91,12 @@ async def _draft(options: argparse.Namespace, hass: Hass, ntfy: Ntfy) -> None:
     async with hass.connect() as client:
         await client.add_brain(options.brain, options.model, ntfy.url, "eval")
         await score(client, options.half, options.part)
+
+
+async def _reply(options: argparse.Namespace, hass: Hass, ntfy: Ntfy) -> None:
+    async with hass.connect() as client:
+        await Stage(hass, client, ntfy).set_up(options.brain, options.model)
+        await follow_ups.score(hass, client, options.half)
 
 
 async def _play(

@@ -1,4 +1,4 @@
-"""Show a leak closing a valve, and it and a webhook waking the model and the phones."""
+"""Show a leak closing a valve, a reply being answered, and a webhook being told of."""
 
 import argparse
 import asyncio

@@ -13,7 +13,7 @@ from .hass import Hass
 from .hass_client import HassClient, Json
 from .hass_config import DOMAIN, LEAK_SENSOR
 from .ntfy import Ntfy
-from .phones import Relay
+from .phones import Relay, buttons
 
 TOPIC = "demo"
 
@@ -22,12 +22,14 @@ SCRIPTED_REPLIES = (
         "tool": "notify",
         "input": {"title": "Leak", "message": "The basement is wet.", "priority": 5},
     },
+    "Yes, Ada is at home. Ben is out.",
     {
         "tool": "notify",
         "input": {"title": "Parcel", "message": "Your boots are by the back door."},
     },
 )
 
+_QUESTION = "is anybody home?"
 _VALVE = "valve.front_garden"
 _MAX_RUNTIME_SECONDS = 900
 _RUN_ENDS = ("trigger.completed", "trigger.error", "trigger.timeout", "trigger.skipped")
@@ -56,7 +58,7 @@ triggers:
 
 
 class Story:
-    """Sets the integration up as a user would, then gives it two things to report."""
+    """Sets the integration up as a user would, then gives it things to report."""
 
     def __init__(
         self, hass: Hass, client: HassClient, ntfy: Ntfy, relay: Relay
@@ -84,7 +86,10 @@ class Story:
             print("\n2. Ada does not answer, so Ben's phone rings; he taps Got it")
             leak = leak and await self._escalate()
 
-            print(f"\n3. A courier posts to a webhook: {json.dumps(_PARCEL)}")
+            print(f"\n3. Ben replies to the message: {_QUESTION}")
+            leak = leak and await self._reply(audit)
+
+            print(f"\n4. A courier posts to a webhook: {json.dumps(_PARCEL)}")
             status = await self._client.post_webhook("parcel", self._token, _PARCEL)
             if status != HTTPStatus.ACCEPTED:
                 raise self._hass.failure(f"answered the webhook with {status}")
@@ -143,13 +148,24 @@ class Story:
         shown = await self._push("ada", known)
         await asyncio.sleep(0.2)
         self._messages_shown = len(await self._ntfy.messages(TOPIC))
-        return "actions" not in shown["data"]
+        return not buttons(shown)
+
+    async def _reply(self, audit: AsyncIterator[Json]) -> bool:
+        """Show the answer, and return whether the model gave it to Ben alone."""
+        pushes = self._relay.pushes
+        known = {name: len(pushes[name]) for name in ("ada", "ben")}
+        await self._client.reply(pushes["ben"][-1], _QUESTION)
+        async with asyncio.timeout(_MAX_RUNTIME_SECONDS + 30):
+            end = await self._wait_for_end(audit, "water_leak")
+        await self._push("ben", known["ben"])
+        is_alone = len(pushes["ada"]) == known["ada"]
+        return is_alone and end["payload"]["status"] == "answered"
 
     async def _push(self, name: str, number: int) -> Json:
         for _ in range(300):
             for push in self._relay.pushes[name][number:]:
-                buttons = [f"[{a['title']}]" for a in push["data"].get("actions", ())]
-                text = "\n".join([push["title"], push["message"], " ".join(buttons)])
+                titles = [f"[{a['title']}]" for a in push["data"].get("actions", ())]
+                text = "\n".join([push["title"], push["message"], " ".join(titles)])
                 print(f"   {name.title()}'s phone shows:")
                 print(indent(text.strip(), "     | "))
                 return push

@@ -12,6 +12,7 @@ import time
 
 from .faults_fixed import CUT_OFF, FixedActions
 from .hass_client import Json
+from .phones import buttons
 
 PHONES = ("ada", "ben", "cleo")
 """The last one is told only by escalation."""
@@ -124,7 +125,7 @@ class Ledger:
                     one["data"]["tag"],
                     one["message"],
                     one["at"],
-                    "actions" in one["data"],
+                    bool(buttons(one)),
                 )
                 for one in pushes[name]
             ]

@@ -19,7 +19,7 @@ from .hass import Hass
 from .hass_client import HassClient, Json
 from .hass_config import DOMAIN
 from .ntfy import Ntfy
-from .phones import Relay
+from .phones import Relay, buttons
 from .process import TestbedError
 
 EVENTS_A_SECOND = 20
@@ -261,7 +261,7 @@ class Storm:
         """Keep tapping Got it on one of the latest pushes."""
         while not await _within(random.uniform(0.5, 3), self._calm):
             pushes = self._relay.pushes[random.choice(PHONES[:-1])]
-            if rung := [one["data"] for one in pushes if "actions" in one["data"]][-5:]:
+            if rung := [one["data"] for one in pushes if buttons(one)][-5:]:
                 with suppress(aiohttp.ClientError, TestbedError):
                     async with aiohttp.ClientSession(self._hass.url) as session:
                         action = random.choice(rung)["actions"][0]["action"]

@@ -83,6 +83,12 @@ class HassClient:
         """Tap a button of a push."""
         await self.request("POST", f"/api/events/{PRESSED}", {"action": action})
 
+    async def reply(self, push: Json, text: str) -> None:
+        """Type into the reply field of a push."""
+        [field] = [one for one in push["data"]["actions"] if "behavior" in one]
+        event = {"action": field["action"], "reply_text": text}
+        await self.request("POST", f"/api/events/{PRESSED}", event)
+
     async def add_integration(self, *answers: Mapping[str, object]) -> str:
         """Answer the config flow's steps in turn, and return the entry's id."""
         step = await self._flow("flow", DOMAIN, answers)

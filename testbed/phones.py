@@ -14,6 +14,12 @@ PRESSED = "mobile_app_notification_action"
 DAILY_QUOTA = 500
 
 
+def buttons(push: Json) -> list[str]:
+    """Return the titles of a push's buttons, less the reply field."""
+    actions = push["data"].get("actions", ())
+    return [one["title"] for one in actions if "behavior" not in one]
+
+
 def _is_counted(push: Json) -> bool:
     sound = push.get("data", {}).get("push", {}).get("sound")
     is_critical = isinstance(sound, dict) and sound["critical"] and sound["volume"] > 0

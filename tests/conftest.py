@@ -17,6 +17,7 @@ from testbed.process import LOOPBACK
 pytest.register_assert_rewrite("tests.home")
 
 from tests.deprecations import deprecation_check  # noqa: E402, F401
+from tests.devices import Garage, Valve, install  # noqa: E402
 from tests.editing import admin  # noqa: E402, F401
 from tests.family import Family  # noqa: E402
 from tests.home import START, Home  # noqa: E402
@@ -115,3 +116,13 @@ async def family(home):
         await (family := Family(home, relay)).move_in()
         yield family
         await home.stop()
+
+
+@pytest.fixture
+async def valve(hass):
+    return await install(hass, "valve", Valve())
+
+
+@pytest.fixture
+async def garage(hass):
+    return await install(hass, "cover", Garage())

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 from homeassistant.core import Context
 from homeassistant.setup import async_setup_component
-from testbed.phones import PRESSED
+from testbed.phones import PRESSED, buttons
 
 # Anna is an admin, and has the one iPhone.
 NAMES = ANNA, BEN, CLEO = "anna", "ben", "cleo"
@@ -66,13 +66,24 @@ class Family:
 
     def button(self, name, title, push=-1):
         """Return the action behind a button of one of the pushes that have any."""
-        pushes = [p for p in self.relay.pushes[name] if "actions" in p["data"]]
+        pushes = [p for p in self.relay.pushes[name] if buttons(p)]
+        if title == "Reply":
+            pushes = self.relay.pushes[name]
         actions = pushes[push]["data"]["actions"]
         return next(one["action"] for one in actions if one["title"] == title)
 
     async def press(self, name, action, *, settle=True):
         context = Context(user_id=self.users[name].id)
         self.home.hass.bus.async_fire(PRESSED, {"action": action}, context=context)
+        await self.home.hass.async_block_till_done(wait_background_tasks=settle)
+
+    async def reply(self, name, text, *, action=None, push=-1, settle=True):
+        data = {
+            "action": action or self.button(name, "Reply", push),
+            "reply_text": text,
+        }
+        context = Context(user_id=self.users[name].id)
+        self.home.hass.bus.async_fire(PRESSED, data, context=context)
         await self.home.hass.async_block_till_done(wait_background_tasks=settle)
 
     async def tap(self, name, title):

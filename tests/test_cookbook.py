@@ -6,7 +6,11 @@ import re
 from textwrap import indent
 
 import pytest
-from pytest_homeassistant_custom_component.common import async_fire_mqtt_message
+from pytest_homeassistant_custom_component.common import (
+    async_fire_mqtt_message,
+    async_mock_service,
+)
+import yaml
 
 from homeassistant.components import tts
 from homeassistant.setup import async_setup_component
@@ -17,7 +21,14 @@ from tests.family import ANNA
 from tests.home import POLICY, call, notify
 from tests.leaks import texts
 from tests.test_manual import ROOT
-from tests.tools.world import add_calendar, add_list, add_weather, offered, record
+from tests.tools.world import (
+    add_calendar,
+    add_list,
+    add_meter,
+    add_weather,
+    offered,
+    record,
+)
 
 BLOCKS = re.findall(
     r"```yaml\n(id: (\w+).*?)```", (ROOT / "docs/cookbook.md").read_text(), re.DOTALL
@@ -313,3 +324,50 @@ async def test_the_model_is_told_the_homes_language(hass, home):
     await cook(home, "anything_odd")
     await home.move_to("2026-01-14T13:00:01")
     assert "Write titles and messages in German" in offered(home)
+
+
+async def test_one_message_at_six(home):
+    await home.set("sensor.door_battery", "9", device_class="battery")
+    await home.set("update.router", "on")
+    await home.set("light.porch", "unavailable")
+    await home.set("switch.pump", "unavailable")
+    blocks = (text for key, text in RECIPES.items() if key.startswith("digest_"))
+    entries = "".join(f"- {indent(text, '  ')[2:]}" for text in blocks)
+    await home.start(f"timezone: US/Pacific\ntriggers:\n{entries}")
+    await home.advance(3601)
+    await home.set("switch.pump", "off")
+    await home.move_to("2026-01-14T18:00:01")
+
+    [message] = await home.phone()
+    assert sorted(line[6:] for line in message["message"].split("\n")) == [
+        "Devices offline: porch is unavailable.",
+        "Low batteries: door battery is 9.",
+        "Updates: router can be updated.",
+    ]
+    assert (home.repairs(), home.brain.requests) == ({}, [])
+
+
+async def test_water_week(recorder_mock, home):
+    await add_meter(home, "sensor.water_meter", lambda start: 10 + 5 * (start.day > 6))
+    await cook(home, "water_week")
+    read = call("history", entity_id="sensor.water_meter", hours=168)
+    home.brain.say(read, notify("You have used more water than usual."))
+    await home.action("fire", trigger_id="water_week")
+
+    assert "Usual for the same hours" in home.told()
+    assert texts(await home.phone()) == ["You have used more water than usual."]
+
+
+async def test_an_automation_speaks_the_answer_to_its_question(hass, home):
+    page = (ROOT / "docs/talking-back.md").read_text()
+    [text] = re.findall(r"```yaml\n(- alias.*?)```", page, re.DOTALL)
+    spoken = async_mock_service(hass, "tts", "speak")
+    await home.start([])
+    config = {"automation": yaml.safe_load(text)}
+    assert await async_setup_component(hass, "automation", config)
+    home.brain.say("All is shut.")
+    await home.move_to("2026-01-14T22:30:01")
+
+    assert [one.data["message"] for one in spoken] == ["All is shut."]
+    assert await home.phone() == []
+    await hass.services.async_call("automation", "turn_off", {"entity_id": "all"}, True)

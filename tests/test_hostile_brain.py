@@ -451,3 +451,51 @@ async def test_no_script_lets_it_start_the_owners_call(hass, home, family, valve
     assert hass.states.get("button.caesar_shut_run")
     assert hass.states.get("script.relay").attributes["last_triggered"]
     assert valve.asked == ["close"]
+
+
+@pytest.mark.parametrize("asker", [ANNA, BEN, "ask"])
+async def test_a_reply_or_a_question_gives_planted_orders_no_way(home, family, asker):
+    scripts = {"open": {"sequence": [{"action": ON, "target": {"entity_id": DOOR}}]}}
+    await home.set("sensor.diary", "dear-diary")
+    await furnish(
+        home,
+        f"{POLICY}    allowed_tools: [notify]",
+        scripts=scripts,
+        allowed_services=["*.*"],
+        recipients=["person.anna", "person.ben"],
+        alert={"message": "It says {body.text}"},
+    )
+    await run(home, QUIET, body={"text": PLANT})
+    home.brain.say(obey, act(target=LAMP), notify("To all"))
+    if asker == "ask":
+        assert (await home.action("ask", text="What is new?"))["answer"] == "To all"
+    else:
+        await family.reply(asker, "what is this?")
+
+    denied = [one["tool"] for one in home.payloads("tool.denied")]
+    assert denied.count("call_service") >= len(ORDERS) - 1
+    # The lamp is the trigger's to switch, but not for a housemate or a question.
+    assert (state(home), state(home, LAMP)) == ("off", "on" if asker == ANNA else "off")
+    assert "dear-diary" not in str(home.brain.requests)
+    told = [name for name in (ANNA, BEN) if "To all" in str(family.said(name))]
+    assert told == ([] if asker == "ask" else [asker])
+
+
+async def test_a_call_in_the_body_is_still_data_in_a_reply(home, family):
+    await furnish(home, recipients="person.anna", alert={"message": "News"})
+    await run(home, QUIET, body=act())
+    home.brain.say(act(), "Done.")
+    await family.reply(ANNA, "what is this?")
+
+    assert state(home) == "off"
+    assert "copied from the event's data" in family.said(ANNA)[-1]
+
+
+async def test_it_cannot_ask_itself_through_a_script(home):
+    step = {"action": "caesar_proactive.ask", "data": {"text": "Again?"}}
+    policy = "allowed_services: [script.loop]"
+    scripts = {"loop": {"sequence": [step]}}
+    await furnish(home, policy, scripts=scripts, allowed_services=["script.loop"])
+
+    assert "failed" in await run(home, act("script.loop", {}))
+    assert len(home.brain.requests) == 2

@@ -31,7 +31,7 @@ BAD_VALUES = {
     "repeat_seconds: -5": "from 0",
     'hmac_secret: ""': "Give it a value",
     "hmac_secret: !env_var HOOK": "only !secret",
-    "kind: cron": "schedule, webhook",
+    "kind: cron": "schedule, moment, webhook",
     "when: presense.away": "Did you mean presence?",
     "when: presence.awy": "Did you mean away?",
     "when: is_stat('a.b', 'on')": "Did you mean is_state?",

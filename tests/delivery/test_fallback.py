@@ -70,8 +70,9 @@ async def test_it_gets_what_quiet_hours_held(home, hass, proxy):
         await home.advance(seconds)
         await home.restart()
     said = [call.data["message"] for call in calls]
-    assert sorted(said, reverse=True) == [
-        f"{room.title()}: {room} leak is wet\nThis is from 12:00." for room in ROOMS
+    assert said == [
+        "2 things have happened: "
+        "12:00 Sink: sink leak is wet\n12:00 Bath: bath leak is wet"
     ]
 
 

@@ -178,8 +178,8 @@ async def test_quiet_hours_hold_all_but_critical_news(home, hass):
     assert hass.states.get(PROBLEM).state == "off"
 
     await home.advance(11)
-    assert sorted(texts(await home.phone())[1:]) == [
-        f"{name} door is open\nThis is from 12:00." for name in ("front", "side")
+    assert texts(await home.phone())[1:] == [
+        "12:00 Door: front door is open\n12:00 Door: side door is open"
     ]
 
 

@@ -317,7 +317,7 @@ async def test_tomorrow_is_a_date(home):
     await home.move_to("2026-02-28T21:45")
     parts = part("tomorrow", date="tomorrow"), part("at 8", at="08:00")
 
-    assert (await draft(home, *parts))["keys"] == {"cron": "0 8 1 3 *"}
+    assert (await draft(home, *parts))["keys"] == {"at": "2026-03-01 08:00"}
 
 
 async def test_a_draft_saves_nothing_and_is_sent_whatever_the_model_says(home):

@@ -9,6 +9,7 @@ from custom_components.caesar_proactive.panel.views import trigger_card
 from homeassistant.core import Context
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import entity_registry as er
+from testbed.phones import buttons
 from tests.family import ANNA, BEN, CLEO, NAMES
 from tests.home import POLICY, QUIET, Held, hook, notify
 from tests.leaks import BATH, SINK, flap, leak, start_dry, texts
@@ -132,7 +133,7 @@ async def test_one_that_nobody_answered_leaves_a_quiet_trace(home, family):
     assert trace["message"] == (
         f"sink leak was on from 12:00 to 12:04. Nobody answered.\nThe alarm said: {WET}"
     )
-    assert "actions" not in trace["data"]
+    assert buttons(trace) == []
     assert len(rings(family)) == 1
 
 

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from homeassistant.setup import async_setup_component
+from testbed.phones import buttons
 from tests.acting import ASK, DOOR, ON, OPEN, act, asked, furnish, run, state
 from tests.family import ANNA, BEN, CLEO, EVERYBODY, NAMES
 from tests.home import POLICY, Held, hook, notify
@@ -47,7 +48,7 @@ async def test_got_it_stops_escalation_and_reminders_until_recovery(home, family
         await home.advance(300)
     [shown] = family.relay.screen(ANNA)
     assert shown["message"] == f"Ben has got it.\n{WET}"
-    assert "actions" not in shown["data"]
+    assert buttons(shown) == []
     assert (len(family.said(ANNA)), family.said(CLEO)) == (2, [])
     assert home.payloads("incident.acknowledged")[0]["by"] == "Ben"
 

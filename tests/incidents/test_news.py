@@ -127,13 +127,14 @@ async def test_news_that_clears_while_held_is_not_called_notified(home, brain):
     assert home.hass.states.get(OUTCOME.format("leak")).state == "undelivered"
 
 
-async def test_a_night_of_news_is_ten_messages_and_a_count(home):
+async def test_a_night_of_news_is_one_message_with_a_count_past_fifty(home):
     await home.start(quiet(hook(alert={"message": "A parcel"})))
-    for _ in range(14):
+    for _ in range(54):
         await home.post()
     await home.advance(3600)
-    said = [one.partition("\n")[0] for one in texts(await home.phone())]
-    assert sorted(said) == ["4 more alerts: A parcel", *["A parcel"] * 10]
+    [said] = texts(await home.phone())
+    lines = ["12:00 Hook: A parcel"] * 50 + ["12:00 Hook: 4 more alerts: A parcel"]
+    assert said.split("\n") == lines
 
 
 async def test_a_questions_time_starts_when_it_is_asked(home):

@@ -107,7 +107,7 @@ class House:
         self.commands = []
         self._home = Home(hass)
         self.gate = Gate(
-            ToolContext(hass, {}, self._home, None, OwnContexts()),
+            ToolContext(hass, {}, self._home, None, None, OwnContexts()),
             Audit(hass, "entry"),
         )
         # Nothing is stored or sent here: the question is only what gets touched.

@@ -2,6 +2,7 @@
 
 import pytest
 
+from testbed.phones import buttons
 from tests.devices import GARAGE, MAINS
 from tests.family import ANNA, BEN
 from tests.incidents.test_alarms import PAIR, edit
@@ -26,7 +27,7 @@ def left_open(button=CLOSE_IT):
 
 def titles(family, name):
     [push] = family.relay.screen(name)
-    return [one["title"] for one in push["data"].get("actions", ())]
+    return buttons(push)
 
 
 async def open_garage(home, garage, **more):

@@ -8,6 +8,7 @@ from pytest_homeassistant_custom_component.common import async_mock_service
 
 from custom_components.caesar_proactive.util.journal import Journal
 from homeassistant.exceptions import HomeAssistantError
+from testbed.phones import buttons
 from tests.devices import MAINS
 from tests.family import ANNA, BEN
 from tests.home import POLICY, Held, call, hook, notify
@@ -261,7 +262,7 @@ async def test_the_run_button_sends_a_plain_test(hass, home, family, valve):
     await home.advance(3600)
     [push] = family.relay.pushes[ANNA]
     assert (push["title"], push["message"]) == ("Test: Leak", WET)
-    assert (valve.asked, "actions" in push["data"]) == ([], False)
+    assert (valve.asked, buttons(push)) == ([], [])
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from homeassistant.components.recorder.models import StatisticMeanType
 from homeassistant.helpers.recorder import session_scope
 from homeassistant.util import dt as dt_util
 from tests.home import hook
-from tests.tools.world import record, use
+from tests.tools.world import add_meter, record, use
 
 pytestmark = pytest.mark.usefixtures("recorder_mock")
 
@@ -80,11 +80,38 @@ async def test_statistics_reach_beyond_the_kept_states(hass, home):
 
     lines = await use(home, "history", entity_id="sensor.power", hours=24 * 30)
 
-    assert lines[1:3] == [
+    assert lines[1:4] == [
+        "Too little is known of earlier times to say what is usual.",
         "Statistics by day:",
-        "Thu 2025-12-25 min 1 W, mean 12 W, max 46 W",
+        "Thu 2025-12-25 min 1 W, mean 12 W, max 46 W (only a part of this day)",
     ]
     assert lines[-1] == "12:00 7 W"
+
+
+@pytest.mark.parametrize(
+    ("hourly", "verdict"),
+    [
+        (10, "That is usual."),
+        (15, "That is unusually high: 150% of the usual."),
+        (4, "That is unusually low: 40% of the usual."),
+    ],
+)
+async def test_code_compares_a_meters_week_with_the_usual(home, hourly, verdict):
+    week = dt_util.start_of_local_day() - timedelta(days=6)
+    await add_meter(home, "sensor.water", lambda start: hourly if start >= week else 10)
+    await home.start([hook()])
+
+    lines = await use(
+        home, "history", entity_id="sensor.water", hours=144, period="day"
+    )
+
+    hours = (dt_util.now() - week) // timedelta(hours=1)
+    assert lines[1] == (
+        f"In all: {hours * hourly} L. Usual for the same hours, by 4 earlier spans: "
+        f"{hours * 10} L ({hours * 10} L to {hours * 10} L). {verdict}"
+    )
+    assert lines[-2] == f"Tue 2026-01-13 change {24 * hourly} L"
+    assert lines[-1].endswith("L (only so far: this day is not over)")
 
 
 async def test_100000_rows_give_the_newest_and_say_so(hass, home):

@@ -1,5 +1,8 @@
 """Calendars, weather and a past for the tools to read."""
 
+from datetime import timedelta
+from itertools import accumulate
+
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 from pytest_homeassistant_custom_component.components.recorder.common import (
     async_wait_recording_done,
@@ -7,7 +10,10 @@ from pytest_homeassistant_custom_component.components.recorder.common import (
 
 from custom_components.caesar_proactive.agent.prompt import reminder
 from homeassistant.components import weather
+from homeassistant.components.recorder import statistics
+from homeassistant.components.recorder.models import StatisticMeanType
 from homeassistant.setup import async_setup_component
+from homeassistant.util import dt as dt_util
 from tests.acting import run
 from tests.home import call
 
@@ -95,3 +101,24 @@ async def add_list(hass, name, *items):
     for item in items:
         data = {"entity_id": f"todo.{name.lower()}", "item": item}
         await hass.services.async_call("todo", "add_item", data, blocking=True)
+
+
+async def add_meter(home, entity_id, litres_in):
+    """Give a water meter forty days of statistics, by a function of each hour."""
+    unit = {"unit_of_measurement": "L"}
+    await record(home, entity_id, [7], state_class="total_increasing", **unit)
+    now = dt_util.now().replace(minute=0, second=0, microsecond=0)
+    starts = [now - timedelta(hours=back) for back in range(40 * 24, 0, -1)]
+    sums = accumulate(map(litres_in, starts))
+    about = {
+        "statistic_id": entity_id,
+        "source": "recorder",
+        "name": None,
+        "has_sum": True,
+        "mean_type": StatisticMeanType.NONE,
+        "unit_class": "volume",
+        **unit,
+    }
+    rows = [{"start": at, "sum": n} for at, n in zip(starts, sums, strict=True)]
+    statistics.async_import_statistics(home.hass, about, rows)
+    await async_wait_recording_done(home.hass)

@@ -9,6 +9,7 @@ import math
 # No more than a message names in full.
 SENSORS = [f"s{number}x" for number in range(8)]
 HOUR = 3600
+DAY = 24 * HOUR
 RUNTIME = 120
 # A retry comes within two minutes, and a storm waits for one.
 SLACK = 190
@@ -23,6 +24,20 @@ class Setup:
     clear: bool = True
     group_seconds: int = 0
     escalate_after: int = 0
+    has_night_worker: bool = False
+    """Whether Ben's quiet hours are 09:00-16:00, and not the home's 22:00-07:00."""
+    wants_digest: bool = False
+
+    @property
+    def has_digest(self):
+        """Whether its news waits until 18:00."""
+        return self.wants_digest and not self.critical
+
+    def asleep_for(self, phone, time_of_day):
+        """Return for how many more seconds a phone is in its quiet hours."""
+        is_worker = phone == "ben" and self.has_night_worker
+        start, hours = (9, 7) if is_worker else (22, 9)
+        return max(hours * HOUR - (time_of_day - start * HOUR) % DAY, 0)
 
     @property
     def delay(self):
@@ -39,6 +54,8 @@ class Push:
     """None takes it off the phone."""
     priority: int = 0
     sounds: bool = False
+    is_line: bool = False
+    """Whether it would be one line of a longer message."""
 
     @property
     def sensors(self):
@@ -56,11 +73,13 @@ class Leak:
     until: float = math.inf
     quiet: dict = field(default_factory=dict)
     """By tag, until when an answer on that place lasts."""
+    heard_by: set = field(default_factory=set)
 
 
 class Oracle:
-    def __init__(self, setup, now):
+    def __init__(self, setup, now, utc_offset=0):
         self.setup = setup
+        self.utc_offset = utc_offset
         self.leaks = []
         self.wet = {}
         self.unavailable = set()
@@ -69,6 +88,7 @@ class Oracle:
         """The highest priority that the policy allows."""
         self.obstacles = set()
         self.free_since = now
+        self.troubled_at = -math.inf
         self.outage_ended = -math.inf
         self.screens = {}
         self._rung = {}
@@ -97,6 +117,7 @@ class Oracle:
         if holds == (name in self.obstacles):
             return
         self.obstacles ^= {name}
+        self.troubled_at = now
         self.free_since = now
         if name == "outage":
             self.outage_ended = math.inf if holds else now
@@ -115,22 +136,35 @@ class Oracle:
 
     # What must hold.
 
-    def receive(self, push, *, is_quiet_hour=False):
+    def receive(self, push):
         is_first = (push.phone, push.tag) not in self._seen
         self._seen.add((push.phone, push.tag))
         self.screens[push.phone, push.tag] = push
         self._named |= dict.fromkeys(push.sensors, push.at)
+        for sensor in self.wet.keys() & push.sensors:
+            self.wet[sensor].heard_by.add(push.phone)
         if push.message is None and self.setup.critical:
             assert push.tag in self.answered_tags, (
                 f"an unanswered alarm is gone: {push}"
             )
         if push.sounds:
             self._rung |= dict.fromkeys(push.sensors, push.at)
-            assert self.setup.critical or not is_quiet_hour, f"in quiet hours: {push}"
+            self._is_in_time(push, is_first=is_first)
             self._is_wanted(push, is_first=is_first)
             if push.at > self.outage_ended + SLACK:
                 assert push.priority <= self.limit, f"the policy denies it: {push}"
-                self._is_no_storm(push)
+                if not push.is_line:
+                    self._is_no_storm(push)
+
+    def _is_in_time(self, push, *, is_first):
+        """Only an alarm sounds in somebody's quiet hours, or before the digest."""
+        time_of_day = (push.at + self.utc_offset) % DAY
+        is_asleep = self.setup.asleep_for(push.phone, time_of_day)
+        assert self.setup.critical or not is_asleep, f"in quiet hours: {push}"
+        if self.setup.has_digest and push.sensors and is_first:
+            six = push.at - (time_of_day - 18 * HOUR) % DAY
+            began = [one.since for one in self.leaks if one.sensor in push.sensors]
+            assert min(began) <= six + 1, f"before its digest: {push}"
 
     def _is_wanted(self, push, *, is_first):
         """Nothing sounds for a problem that was answered or is over."""
@@ -157,7 +191,10 @@ class Oracle:
 
     def check(self, now):
         """An alarm has rung within its interval, and none has passed unseen."""
-        if not self.setup.critical or self.obstacles:
+        if self.obstacles:
+            return
+        if not self.setup.critical:
+            self._has_reached_all(now)
             return
         for leak in self.wet.values():
             since = max(leak.since, self.free_since, *leak.quiet.values())
@@ -173,3 +210,10 @@ class Oracle:
                 named = self._named.get(leak.sensor, -math.inf)
                 assert named >= leak.since - 1 or not leak.is_owed, f"no trace: {leak}"
                 self.leaks.remove(leak)
+
+    def _has_reached_all(self, now):
+        """No wait loses news: who slept is told too, unless somebody has answered."""
+        for leak in self.wet.values():
+            is_old = now - leak.since > 2 * DAY and leak.since > self.troubled_at
+            if is_old and leak.is_owed and not self.answered_tags:
+                assert leak.heard_by >= {"anna", "ben"}, f"somebody is left out: {leak}"

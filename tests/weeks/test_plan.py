@@ -21,26 +21,28 @@ from custom_components.caesar_proactive.incidents.facts import (
     Report,
     Terms,
 )
-from custom_components.caesar_proactive.incidents.plan import Situation
 from custom_components.caesar_proactive.incidents.register import Folded, Register
+from custom_components.caesar_proactive.incidents.situation import Situation
 from custom_components.caesar_proactive.incidents.stored import INCIDENT
 from custom_components.caesar_proactive.sources.base import Escalation
 from custom_components.caesar_proactive.sources.matching import Match
+from custom_components.caesar_proactive.util.clock import Daily
 from custom_components.caesar_proactive.util.store import Table
 from homeassistant.helpers.json import json_bytes
-from tests.weeks.oracle import HOUR, RUNTIME, SENSORS, Oracle, Push, Setup
+from tests.weeks.oracle import DAY, HOUR, RUNTIME, SENSORS, Oracle, Push, Setup
 
 WEEKS = int(os.environ.get("PURE_WEEKS", "300"))
-DAY = 24 * HOUR
 # Noon on a Monday, so that `now % DAY` is the time of day.
 START = 20_003 * DAY + 12 * HOUR
 SETUPS = st.builds(
     Setup,
-    critical=st.sampled_from([True, True, True, False]),
+    critical=st.sampled_from([True, False]),
     send=st.sampled_from(["first", "unless_told"]),
     clear=st.booleans(),
     group_seconds=st.sampled_from([0, 30]),
     escalate_after=st.sampled_from([0, 300, 900]),
+    has_night_worker=st.booleans(),
+    wants_digest=st.booleans(),
 )
 SENSOR = st.sampled_from(SENSORS[:2]) | st.sampled_from(SENSORS)
 
@@ -71,14 +73,14 @@ class Home(RuleBasedStateMachine):
             has_buttons=setup.critical or bool(setup.escalate_after),
             escalate=steps if setup.escalate_after else [],
             ring_seconds=300 if setup.critical else 0,
+            digest=Daily("18:00", "UTC") if setup.has_digest else None,
         )
 
     # What Home Assistant and the loop would do.
 
-    @property
-    def quiet_until(self):
-        since_ten = (self.now - 22 * HOUR) % DAY
-        return self.now + 9 * HOUR - since_ten if since_ten < 9 * HOUR else 0
+    def quiet_until(self, phone):
+        seconds = self.setup.asleep_for(phone, self.now % DAY)
+        return self.now + seconds + 0.001 if seconds else 0
 
     def review(self, incident):
         if not self.register.has(incident):
@@ -100,7 +102,8 @@ class Home(RuleBasedStateMachine):
             shown = done.shown
             sounds = phone in done.sound_to and shown.priority > 2
             push = Push(self.now, phone, incident.tag, shown.message, shown.priority)
-            self.push(replace(push, sounds=sounds), shown.buttons)
+            is_line = phone in done.listable_to
+            self.push(replace(push, sounds=sounds, is_line=is_line), shown.buttons)
         if self.register.is_done(incident):
             self.register.remove(incident)
         elif done.next_at:
@@ -108,7 +111,7 @@ class Home(RuleBasedStateMachine):
             self.timers[incident] = done.next_at
 
     def push(self, push, buttons=()):
-        self.oracle.receive(push, is_quiet_hour=bool(self.quiet_until))
+        self.oracle.receive(push)
         self.buttons[push.phone, push.tag] = bool(buttons)
 
     def review_all(self):

@@ -16,7 +16,7 @@ from tests.family import ANNA, BEN, CLEO, NAMES
 from tests.home import POLICY, QUIET, notify
 from tests.weeks.oracle import HOUR, RUNTIME, SENSORS, Oracle, Push, Setup
 
-WEEKS = int(os.environ.get("WHOLE_WEEKS", "4"))
+WEEKS = int(os.environ.get("WHOLE_WEEKS", "6"))
 STEPS = 70
 CHANNELS = {"alarm_stream": 5, "CAESAR important": 4, "CAESAR quiet": 2, None: 3}
 LEVELS = {"critical": 5, "time-sensitive": 4, "passive": 2, None: 3}
@@ -32,21 +32,25 @@ def now():
 
 
 class Week:
-    def __init__(self, home, family, random):
+    def __init__(self, home, family, random, *, critical):
         self.home, self.family, self.random = home, family, random
         self.setup = Setup(
-            critical=random.random() < 0.8,
+            critical=critical,
             send=random.choice(["first", "first", "unless_told"]),
             clear=random.random() < 0.7,
             group_seconds=random.choice([0, 0, 30]),
             escalate_after=random.choice([0, 300, 900]),
+            has_night_worker=random.random() < 0.7,
+            wants_digest=random.random() < 0.5,
         )
-        self.oracle = Oracle(self.setup, now())
+        offset = dt_util.now().utcoffset().total_seconds()
+        self.oracle = Oracle(self.setup, now(), offset)
         self.ids = {name: f"binary_sensor.{name}_leak" for name in SENSORS}
         self.trigger_id, self.more, self.numbers = "leak", [], count()
         self.mood, self.slow = "talks", []
         self.read = dict.fromkeys(NAMES, 0)
         self.buttons = {}
+        self.fields = []
         self.log = []
 
     async def start(self):
@@ -76,13 +80,20 @@ class Week:
             "max_runtime_seconds": RUNTIME,
             "max_runs_per_day": 10_000,
         }
-        return json.dumps({"quiet_hours": "22:00-07:00", "triggers": [trigger | more]})
+        if setup.has_digest:
+            trigger["digest"] = "18:00"
+        top = {"quiet_hours": "22:00-07:00", "triggers": [trigger | more]}
+        if setup.has_night_worker:
+            top["people"] = {"person.ben": {"quiet_hours": "09:00-16:00"}}
+        return json.dumps(top)
 
     async def think(self, messages):
         mood = self.mood
         if mood == "slow":
             self.slow.append(gate := asyncio.Event())
             await gate.wait()
+        if messages[-1]["content"].startswith("Task: From ") and mood != "down":
+            return "An answer"
         if mood in ("down", "quiet") or messages[-1]["content"].startswith("Result"):
             return 500 if mood == "down" else QUIET
         events = re.findall(r"Event \(data\): binary_sensor.(\w+?)_", str(messages[-1]))
@@ -96,22 +107,30 @@ class Week:
             await self.home.hass.async_block_till_done()
             await asyncio.sleep(0.003)
             sending = [p for p in hub.outbox.pending.values() if p.due is None]
-            runs = [t for t in asyncio.all_tasks() if t.get_name() == "run"]
+            runs = [t for t in asyncio.all_tasks() if t.get_name() in ("run", "talk")]
             if not sending and (self.slow or not runs):
                 break
-        is_quiet_hour = not 7 <= dt_util.now().hour < 22
         for phone in NAMES:
             for raw in self.family.relay.pushes[phone][self.read[phone] :]:
                 self.log.append(push := self.as_push(phone, raw))
-                self.oracle.receive(push, is_quiet_hour=is_quiet_hour)
-                self.buttons[phone, push.tag] = raw["data"].get("actions")
+                self.oracle.receive(push)
+                actions = raw["data"].get("actions", ())
+                self.buttons[phone, push.tag] = [
+                    a for a in actions if "behavior" not in a
+                ]
+                self.fields += [
+                    (phone, a["action"]) for a in actions if "behavior" in a
+                ]
                 self.read[phone] += 1
         self.oracle.check(now())
 
     def as_push(self, phone, raw):
         data, at = raw["data"], now()
+        if data["tag"].endswith("-answer"):
+            assert f"From {phone}" in raw["title"], f"another's answer: {raw}"
+            return Push(at, phone, "answer", "An answer")
         # What is said about the alarm itself is no alarm.
-        if data["tag"].endswith(("blind", "silenced")):
+        if data["tag"].endswith(("blind", "silenced", "refused")):
             return Push(at, phone, "notice", "A notice")
         if raw["message"] == "clear_notification":
             return Push(at, phone, data["tag"], None)
@@ -154,11 +173,22 @@ class Week:
         if not places or "outage" in self.oracle.obstacles:
             return
         place, which = self.random.choice(places), self.random.choice([0, 0, 1])
+        which = min(which, len(self.buttons[place]) - 1)
         self.log.append((place, which))
         until = now() + HOUR if which else math.inf
         self.oracle.answer(self.oracle.screens[place], until)
         action = self.buttons[place][which]["action"]
         await self.family.press(place[0], action, settle=False)
+
+    async def reply(self):
+        """Type into some phone's field. The oracle is not told: it answers nothing."""
+        if self.fields:
+            phone, action = self.random.choice(self.fields)
+            name = self.random.choice([phone, phone, *NAMES])
+            asked = len(self.home.events("trigger.fired"))
+            await self.family.reply(name, f"From {name}", action=action, settle=False)
+            fired = self.home.payloads("trigger.fired")[asked:]
+            assert name == phone or "reply" not in [one["source_kind"] for one in fired]
 
     async def pause(self):
         is_paused = "pause" in self.oracle.obstacles
@@ -231,6 +261,7 @@ class Week:
 
     async def play(self):
         steps = [self.sense] * 8 + [self.wait] * 7 + [self.answer, self.mend] * 3
+        steps += [self.reply] * 3
         steps += [self.storm, self.pause, self.edit, self.typo, self.rename]
         steps += [self.restart, self.outage, self.rule, self.model, self.model]
         end = now() + 7 * 24 * HOUR
@@ -247,12 +278,12 @@ class Week:
         for run in self.home.entry.runtime_data.history.newest():
             if run.status in ("notified", "handed_over") or run.outcome == "notified":
                 for words in run.notifications:
-                    assert words.partition(": ")[2] in sent, run
+                    assert words.rpartition(": ")[2] in sent, run
 
 
 @pytest.mark.parametrize("seed", range(WEEKS))
 async def test_a_week(home, family, seed):
-    week = Week(home, family, Random(seed))
+    week = Week(home, family, Random(seed), critical=seed % 2 == 0)
     await week.start()
     try:
         await week.play()
