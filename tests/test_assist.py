@@ -180,3 +180,25 @@ async def test_with_the_integration_off_there_are_no_tools(home, assist):
     await home.stop()
     with pytest.raises(Exception, match="not found"):
         await assist(None, "news")
+
+
+async def test_an_alert_that_names_a_hidden_entity_from_its_body(home, family, assist):
+    await start(home, hook(recipients=PAIR, alert={"message": "Open: {body.ids}"}))
+    await home.post(body={"ids": [DOOR, HIDDEN]})
+    home.brain.say("I cannot see that.")
+    await family.reply(BEN, "which?")
+
+    assert family.said(BEN)[0] == "Open: Back door, hidden"
+    assert "Open: " not in str([await assist(ANNA, "news"), home.told()])
+
+
+async def test_a_reminder_that_could_never_come_is_refused(hass, home, assist):
+    await start(home)
+    await home.set(WASHER, "run")
+    told = await assist(BEN, "remind", message="Hi", entity_id=WASHER, above=5)
+    assert "not a number" in told["error"]
+
+    hub = {"entity_id": "switch.caesar_proactive"}
+    await hass.services.async_call("switch", "turn_off", hub, blocking=True)
+    told = await assist(BEN, "remind", message="Hi", entity_id=WASHER, to="done")
+    assert "paused" in told["error"]

@@ -468,7 +468,8 @@ async def test_a_reply_or_a_question_gives_planted_orders_no_way(home, family, a
     await run(home, QUIET, body={"text": PLANT})
     home.brain.say(obey, act(target=LAMP), notify("To all"))
     if asker == "ask":
-        assert (await home.action("ask", text="What is new?"))["answer"] == "To all"
+        found = await home.action("ask", text="What is new?")
+        assert found["answer"] == "To all No device was changed."
     else:
         await family.reply(asker, "what is this?")
 

@@ -151,6 +151,7 @@ class Hub(Parts):
         routes = self._hass.data[ROUTES]
         async with self._reloading:
             await self._hass.async_add_executor_job(folder.read)
+            folder.one_offs = self.triggers.one_offs
             await folder.check(self._hass)
             await self.recipients.review()
             if self.stopped:
@@ -222,6 +223,7 @@ class Hub(Parts):
         if self.reports.has_losses and self.folder.is_sound:
             self.reports.forget_unused(self._addresses_in_use())
         await self.recipients.review()
+        self.folder.one_offs = self.triggers.one_offs
         self.outbox.review()
         if self._hass.state is CoreState.running:
             self.watchdog.review()

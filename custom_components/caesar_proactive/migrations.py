@@ -177,7 +177,8 @@ def _state_from_3(rows: Json) -> Json:
     """Add digests and people's hours. So far, all waited for the same moment."""
     for name, row in rows.items():
         if name.startswith("incident/"):
-            row |= {"listed": [], "owed": [], "named": [], "was_held": not row["told"]}
+            row |= {"listed": [], "owed": [], "named": [], "times": 1}
+            row["was_held"] = not row["told"]
             row["terms"] |= {"digest": None, "is_punctual": False}
             for report in row["reports"]:
                 report["is_test"] = False

@@ -8,7 +8,7 @@ from testbed.phones import buttons
 from tests.acting import ASK, act, furnish, run
 from tests.family import ANNA, BEN, CLEO, EVERYBODY
 from tests.home import hook, notify
-from tests.leaks import BATH, SINK, leak, start_dry, texts
+from tests.leaks import BATH, SINK, flap, leak, start_dry, texts
 
 # It is noon.
 NIGHT_WORKER = {"person.ben": {"quiet_hours": "09:00-16:00"}}
@@ -257,3 +257,72 @@ async def test_the_panel_sets_hours_and_leaves_those_in_a_file(home, family, adm
         await ask("set_hours", person=person, quiet_hours=None)
     assert family.said(CLEO) == [WET]
     assert list(home.folder.glob("triggers.d/*")) == []
+
+
+async def test_a_slip_in_somebodys_hours_disarms_no_alarm(home, family):
+    await home.set(SINK, "off")
+    people = {"person.ben": {"quiet_hours": "9-16"}}
+    await home.start(file(news(critical=True), people=people))
+    await home.set(SINK, "on")
+
+    assert family.said(BEN) == [WET]
+    assert "must look like" in str(home.repairs())
+
+
+@pytest.mark.parametrize("recipients", [EVERYBODY, ["person.ben"]])
+async def test_one_who_slept_through_it_learns_that_it_is_over(
+    home, family, recipients
+):
+    await start(home, news(alert={"recovered": "Dry"}) | {"recipients": recipients})
+    await home.set(SINK, "on")
+    await home.set(SINK, "off")
+    await home.move_to("2026-01-14T16:00:01")
+
+    assert family.said(BEN) == [f"{WET}\nDry\nThis is from 12:00."]
+
+
+@pytest.mark.parametrize("recipients", [EVERYBODY, ["person.ben"]])
+async def test_a_deleted_triggers_news_waits_no_longer(home, family, recipients):
+    await start(home, news() | {"recipients": recipients})
+    await home.set(SINK, "on")
+    home.write("triggers.yaml", file())
+    await home.reload()
+    await home.move_to("2026-01-14T16:00:01")
+
+    assert family.said(BEN) == []
+
+
+async def test_what_comes_back_in_a_cooldown_is_in_the_digest(home):
+    await start_dry(home, leak(digest="18:00", cooldown_seconds=86400))
+    await flap(home, 2)
+    await home.move_to("2026-01-14T18:00:01")
+
+    assert texts(await home.phone()) == [f"{WET}\nThis is from 12:00."]
+
+
+async def test_a_digest_counts_what_happened_again(home):
+    await start_dry(home, leak({"clear": False}, digest="18:00"))
+    await flap(home, 3)
+    await home.move_to("2026-01-14T18:00:01")
+
+    assert texts(await home.phone()) == [f"{WET} (3 times)\nThis is from 12:00."]
+
+
+async def test_a_digest_counts_and_names_only_what_still_holds(home):
+    names = [f"b{number}" for number in range(30)]
+    await set_batteries(home, 50, *names)
+    await start_dry(home, chores()[0], leak(digest="18:00", group_seconds=5))
+    await set_batteries(home, 9, *names)
+    for sensor in (SINK, BATH):
+        await home.set(sensor, "on")
+    await home.advance(10)
+    await set_batteries(home, 50, *names[25:])
+    await set_batteries(home, 2, "b0")
+    await home.set(SINK, "off")
+    await home.move_to("2026-01-14T18:00:01")
+
+    [said] = texts(await home.phone())
+    lines = said.split("\n")
+    assert lines[0] == "12:00 Low: b0 battery is 2 %."
+    assert lines[-2].startswith("12:00 Low: 5 more alerts: b20 battery, ")
+    assert lines[-1] == "12:00 Leak: bath leak is wet"

@@ -127,13 +127,13 @@ async def test_news_that_clears_while_held_is_not_called_notified(home, brain):
     assert home.hass.states.get(OUTCOME.format("leak")).state == "undelivered"
 
 
-async def test_a_night_of_news_is_one_message_with_a_count_past_fifty(home):
+async def test_a_night_of_news_is_one_message_with_a_count_past_twenty(home):
     await home.start(quiet(hook(alert={"message": "A parcel"})))
     for _ in range(54):
         await home.post()
     await home.advance(3600)
     [said] = texts(await home.phone())
-    lines = ["12:00 Hook: A parcel"] * 50 + ["12:00 Hook: 4 more alerts: A parcel"]
+    lines = ["12:00 Hook: A parcel"] * 20 + ["12:00 Hook: 34 more alerts: Hook"]
     assert said.split("\n") == lines
 
 

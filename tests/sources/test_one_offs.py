@@ -149,3 +149,16 @@ async def test_at_most_fifty_wait(home, admin):
     [error] = (await home.reload())["errors"]
     assert "oven_50: There are 50 one-off triggers" in error
     assert "50 one-off" in (await ask("save", trigger=OVEN))["error"]["message"]
+
+
+async def test_a_newcomer_takes_no_place_and_one_that_is_done_needs_none(home):
+    home.write(
+        "triggers.d/z.yaml", [OVEN, OVEN | {"id": "past", "at": "2026-01-14 12:01"}]
+    )
+    await home.start([])
+    await home.advance(60)
+    home.write("triggers.yaml", [OVEN | {"id": f"oven_{n}"} for n in range(50)])
+
+    [error] = (await home.reload())["errors"]
+    assert "oven_49" in error
+    assert (status(home, "oven"), status(home, "past")) == ("armed", "done")

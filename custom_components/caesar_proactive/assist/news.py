@@ -6,7 +6,7 @@ from itertools import islice
 from ..agent.facts import named
 from ..const import HOME
 from ..delivery.registrations import phones, phones_of
-from ..delivery.sent import Item, Sent
+from ..delivery.sent import MAX_ENTITIES, Item, Sent
 from ..hub import Hub
 from ..incidents import wording
 from ..incidents.facts import Incident
@@ -82,7 +82,7 @@ def _told(hub: Hub, view: View, sent: Sent) -> Json:
     words = item.message if is_safe else item.alert
     if words:
         told["message"] = clamp(home.without_passwords(home.scrub(words)), _MAX_BYTES)
-    if states := list(filter(None, map(home.get, item.entity_ids))):
+    if states := list(filter(None, map(home.get, item.entity_ids[:MAX_ENTITIES]))):
         told["because_of"] = [
             {"name": state.name, "is_now": home.in_sentence(state)} for state in states
         ]

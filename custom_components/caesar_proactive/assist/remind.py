@@ -4,7 +4,7 @@ from collections.abc import Mapping
 import secrets
 from typing import Any
 
-from homeassistant.const import STATE_OFF, STATE_ON
+from homeassistant.const import STATE_OFF, STATE_ON, STATE_UNAVAILABLE, STATE_UNKNOWN
 from homeassistant.core import State
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
@@ -13,6 +13,7 @@ from ..delivery.registrations import phones_of
 from ..errors import EditError, RefusedError
 from ..hub import Hub
 from ..sources.moment import date_and_time
+from ..tools.inputs import number
 from ..util.journal import Json
 from ..util.people import person_of
 from ..util.text import clamp, did_you_mean, quote
@@ -26,6 +27,8 @@ _HOW = "Give either at, or else entity_id with to, above or below."
 
 async def remind(hub: Hub, view: View, given: Mapping[str, Any]) -> Json:
     """Save a reminder and say when it will come, or raise `RefusedError`."""
+    if hub.triggers.paused:
+        raise RefusedError("All triggers are paused, so no reminder could come.")
     message = _literal(given["message"])
     entry: Json = {
         "id": f"reminder_{secrets.token_hex(4)}",
@@ -39,6 +42,9 @@ async def remind(hub: Hub, view: View, given: Mapping[str, Any]) -> Json:
         entry |= _moment(view, given["at"])
     elif tests and "entity_id" in given and "at" not in given:
         state = _entity(view, given["entity_id"])
+        is_known = state.state not in (STATE_UNAVAILABLE, STATE_UNKNOWN)
+        if tests.keys() - {"to"} and is_known and number(state.state) is None:
+            raise RefusedError(f"It is {quote(state.state)}, not a number. Use to.")
         if "to" in tests:
             tests["to"] = _state_meant(view, state, _literal(tests["to"]))
         entry |= {"entity_id": state.entity_id, **tests}

@@ -9,6 +9,7 @@ from ..util.store import Format, Table
 MAX_KEPT = 300
 KEEP_SECONDS = 7 * 24 * 3600
 MAX_ENTITIES = 20
+_MAX_NAMED = 250
 _MAX_PLACES = 10
 
 
@@ -22,6 +23,7 @@ class Item:
     decision_id: str
     about: str
     """Its name in the run's record."""
+    happened_at: float
     title: str
     message: str
     """The alert's words and the model's, without the lines that code has added."""
@@ -47,7 +49,7 @@ class Sent:
 
 ITEM = Format(
     Item,
-    *("tag", "trigger_id", "decision_id", "about", "title", "message"),
+    *("tag", "trigger_id", "decision_id", "about", "happened_at", "title", "message"),
     *("alert", "entity_ids", "answers"),
 )
 SENT = Format(Sent, "at", "addresses", "places", item=ITEM)
@@ -70,7 +72,7 @@ class SentLog:
             # An entity that has recovered is still named in the words.
             entity_ids = _union(known.item.entity_ids, item.entity_ids)
             sent = Sent(
-                item=replace(item, entity_ids=entity_ids[-2 * MAX_ENTITIES :]),
+                item=replace(item, entity_ids=entity_ids[-_MAX_NAMED:]),
                 at=sent.at if sounded else known.at,
                 addresses=_union(known.addresses, sent.addresses),
                 places=_union(known.places, sent.places)[-_MAX_PLACES:],

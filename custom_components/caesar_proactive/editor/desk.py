@@ -23,12 +23,11 @@ from ..engine.backtest import backtest
 from ..engine.call_check import CallCheck
 from ..engine.folder import Folder
 from ..engine.home_check import HomeCheck
-from ..engine.trigger_files import too_many_one_offs
 from ..errors import EditError, FileError
 from ..policy import schema as policy_schema
 from ..policy.model import Policy
 from ..sources import schema
-from ..sources.base import Trigger
+from ..sources.base import MAX_ONE_OFFS, Trigger
 from ..sources.moment import Moment
 from ..tools.explain import explain
 from ..tools.gate import TOOL_INPUTS, Gate
@@ -311,8 +310,9 @@ class Editor:
             raise Mistake(
                 say("moment_past", now=f"{dt_util.now():%Y-%m-%d %H:%M}"), ["at"]
             )
-        if why := too_many_one_offs(self._folder.triggers, ready.trigger):
-            raise Mistake(why, ["once"])
+        others = {*self._folder.waiting_one_offs()} - {ready.trigger.id}
+        if ready.trigger.once and len(others) >= MAX_ONE_OFFS:
+            raise Mistake(say("too_many_one_offs", limit=MAX_ONE_OFFS), ["once"])
         return ready
 
     def _build(

@@ -5,7 +5,6 @@ from pathlib import Path
 from homeassistant.core import HomeAssistant
 
 from ..config import writing
-from ..config.fields import Mistake
 from ..delivery.recipients import Recipients
 from ..engine.folder import Folder
 from ..errors import EditError
@@ -62,8 +61,6 @@ class People:
         if hours is not None:
             people[person] = {"quiet_hours": hours}
         text = writing.dump({"version": 1, "people": people})
-        try:
-            schema.parse(files.as_read(files.trigger, text))
-        except Mistake as err:
-            raise EditError("invalid", say("hours_invalid", fault=err.msg)) from None
+        for mistake in schema.parse(files.as_read(files.trigger, text)).people_mistakes:
+            raise EditError("invalid", say("hours_invalid", fault=mistake.msg))
         files.write(revision, text if people else None, None)

@@ -63,12 +63,14 @@ def _alert(trigger: Trigger, *, has_model: bool) -> str | None:
     asks = bool(trigger.prompt) and has_model
     if alert := trigger.alert:
         send = alert.send if asks else "first"
+        send = "digest" if send == "first" and trigger.digest else send
         return say(f"alert_{send}", message=alert.message)
     if not trigger.has_default_alert:
         return None if asks else say("alert_none")
     if not trigger.prompt:
         has_entity = trigger.source.watches_entities
-        return say("alert_default_state" if has_entity else "alert_default_event")
+        key = "alert_default_state" if has_entity else "alert_default_event"
+        return say("alert_default_digest" if trigger.digest else key)
     if not has_model:
         return say("alert_default_unjudged")
     return say("alert_default") if trigger.critical else None

@@ -1,5 +1,6 @@
 """The user's folder: its last good contents, and what is wrong with it now."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from ..errors import FileError
 from ..policy import schema as policy_schema
 from ..policy.model import Policy
 from ..sources import schema as trigger_schema
+from ..sources.base import MAX_ONE_OFFS
 from ..sources.schema import TriggerFile
 from ..tools.gate import TOOL_INPUTS
 from ..util.words import say
@@ -37,6 +39,8 @@ class Folder:
         self.unread: list[str] = []
         """YAML files that lie where nothing reads them."""
         self.policy_names: list[Placed] = []
+        self.one_offs: Mapping[str, bool] = {}
+        """By id, whether each one-off that is known from before still waits."""
         self._files = TriggerFiles(self.path, self._config_dir)
         self._signature: object = None
         self._last_good: Policy | None = None
@@ -75,7 +79,7 @@ class Folder:
         ]
 
     async def check(self, hass: HomeAssistant) -> None:
-        """Take out the triggers with a block that Home Assistant refuses."""
+        """Take out the triggers that Home Assistant refuses, and surplus one-offs."""
         found = self.triggers
         for key, trigger in list(found.triggers.items()):
             try:
@@ -89,6 +93,19 @@ class Folder:
                 )
                 self.reading.problems.append(place)
                 del found.triggers[key]
+        # Those that wait already keep their places.
+        waiting = sorted(self.waiting_one_offs(), key=lambda k: k not in self.one_offs)
+        for key in waiting[MAX_ONE_OFFS:]:
+            why = say("too_many_one_offs", limit=MAX_ONE_OFFS)
+            line = found.entries[key].line
+            place = Problem(self.reading.files[key], line, why, f"trigger {key}")
+            self.reading.problems.append(place)
+            del found.triggers[key]
+
+    def waiting_one_offs(self) -> list[str]:
+        """Return the ids of those in the files that are not over."""
+        triggers = self.triggers.triggers.values()
+        return [t.id for t in triggers if t.once and self.one_offs.get(t.id, True)]
 
     def is_editors(self, trigger_id: str) -> bool:
         """Whether the editor may write a trigger's file."""

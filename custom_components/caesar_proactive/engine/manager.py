@@ -37,6 +37,12 @@ class TriggerManager:
         return self._shared.roster.triggers
 
     @property
+    def one_offs(self) -> dict[str, bool]:
+        """By id, whether each one-off still waits."""
+        waits = {key: runtime.once for key, runtime in self.runtimes.items()}
+        return {key: not one.ending for key, one in waits.items() if one.lapses_at}
+
+    @property
     def paused(self) -> bool:
         """Whether every trigger is disarmed."""
         return bool(self._home.get("paused"))

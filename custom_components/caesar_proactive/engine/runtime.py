@@ -169,7 +169,8 @@ class TriggerRuntime:
         self._shared.follower.drop(self.id)
         if self.is_alarm:
             self.settings["is_alarm"] = False
-        self._shared.store.table("recovered", self.id).clear()
+        for kind in ("recovered", "dropped"):
+            self._shared.store.table(kind, self.id).clear()
 
     @callback
     def mark_restored(self) -> None:

@@ -40,6 +40,7 @@ _FORMATS: dict[str, Format[Any]] = {
     "incident": INCIDENT,
     "sounded": _AS_IT_IS,
     "recovered": Format(float),
+    "dropped": Format(float),
     "snooze": Format(float),
     "tally": Format(Tally, "day", "runs", "tokens"),
     "job": Format(
@@ -72,7 +73,7 @@ _FORMATS: dict[str, Format[Any]] = {
 
 def engine_store(hass: HomeAssistant) -> ConfirmedStore:
     """Return the store, not yet loaded."""
-    lazy = ("memory", "watch", "cooldown", "recovered")
+    lazy = ("memory", "watch", "cooldown", "recovered", "dropped")
     return ConfirmedStore(hass, STATE, _FORMATS, migrations.STATE, lazy)
 
 

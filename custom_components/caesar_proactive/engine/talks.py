@@ -12,6 +12,7 @@ from homeassistant.core import Context, HomeAssistant, callback
 
 from ..audit.bus import Audit
 from ..audit.own_contexts import OwnContexts
+from ..brains.reply import ACT
 from ..const import HUB_ID, TITLE
 from ..delivery.outbox import Delivery
 from ..delivery.registrations import phones, phones_of
@@ -26,6 +27,7 @@ from ..sources.base import Trigger
 from ..sources.manual import Manual
 from ..sources.roster import Roster
 from ..util.people import name_of
+from ..util.words import say
 from .budget import Budget
 from .pace import Pace
 from .threads import Threads
@@ -171,6 +173,9 @@ class Talks:
             if run.talk.phone:
                 await self._answers.send(run, trigger, words, about)
             elif words:
+                if any(one.call.tool == ACT for one in run.results):
+                    # It may claim to have done what it was denied.
+                    words = f"{words} {say('reply_nothing_done')}"
                 run.notified["", words] = Delivery(delivered=True)
         except asyncio.CancelledError:
             return self._interrupt(run), ""

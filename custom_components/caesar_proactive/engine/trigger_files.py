@@ -14,7 +14,7 @@ from ..config.writing import HEADER
 from ..config.yaml_files import Problem
 from ..errors import FileError
 from ..sources import schema
-from ..sources.base import MAX_ONE_OFFS, Trigger
+from ..sources.base import Trigger
 from ..sources.schema import MAX_TRIGGERS, TriggerFile
 from ..util.words import say
 from . import named
@@ -107,6 +107,10 @@ class TriggerFiles:
     def _merge_people(
         self, whole: Reading, name: str, found: TriggerFile, document: Any
     ) -> None:
+        for mistake in found.people_mistakes:
+            whole.problems.append(
+                replace(problem(name, document, mistake), subject=None)
+            )
         for person, hours in found.people.items():
             line = yaml_files.line_of(document, ["people", person])
             if first := whole.people_files.get(person):
@@ -146,14 +150,6 @@ def _no_room(known: TriggerFile, trigger: Trigger) -> str | None:
         return say("id_used")
     if len(known.triggers) == MAX_TRIGGERS:
         return say("too_many_triggers", limit=f"{MAX_TRIGGERS:,}")
-    return too_many_one_offs(known, trigger)
-
-
-def too_many_one_offs(known: TriggerFile, trigger: Trigger) -> str | None:
-    """Say so if this is a one-off, and the others leave no room for it."""
-    others = (one for one in known.triggers.values() if one.id != trigger.id)
-    if trigger.once and sum(one.once for one in others) >= MAX_ONE_OFFS:
-        return say("too_many_one_offs", limit=MAX_ONE_OFFS)
     return None
 
 

@@ -15,7 +15,7 @@ from ..util.clock import local
 from ..util.text import clamp
 from ..util.words import say, some
 from .facts import Incident
-from .placeholders import fill, of_data
+from .placeholders import entities_in, fill, of_data
 from .wording import QUIET, clock
 
 HAZARDS = ("moisture", "smoke", "carbon_monoxide", "gas", "safety")
@@ -98,7 +98,7 @@ class Alerts:
         fills["group"] = fills["name"] if is_group else ""
         fills["time"] = local(seen.since or seen.at)
         if trigger.alert:
-            fills |= of_data(self._home, trigger.alert, seen)
+            fills |= of_data(trigger.alert, seen, self._home.name)
         return fills
 
     def notification(
@@ -131,6 +131,11 @@ class Alerts:
             link=trigger.click,
         )
 
+    def named_in(self, trigger: Trigger, seen: Occurrence) -> list[str]:
+        """Return the entities that an alert names from the event's data."""
+        found = entities_in(trigger.alert, seen) if trigger.alert else []
+        return list(filter(self._hass.states.get, found))
+
     def reword(self, incident: Incident, trigger: Trigger) -> None:
         """Have an alert that was sent say next time what the file and the home do."""
         states = self._matching(incident)
@@ -143,8 +148,10 @@ class Alerts:
         entity_ids = list(dict.fromkeys([states[0].entity_id, *incident.entities]))
         fills = incident.fills | self._of_entities(entity_ids, states[0].state, unit)
         fills["group"] = "" if incident.subject else fills["name"]
+        # What has waited must not tell of what has cleared meanwhile.
+        is_outdated = incident.was_held and incident.terms.clear
         for report in incident.reports:
-            if report.is_alert and report.was_sent:
+            if report.is_alert and (report.was_sent or is_outdated):
                 new = self.notification(trigger, Wanted(report.send), fills)
                 report.notification = replace(new, picture=report.notification.picture)
 

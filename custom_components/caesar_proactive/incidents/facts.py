@@ -3,7 +3,7 @@
 Times are epochs.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 import hashlib
 import hmac
@@ -20,6 +20,8 @@ from ..util.clock import Daily
 
 # A phone that was out of reach may still show the buttons of a ring long ago.
 _MAX_TOKENS = 60
+# More than one message has room for.
+_MAX_NAMED = 200
 
 # Why an incident has ended.
 RECOVERED = "recovered"
@@ -187,6 +189,8 @@ class Incident:
     """The entity that it is about, if that is only one."""
     fills: dict[str, str] = field(default_factory=dict)
     """What the placeholders of its alert meant."""
+    times: int = 1
+    """How often it has begun before anybody was told."""
     runs: list[str] = field(default_factory=list)
     """The runs that may still speak."""
     reports: list[Report] = field(default_factory=list)
@@ -234,6 +238,10 @@ class Incident:
     def places(self) -> list[str]:
         """The addresses at which it has a message of its own."""
         return [address for address in self.told if address not in self.listed]
+
+    def note_named(self, entity_ids: Iterable[str]) -> None:
+        """Note entities that its words may name, and that do not keep it open."""
+        self.named = list(dict.fromkeys([*self.named, *entity_ids]))[:_MAX_NAMED]
 
     def has_place(self, address: str) -> bool:
         """Whether it has a message of its own at this address."""

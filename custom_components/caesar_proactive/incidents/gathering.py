@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 import secrets
 
@@ -10,15 +10,16 @@ from ..audit.bus import Trace
 from ..delivery.base import Button, Notification
 from ..delivery.outbox import Delivery, Outbox
 from ..delivery.pending import Envelope
-from ..util.words import say
+from ..util.words import say, some
 from . import wording
-from .facts import Incident
+from .facts import Incident, Report
 from .situation import union
 
 DIGEST = "digest"
 """Begins the tag of such a message, and the path of its button."""
 # A phone shows 1,500 bytes, and Android's escapes need some of them.
 _MAX_BYTES = 1400
+_LINES_OF_ONE_TRIGGER = 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,21 +29,42 @@ class Entry:
     incident: Incident
     shown: Notification
     envelope: Envelope
-    happened_at: float
+    reports: Sequence[Report]
     has_place: bool
     """Whether the address shows an earlier message of this incident."""
     sendings: list[asyncio.Task[Delivery]]
     """Gets the task that sends it."""
 
     @property
-    def line(self) -> str:
-        """It as one item of a list."""
-        return say(
-            "digest_line",
-            time=wording.clock(self.happened_at),
-            title=self.shown.title,
-            message=self.shown.message,
-        )
+    def happened_at(self) -> float:
+        """The time of its news."""
+        return wording.happened_at(self.incident)
+
+    @property
+    def message(self) -> str:
+        """Its words, with how often it has happened."""
+        times = 1 if self.has_place else self.incident.times
+        return say("times", name=self.shown.message, count=times)
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    """One item of the list. With several entries, it only counts them."""
+
+    entries: list[Entry]
+
+    @property
+    def text(self) -> str:
+        first, *others = self.entries
+        title = first.shown.title
+        message = first.message
+        if others:
+            title = first.incident.terms.name
+            names = (one.incident.fills.get("name", title) for one in self.entries)
+            names_shown = some(list(dict.fromkeys(names)))
+            message = say("storm", count=len(self.entries), names=names_shown)
+        time = wording.clock(first.happened_at)
+        return say("digest_line", time=time, title=title, message=message)
 
 
 class Gathering:
@@ -61,56 +83,91 @@ class Gathering:
         """Take news for an address."""
         self._entries[address].append(entry)
 
-    def send(self) -> None:
-        """Send each address its news. If that is too long, only the start sounds."""
+    def send(self) -> list[Report]:
+        """Send each address its news, and return the reports that were only counted."""
+        counted = []
         while self._entries:
             address, entries = self._entries.popitem()
-            loudest = max(entry.shown.priority for entry in entries)
-            for number, page in enumerate(_pages(entries)):
-                priority = min(loudest, wording.QUIET) if number else loudest
-                sending = self._send(address, page, priority)
-                for entry in page:
-                    entry.sendings.append(sending)
+            lines = _lines(entries)
+            self._send_pages(address, list(_pages(lines)), entries)
+            rests = (line.entries for line in lines if len(line.entries) > 1)
+            counted += [r for rest in rests for entry in rest for r in entry.reports]
+        return counted
 
-    def _send(
-        self, address: str, page: list[Entry], priority: int
+    def _send_pages(
+        self, address: str, pages: list[list[_Line]], entries: list[Entry]
+    ) -> None:
+        """If it is too long for one message, only the first of them sounds."""
+        loudest = max(entry.shown.priority for entry in entries)
+        title = say("digest_title", count=len(entries))
+        for number, page in enumerate(pages, 1):
+            priority = loudest if number == 1 else min(loudest, wording.QUIET)
+            held = [entry for line in page for entry in line.entries]
+            if len(held) == 1:
+                sending = self._send_alone(address, held[0], priority)
+            else:
+                part = f" ({number}/{len(pages)})" if pages[1:] else ""
+                sending = self._send_list(address, page, title + part, priority)
+            for entry in held:
+                entry.sendings.append(sending)
+
+    def _send_alone(
+        self, address: str, entry: Entry, priority: int
     ) -> asyncio.Task[Delivery]:
-        if len(page) == 1:
-            [only] = page
-            told = [address] if only.has_place else []
-            shown = replace(only.shown, priority=priority)
-            return self._outbox.send(shown, [address], only.envelope, told=told)
-        for entry in page:
+        told = [address] if entry.has_place else []
+        shown = replace(entry.shown, message=entry.message, priority=priority)
+        return self._outbox.send(shown, [address], entry.envelope, told=told)
+
+    def _send_list(
+        self, address: str, page: list[_Line], title: str, priority: int
+    ) -> asyncio.Task[Delivery]:
+        entries = [entry for line in page for entry in line.entries]
+        for entry in entries:
             if not entry.has_place:
                 entry.incident.listed = union(entry.incident.listed, [address])
         tag = f"{DIGEST}-{secrets.token_hex(8)}"
         message = Notification(
             tag=tag,
-            title=say("digest_title", count=len(page)),
-            message="\n".join(entry.line for entry in page),
+            title=title,
+            message="\n".join(line.text for line in page),
             priority=priority,
-            buttons=_got_it(tag, page),
+            buttons=_got_it(tag, entries),
         )
+        whole = (line.entries[0] for line in page if len(line.entries) == 1)
         envelope = Envelope(
             trace=Trace(),
             keep=True,
             rings=True,
             is_awaited=True,
-            items=[item for entry in page for item in entry.envelope.items],
+            items=[item for entry in whole for item in entry.envelope.items],
         )
         return self._outbox.send(message, [address], envelope)
 
 
-def _pages(entries: list[Entry]) -> Iterator[list[Entry]]:
-    page: list[Entry] = []
-    size = 0
+def _lines(entries: list[Entry]) -> list[_Line]:
+    """Return them in order of time. A trigger's storm ends in one line for the rest."""
+    lines = []
+    by_trigger: defaultdict[str, list[_Line]] = defaultdict(list)
     for entry in sorted(entries, key=lambda one: one.happened_at):
-        length = len(entry.line.encode(errors="replace")) + 1
+        own = by_trigger[entry.incident.trigger_id]
+        if len(own) > _LINES_OF_ONE_TRIGGER:
+            own[-1].entries.append(entry)
+        else:
+            own.append(line := _Line([entry]))
+            lines.append(line)
+    return lines
+
+
+def _pages(lines: list[_Line]) -> Iterator[list[_Line]]:
+    page: list[_Line] = []
+    size = 0
+    for line in lines:
+        length = len(line.text.encode(errors="replace")) + 1
         if page and size + length > _MAX_BYTES:
             yield page
             page = []
             size = 0
-        page.append(entry)
+        page.append(line)
         size += length
     yield page
 

@@ -134,6 +134,10 @@ class Incidents:
         """Return when its recovery last cleared news, or ended an escalation."""
         return float(self._store.table("recovered", trigger_id).get(entity_id, 0))
 
+    def dropped_at(self, trigger_id: str, entity_id: str) -> float:
+        """Return when its recovery last cleared news that nobody had been sent."""
+        return float(self._store.table("dropped", trigger_id).get(entity_id, 0))
+
     @callback
     def review(
         self, incident: Incident, *, thoroughly: bool = False
@@ -239,7 +243,7 @@ class Incidents:
                     self.review(incident, thoroughly=True)
         finally:
             self._is_gathering = False
-            self._gathering.send()
+            self._chronicle.folded(self._gathering.send())
 
     def _answer(self, incident: Incident, answer: Answer) -> None:
         incident.answer = answer
@@ -298,6 +302,8 @@ class Incidents:
         trigger = self._roster.triggers.get(incident.trigger_id)
         terms = incident.terms
         matters = incident.told and (terms.clear or terms.recovered or terms.escalate)
+        if terms.clear and not incident.told and trigger and trigger.cooldown_seconds:
+            self._store.table("dropped", incident.trigger_id)[entity_id] = now()
         # A trigger with a typo has not seen it, and needs to know once it is mended.
         if not trigger or (matters and trigger.cooldown_seconds):
             self._store.table("recovered", incident.trigger_id)[entity_id] = now()
@@ -377,7 +383,7 @@ class Incidents:
                 incident=incident,
                 shown=shown,
                 envelope=ringing,
-                happened_at=reports[0].happened_at if reports else incident.opened_at,
+                reports=reports,
                 has_place=address in places,
                 sendings=sendings,
             )

@@ -91,7 +91,11 @@ class News:
             return None
         is_sure_alarm = trigger.critical and kind.send != "on_failure"
         cleared_at = self._incidents.cleared_at(trigger.id, entity_id)
-        is_back = now() - cleared_at < trigger.cooldown_seconds
+        dropped_at = self._incidents.dropped_at(trigger.id, entity_id)
+        is_back = now() - max(cleared_at, dropped_at) < trigger.cooldown_seconds
+        if is_back and dropped_at > cleared_at and trigger.digest:
+            # Nobody has been told, and the digest must not go without it.
+            seconds = 0
         if self._register.about(trigger.id, entity_id) or not (
             is_sure_alarm or is_back
         ):
@@ -204,6 +208,7 @@ class News:
             )
         if not (incident.storm or incident.told):
             incident.fills = fills
+        incident.note_named(self._alerts.named_in(trigger, seen))
         return incident
 
     def _aside(self, trigger: Trigger, trace: Trace, tag: str) -> Incident:

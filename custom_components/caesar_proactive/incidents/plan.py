@@ -9,7 +9,16 @@ from dataclasses import replace
 
 from ..delivery.base import Notification
 from . import wording
-from .facts import ACKNOWLEDGED, CROWDED, TIMEOUT, Answer, Ending, Incident, Report
+from .facts import (
+    ACKNOWLEDGED,
+    CROWDED,
+    REMOVED,
+    TIMEOUT,
+    Answer,
+    Ending,
+    Incident,
+    Report,
+)
 from .situation import DENIED_SECONDS, Plan, Situation, union
 from .waiting import for_each_person, waiting
 from .wording import ORDINARY, QUIET, Form
@@ -286,7 +295,8 @@ def _once_over(incident: Incident, ending: Ending, home: Situation, now: float) 
         withdraws = incident.is_cleared(ending)
         return Plan(withdraws=withdraws and bool(incident.shown), spent=unsent)
     is_stale = home.is_flapping and not (incident.terms.critical or incident.failures)
-    if not (shown and form and unsent) or is_stale:
+    is_unwanted = ending.reason == REMOVED and incident.was_held
+    if not (shown and form and unsent) or is_stale or is_unwanted:
         return Plan(spent=unsent)
     # It is over before anybody was told. That is still news, but it does not ring.
     to = home.addresses(incident.terms.recipients)
@@ -315,6 +325,9 @@ def _last_words(
     is_unanswered = not answer and ending.reason not in (ACKNOWLEDGED, CROWDED)
     if is_alarm and is_known and is_unanswered:
         return wording.trace(incident, ending, body)
+    if ending.text and (incident.told_at or 0) > ending.at and not late_words:
+        # Its first message has said so already.
+        return None
     if incident.told and ending.text:
         failures = [incident.results[subject] for subject in incident.failures]
         lines = [ending.text, *failures, *(words.message for words in late_words)]
@@ -326,7 +339,7 @@ def _last_words(
     if answer and answer.until is None:
         return wording.answered(body, answer.line)
     if not incident.told:
-        return body
+        return wording.over(body, ending)
     return replace(body, priority=min(body.priority, QUIET)) if late_words else None
 
 

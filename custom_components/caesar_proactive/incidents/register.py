@@ -4,19 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
-from ..delivery.sent import MAX_ENTITIES
 from ..util.store import Table
 from . import storms
 from .facts import CROWDED, RECOVERED, Ending, Incident, Report
 from .plan import note, plan
-from .situation import Plan, Situation, union
+from .situation import Plan, Situation
 from .storms import PER_TRIGGER, Allowance, Sounding
 from .waiting import is_listable
 
 # Of one trigger, those that no recovery will end.
 MAX_WITHOUT_MATCH = 50
 # Of one trigger, those that wait to be lines of one message.
-MAX_LISTED = 50
+MAX_LISTED = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +88,7 @@ class Register:
             self.add(new)
             return new
         if known.ending:
+            known.times += 1
             known.results = {key: known.results[key] for key in known.failures}
         known.ending = None
         self.watch(known, new.entities)
@@ -127,7 +127,7 @@ class Register:
         """Stop watching an entity."""
         del incident.entities[entity_id]
         if entity_id != incident.subject:
-            incident.named = union(incident.named, [entity_id])[:MAX_ENTITIES]
+            incident.note_named([entity_id])
         del self._of_entity[entity_id][incident]
         if not self._of_entity[entity_id]:
             del self._of_entity[entity_id]
@@ -246,8 +246,7 @@ class Register:
         storm.results |= incident.results
         storm.failures = sorted({*storm.failures, *incident.failures})
         storm.match = storm.match or incident.match
-        named = [incident.subject] if incident.subject else incident.named
-        storm.named = union(storm.named, named)[:MAX_ENTITIES]
+        storm.note_named(filter(None, [incident.subject, *incident.named]))
         self.watch(storm, incident.entities)
         for decision_id in incident.runs:
             self.join(storm, decision_id)

@@ -46,7 +46,7 @@ INCIDENT = Format(
     *("id", "trigger_id", "opened_at", "is_aside", "entities", "subject", "fills"),
     *("runs", "told", "told_at", "rang_at", "escalated", "digests", "in_flight"),
     *("results", "failures", "has_new_results", "pressed", "call_digests"),
-    *("listed", "owed", "was_held", "named"),
+    *("listed", "owed", "was_held", "named", "times"),
     trace=TRACE,
     terms=_TERMS,
     match=Format(_match, "to", "from_", "above", "below"),

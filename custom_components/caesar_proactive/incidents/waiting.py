@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..delivery.base import Notification
 from . import wording
-from .facts import ACKNOWLEDGED, Ending, Incident
+from .facts import ACKNOWLEDGED, REMOVED, Ending, Incident
 from .situation import DENIED_SECONDS, Plan, Situation, union
 
 
@@ -89,7 +89,7 @@ def _still_owed(incident: Incident, found: Plan) -> list[str]:
         return incident.owed
     if (
         incident.question
-        or ending.reason == ACKNOWLEDGED
+        or ending.reason in (ACKNOWLEDGED, REMOVED)
         or incident.is_cleared(ending)
     ):
         return []
@@ -105,5 +105,6 @@ def _late_words(
         return None
     words = form.notification
     if ending:
+        words = wording.over(words, ending)
         return replace(words, priority=min(words.priority, wording.ORDINARY))
     return wording.while_open(incident, words)

@@ -107,6 +107,11 @@ def answered(body: Notification, line: str) -> Notification:
     return replace(body, message=f"{line}\n{body.message}", priority=SILENT)
 
 
+def over(body: Notification, ending: Ending) -> Notification:
+    """Return news for somebody who gets it only after its end."""
+    return _with_lines(body, [ending.text] if ending.text else [])
+
+
 def trace(incident: Incident, ending: Ending, body: Notification) -> Notification:
     """Return what is left of an alarm that nobody answered."""
     key = f"trace_{ending.reason}"
@@ -125,6 +130,12 @@ def trace(incident: Incident, ending: Ending, body: Notification) -> Notificatio
     return replace(body, message="\n".join(filter(None, lines)), priority=QUIET)
 
 
+def happened_at(incident: Incident) -> float:
+    """Return the time of the news that it holds."""
+    times = (report.happened_at for report in incident.reports)
+    return min(times, default=incident.opened_at)
+
+
 def as_item(incident: Incident, shown: Notification, run: Trace, about: str) -> Item:
     """Return news for the log. Results are left out: they may name what is hidden."""
     said = {
@@ -141,6 +152,7 @@ def as_item(incident: Incident, shown: Notification, run: Trace, about: str) -> 
         trigger_id=incident.trigger_id,
         decision_id=run.decision_id,
         about=about,
+        happened_at=happened_at(incident),
         title=shown.title,
         message="\n".join(lines or alerts[-1:]),
         alert=alerts[-1] if alerts else "",

@@ -11,7 +11,7 @@ from ..const import TITLE
 from ..delivery.base import Notification
 from ..delivery.outbox import Delivery, Outbox
 from ..delivery.pending import Envelope
-from ..delivery.sent import MAX_ENTITIES, Item
+from ..delivery.sent import Item
 from ..incidents.wording import ORDINARY
 from ..policy.model import Verdict
 from ..sources.base import Trigger
@@ -19,6 +19,7 @@ from ..tools.base import Result, Status
 from ..tools.call_descriptions import describe_exactly, step_of
 from ..tools.gate import Gate
 from ..tools.home import Home
+from ..util.clock import now
 from ..util.text import clamp
 from ..util.words import say
 from .run import Run
@@ -93,9 +94,10 @@ class Answers:
             trigger_id=run.trigger_id,
             decision_id=run.id,
             about=WORDS if run.notified else "",
+            happened_at=now(),
             title=answer.title,
             message=message,
-            entity_ids=[e for one in about for e in one.entity_ids][:MAX_ENTITIES],
+            entity_ids=sorted({e for one in about for e in one.entity_ids}),
             answers=[one.tag for one in about],
         )
         envelope = Envelope(

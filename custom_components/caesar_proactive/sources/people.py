@@ -13,23 +13,27 @@ from ..util.words import say
 _PERSON = fields.pattern(r"person\.\w+", "shape_person", lower=True)
 
 
-def hours(value: Any) -> dict[str, Window | None]:
-    """Accept each person's settings. Return their quiet hours, or None for none."""
-    if value == "":
-        return {}
+def read(value: Any) -> tuple[dict[str, Window | None], list[Mistake]]:
+    """Return each person's quiet hours, or None for none, and what is wrong.
+
+    It raises nothing: a slip here must not keep the file's alarms from loading.
+    """
+    if not value:
+        return {}, []
     if not isinstance(value, dict):
-        raise vol.Invalid(say("must_hold_keys", known="person.anna"))
+        fault = say("must_hold_keys", known="person.anna")
+        return {}, [Mistake(f"people {fault}", ["people"])]
     found = {}
+    mistakes = []
     for key, settings in value.items():
         try:
-            read = fields.read(settings, {"quiet_hours": _window}, "quiet_hours")
-            found[_PERSON(key)] = read["quiet_hours"]
+            own = fields.read(settings, {"quiet_hours": _window}, "quiet_hours")
+            found[_PERSON(key)] = own["quiet_hours"]
+        except Mistake as err:
+            mistakes.append(Mistake(err.msg, ["people", key, *err.path]))
         except vol.Invalid as err:
-            message = (
-                err.msg if isinstance(err, Mistake) else say("of_people", fault=err.msg)
-            )
-            raise Mistake(message, [key, *err.path]) from None
-    return found
+            mistakes.append(Mistake(say("of_people", fault=err.msg), ["people", key]))
+    return found, mistakes
 
 
 def _window(value: Any) -> Window | None:

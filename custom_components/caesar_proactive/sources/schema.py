@@ -173,7 +173,7 @@ _FILE: dict[str, fields.Validator] = {
     "timezone": fields.zone,
     "instructions": _PROMPT,
     "quiet_hours": fields.parsed(Window.parse),
-    "people": people.hours,
+    "people": people.read,
 }
 
 
@@ -192,12 +192,13 @@ class TriggerFile:
     """The keys that hold for the whole file."""
     people: dict[str, QuietHours | None] = field(default_factory=dict)
     """The quiet hours of those who have their own. They hold for every file."""
+    people_mistakes: list[Mistake] = field(default_factory=list)
 
 
 def parse(document: Any, defaults: Mapping[str, Any] | None = None) -> TriggerFile:
     """Return a file's triggers; raise `Mistake` if none of it can be used."""
     top = fields.read(document, _FILE) if isinstance(document, dict) else {}
-    windows = top.pop("people", {})
+    windows, slips = top.pop("people", ({}, []))
     top = {**(defaults or {}), **top}
     if not (isinstance(document, dict) and document.keys() & {*_LISTS, "people"}):
         raise Mistake(say("no_triggers_key"))
@@ -210,6 +211,7 @@ def parse(document: Any, defaults: Mapping[str, Any] | None = None) -> TriggerFi
         path = entries[MAX_TRIGGERS][0]
         raise Mistake(say("too_many_triggers", limit=f"{MAX_TRIGGERS:,}"), path)
     found = TriggerFile(top={k: v for k, v in top.items() if k not in _LISTS})
+    found.people_mistakes.extend(slips)
     for person, window in windows.items():
         found.people[person] = quiet_hours(top | {"quiet_hours": window})
     for position, (path, entry) in enumerate(entries, 1):

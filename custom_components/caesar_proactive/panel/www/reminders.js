@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { alert, badge, button, doubt, link, ROOT, section, time } from "./parts.js";
-import { t } from "./words.js";
+import { t, why } from "./words.js";
 
 export const reminders = (panel, triggers) =>
   triggers.length > 0 &&
@@ -11,7 +11,8 @@ export const reminders = (panel, triggers) =>
     triggers.map((trigger) => reminder(panel, trigger)),
   );
 
-function reminder(panel, { id, name, kind, status, summary, warnings, lapses_at, is_editable }) {
+function reminder(panel, trigger) {
+  const { id, name, kind, status, summary, warnings, lapses_at, is_editable, last_skip } = trigger;
   const key = `cancel/${id}`;
   const { busy, error } = panel.tasks.get(key) ?? {};
   const cancel = async () => {
@@ -28,6 +29,7 @@ function reminder(panel, { id, name, kind, status, summary, warnings, lapses_at,
     isWaiting &&
       kind !== "moment" &&
       h("div.muted", {}, t("ui_waits_until"), time(panel, lapses_at)),
+    last_skip && h("div.muted", {}, `${t("label_last_skip")}: ${why(last_skip.reason)}`),
     warnings.map((warning) => doubt(warning)),
     error && alert(error),
     h(
