@@ -79,8 +79,9 @@ async def _play(
         "allowed_services": case.allowed_services,
         "max_runtime_seconds": _SECONDS,
     }
+    real = {one["entity_id"] for one in await client.request("GET", "/api/states")}
     for entity_id in case.entities:
-        await client.request("POST", f"/api/states/{entity_id}", case.state(entity_id))
+        await _set(client, entity_id, case.state(entity_id))
     file = hass.config_dir / DOMAIN / "triggers.yaml"
     file.write_text(json.dumps({"triggers": [trigger]}))
     await client.call_service(f"{DOMAIN}.reload")
@@ -88,8 +89,7 @@ async def _play(
     relay.pushes.clear()
     time = f"{datetime.now(UTC):%H:%M}"
     if case.watch:
-        state = case.state(case.watch, case.to)
-        await client.request("POST", f"/api/states/{case.watch}", state)
+        await _set(client, case.watch, case.state(case.watch, case.to))
     else:
         await client.post_webhook(case.id, token, case.body)
     async with asyncio.timeout(_SECONDS + 30):
@@ -104,6 +104,13 @@ async def _play(
     run = await client.command(
         f"{DOMAIN}/run", decision_id=event["data"]["decision_id"]
     )
-    for entity_id in case.entities:
+    file.write_text("triggers: []")
+    await client.call_service(f"{DOMAIN}.reload")
+    for entity_id in case.entities.keys() - real:
         await client.request("DELETE", f"/api/states/{entity_id}")
     return run, time
+
+
+async def _set(client: HassClient, entity_id: str, state: Json) -> None:
+    """Set a state. A real device keeps its features."""
+    await client.set_state(entity_id, state["state"], **state["attributes"])

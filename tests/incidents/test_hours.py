@@ -255,6 +255,7 @@ async def test_the_panel_sets_hours_and_leaves_those_in_a_file(home, family, adm
     await ask("set_hours", person="person.anna", quiet_hours=False)
     for person in ("person.cleo", "person.anna"):
         await ask("set_hours", person=person, quiet_hours=None)
+    await home.settle()
     assert family.said(CLEO) == [WET]
     assert list(home.folder.glob("triggers.d/*")) == []
 

@@ -48,7 +48,7 @@ async def test_since_when_is_answered_on_that_phone_alone(home, family):
     await family.reply(BEN, "since when?")
 
     told = home.told()
-    assert told.startswith("Task: since when?")
+    assert told.endswith("Task: since when?")
     for fact in ('"Leak: sink leak is wet"', "This began at 12:00", "person.cleo"):
         assert fact in told
     answer = family.relay.pushes[BEN][-1]
@@ -71,7 +71,7 @@ async def test_a_reply_to_an_answer_knows_both(home, family):
     await home.restart()
     await family.reply(ANNA, "is it over?")
 
-    for fact in ("sink leak is wet", "since when?", "At noon.", "may be over"):
+    for fact in ("sink leak is wet", "since when?", "At noon.", ": off since"):
         assert fact in home.told()
     assert family.said(ANNA)[-1] == f"Yes.\n{UNCHANGED}"
 
@@ -336,3 +336,12 @@ async def test_the_timeline_shows_who_asked_what(home, family, admin):
         "since when?",
         ["At noon."],
     )
+
+
+async def test_a_model_that_reads_in_circles_is_told_to_answer(home):
+    await home.set("switch.iron", "on")
+    await home.start([hook()])
+    home.brain.say(*[call("state", entity_id="switch.iron")] * 2, "It is on.")
+    await home.action("ask", text="Is the iron on?")
+
+    assert ["Asking again" in home.told(n) for n in (-2, -1)] == [False, True]

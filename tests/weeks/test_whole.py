@@ -92,7 +92,7 @@ class Week:
         if mood == "slow":
             self.slow.append(gate := asyncio.Event())
             await gate.wait()
-        if messages[-1]["content"].startswith("Task: From ") and mood != "down":
+        if "Task: From " in messages[-1]["content"] and mood != "down":
             return "An answer"
         if mood in ("down", "quiet") or messages[-1]["content"].startswith("Result"):
             return 500 if mood == "down" else QUIET

@@ -24,6 +24,7 @@ data shows. If it does not hold the answer, use a tool: then reply with nothing 
 {"tool": "...", "input": {...}}."""
 _MAY_ACT = "Use call_service only if the Task tells you to change something."
 _MAY_NOT_ACT = "You cannot change anything in the home. If you are told to, say so."
+_NO_MORE = "\nAsking again changes nothing. Say in plain words how things stand."
 _IN_WORDS = "Now answer in plain words, not in JSON."
 
 
@@ -33,6 +34,7 @@ def _example(told: str, reply: str | dict[str, object]) -> list[Turn]:
 
 
 _SENT = 'Sent earlier (data):\n09:12 "Oskiv: Oskiv is down to 3 kg."\n'
+_FILL_IT = f"Result of state (data):\nvalve.oskiv: closed\n\n{_SENT}\nTask: fill it"
 _LOOKING = (
     *_example(
         "Task: is anything shaking?",
@@ -45,7 +47,7 @@ _LOOKING = (
 )
 _ACTING = (
     *_example(
-        f"Task: fill it\n\n{_SENT}States (data):\nvalve.oskiv: closed",
+        _FILL_IT,
         {
             "tool": ACT,
             "input": {"service": "valve.open_valve", "target": "valve.oskiv"},
@@ -53,9 +55,14 @@ _ACTING = (
     ),
     *_example("Result of call_service (data), done", "I have opened the valve."),
 )
-_KNOWING = _example(
-    f"Task: how long for?\n\n{_SENT}States (data):\nsensor.oskiv: 3 kg since 09:10",
-    "Oskiv has been at 3 kg since 09:10.",
+_DECLINING = _example(
+    _FILL_IT,
+    "I cannot do that from here. The valve is still closed.",
+)
+_OSKIV = f"Result of state (data):\nsensor.oskiv: 3 kg since 09:10\n\n{_SENT}"
+_KNOWING = (
+    *_example(f"{_OSKIV}\nTask: wie viel ist noch da?", "Es sind noch 3 kg da."),
+    *_example(f"{_OSKIV}\nTask: how long for?", "Oskiv has been at 3 kg since 09:10."),
 )
 
 
@@ -73,7 +80,7 @@ class Answering(Conversation):
         parts.append("\n".join(["Tools:", *usage]))
         if instructions := self._trigger.instructions:
             parts.append(f"The owner adds: {instructions}")
-        examples = (*_LOOKING, *(_ACTING if may_act else ()), *_KNOWING)
+        examples = (*_LOOKING, *(_ACTING if may_act else _DECLINING), *_KNOWING)
         return Turn("system", ["\n\n".join(parts)]), examples
 
     @override
@@ -110,7 +117,9 @@ class Answering(Conversation):
 
     @override
     def _go_on(self, results: list[Result]) -> None:
-        self._reply(*report(results), self._task)
+        earlier = [one.call for one in self._results[: -len(results)]]
+        is_circling = all(one.call in earlier for one in results)
+        self._reply(*report(results), self._task, _NO_MORE if is_circling else "")
 
     @property
     def _task(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+import re
 from typing import Any
 
 from homeassistant.util import dt as dt_util
@@ -16,7 +16,7 @@ from .facts import BODY, body_of, event_of, named
 from .fitting import Data, Turn
 
 _MAX_ENTITIES = 10
-_SHORTEST_NAME = 4
+_STEM = re.compile(r"\b\w{4}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,31 +37,47 @@ class Background:
 
 
 def reads_for(home: Home, text: str, background: Background) -> Iterator[Call]:
-    """Yield the reads that save a model call for the usual questions."""
-    entity_ids = list(filter(home.get, background.entity_ids))
-    entity_ids += [one.entity_id for own in named(home, text).values() for one in own]
-    entity_ids += islice(_called_by_name(home, text), _MAX_ENTITIES)
-    if wanted := list(dict.fromkeys(entity_ids))[:_MAX_ENTITIES]:
-        yield Call("state", {"entity_id": wanted})
+    """Yield the reads that save a model call for the usual questions.
+
+    A small model takes "it" for what it read last, so the message's entities end it.
+    """
     if home.has_domain("person"):
         yield Call("state", {"domain": "person"})
     if background.needs_overview:
         yield Call("overview", {})
+    entity_ids = list(filter(home.get, background.entity_ids))[: _MAX_ENTITIES // 2]
+    entity_ids += [one.entity_id for own in named(home, text).values() for one in own]
+    entity_ids += _called_by_name(home, text)
+    if wanted := list(dict.fromkeys(entity_ids))[:_MAX_ENTITIES]:
+        yield Call("state", {"entity_id": wanted[::-1]})
 
 
-def _called_by_name(home: Home, text: str) -> Iterator[str]:
-    text = text.casefold()
-    for state in home.all():
-        is_named = len(state.name) >= _SHORTEST_NAME and state.name.casefold() in text
-        if is_named and state.domain != "person" and not home.is_ours(state.entity_id):
-            yield state.entity_id
+def _called_by_name(home: Home, text: str) -> list[str]:
+    """Return the entities whose names share words with a text, the most first."""
+    stems = _stems(text)
+    shared = {
+        state.entity_id: count
+        for state in home.all()
+        if (count := len(stems & _stems(state.name)))
+        and state.domain != "person"
+        and not home.is_ours(state.entity_id)
+    }
+    return sorted(shared, key=lambda entity_id: -shared[entity_id])
+
+
+def _stems(text: str) -> set[str]:
+    """Return the starts of its words, so that "hall" finds "Hallway"."""
+    return set(_STEM.findall(text.casefold()))
 
 
 def opening_of_talk(
     home: Home, text: str, background: Background, fetched: Sequence[str]
 ) -> Turn:
     """Return the first message. The body is last, so it can pose as nothing else."""
-    facts = [f"Now: {dt_util.now():%A %Y-%m-%d %H:%M}"]
+    parts: list[str | Data] = [f"Now: {dt_util.now():%A %Y-%m-%d %H:%M}"]
+    for result in fetched:
+        parts += ["\n\n", Data(result)]
+    facts = []
     if background.sent:
         facts.append("Sent earlier (data):")
         facts += [sent_line(home, one) for one in background.sent]
@@ -70,10 +86,9 @@ def opening_of_talk(
         if event := event_of(home, seen):
             facts.append(f"Event (data): {event}")
         body = body_of(home, seen)
-    facts += background.notes
-    parts: list[str | Data] = [f"Task: {text}\n\n", Data("\n".join(facts))]
-    for result in fetched:
-        parts += ["\n\n", Data(result)]
+    if facts := facts + list(background.notes):
+        parts += ["\n\n", Data("\n".join(facts))]
+    parts.append(f"\n\nTask: {text}")
     if body:
         parts += [BODY, Data(body)]
     return Turn("user", parts)

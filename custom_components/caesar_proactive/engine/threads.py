@@ -88,8 +88,6 @@ class Threads:
         incident = self._incidents.register.incidents.get(item.tag)
         if incident and incident.entities:
             yield f"This began at {clock(incident.opened_at)}, and is still so."
-        elif item.entity_ids:
-            yield "This may be over: go by the present states."
         if incident and incident.answer and incident.answer.by:
             yield f"{quote(incident.answer.by)} has seen it, and deals with it."
         run = self._history.get(item.decision_id)
