@@ -213,3 +213,10 @@ async def test_giving_up_after_an_unusable_action_is_no_quiet_run(home):
 
     assert home.outcomes() == ["error"]
     assert "gave up" in home.payloads("trigger.error")[0]["error"]
+
+
+async def test_ending_after_a_repeat_of_its_action_is_no_error(home):
+    await furnish(home)
+    await run(home, act(), act(), QUIET)
+
+    assert home.outcomes() == ["acted"]

@@ -45,7 +45,7 @@ async def test_a_waiting_reminder_is_listed_and_cancelled(site):
     reminder = site.card("Reminders").get_by_role("group", name="Dentist")
     await expect(reminder).to_contain_text("at 15:00")
     await reminder.get_by_role("link", name="Edit").click()
-    await type_time(site, field(site, "at"), "4 15 PM")
+    await type_time(site, field(site, "time"), "4 15 PM")
     await save(site)
     await expect(reminder).to_contain_text("at 16:15")
 

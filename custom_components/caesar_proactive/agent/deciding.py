@@ -48,9 +48,12 @@ class Deciding(Conversation):
         usable = [one.call for one in results if one.status is not Status.INVALID]
         unusable = [one.call for one in results if one.status is Status.INVALID]
         has_spoken = any(call.tool in (NOTIFY, ACT) for call in usable)
+        # A repeat of an action is unusable too, and loses nothing.
+        has_acted = any(one.is_action for one in (*self._results, *results))
         self._unsent = (
             self._meant_to_send
-            or any(call.tool in (NOTIFY, ACT) for call in unusable)
+            or any(call.tool == NOTIFY for call in unusable)
+            or (any(call.tool == ACT for call in unusable) and not has_acted)
             or any("message" in call.input for call in unusable)
             or (self._unsent and not has_spoken)
         )

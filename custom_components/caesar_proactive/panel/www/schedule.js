@@ -61,12 +61,26 @@ export function schedule(f) {
   ];
 }
 
-export const moment = (f) =>
-  f.field(
-    "at",
-    { selector: { datetime: {} }, show: (at) => at?.replace("T", " ") },
-    { required: true },
+/** Two fields, since Home Assistant's own pair is wider than a phone. */
+export function moment(f) {
+  const [date, time = "09:00"] = f.trigger.at?.split(/[ T]/) ?? [];
+  const today = new Date().toLocaleDateString("sv");
+  const one = (name, selector, value, join) =>
+    field(f.panel, {
+      name,
+      selector,
+      value,
+      required: true,
+      change: (given) => given && f.write(["at"], join(given)),
+      error: f.error(["at"]),
+    });
+  return h(
+    "div.pair",
+    {},
+    one("date", { date: {} }, date, (given) => `${given} ${time}`),
+    one("time", TIME, time, (given) => `${date ?? today} ${given.slice(0, 5)}`),
   );
+}
 
 export function timeWindow(f) {
   const ends = f.trigger.time_window?.split("-").map((end) => end.trim()) ?? [];
