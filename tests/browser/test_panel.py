@@ -224,7 +224,8 @@ async def test_switches_and_file_errors_say_why_nothing_fires(site):
     [found] = await site.client.command("config_entries/get", domain=DOMAIN)
     entry = {"entry_id": found["entry_id"]}
     await site.client.call_service("homeassistant.reload_config_entry", entry)
-    await expect(site.panel.locator(".hub")).to_contain_text("Nothing is armed")
+    await expect(site.panel.locator(".hub")).not_to_contain_text("Nothing is armed")
+    await expect(site.card("Water leak")).to_contain_text("Armed")
     await expect(site.panel.get_by_role("alert")).to_contain_text("triggers.yaml")
     await rewrite(site, TRIGGERS)
 

@@ -77,7 +77,8 @@ def random_trigger(random, number):
 
 
 def tree(home):
-    return {str(path.relative_to(home.folder)) for path in home.folder.rglob("*.yaml")}
+    names = (str(path.relative_to(home.folder)) for path in home.folder.rglob("*.yaml"))
+    return {name for name in names if not name.startswith(".")}
 
 
 async def test_any_trigger_survives_editor_file_and_editor(home, admin):
@@ -129,7 +130,10 @@ async def test_no_name_or_id_leads_out_of_the_folder(home, admin):
         assert "error" in await ask("save", trigger=TICK, trigger_id=name)
         assert "trigger_id" in await ask("save", trigger=TICK | {"name": name})
     written = {path.parent for path in home.folder.parent.rglob("*.yaml")}
-    assert written == {home.folder, home.folder / "triggers.d"}
+    assert written - {home.folder / ".last_good"} == {
+        home.folder,
+        home.folder / "triggers.d",
+    }
     assert "triggers.d/secrets.yaml" not in tree(home)
 
 

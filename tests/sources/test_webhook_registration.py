@@ -41,10 +41,10 @@ async def test_trigger_with_a_typo_answers_404_until_it_is_removed(home):
         assert (await home.post(route=ROUTE)).status == status
 
 
-async def test_file_that_is_broken_at_a_restart_answers_404(home):
+async def test_file_that_is_broken_at_a_restart_still_takes_deliveries(home):
     await home.start([hook()])
     await home.post()
     home.write("triggers.yaml", "triggers: [")
     await home.restart()
 
-    assert (await home.post(route=ROUTE)).status == 404
+    assert (await home.post(route=ROUTE)).status == 202

@@ -111,14 +111,26 @@ class Problem:
 
 def load(path: Path, config_dir: Path) -> Any:
     """Return a file as `Section`, list, str, `Fault` and None. Blocks."""
-    return _load(path, {"!secret": _Secrets(path, config_dir).get})
+    return from_bytes(read(path), path, config_dir)
 
 
 def loads(text: str, path: Path, config_dir: Path) -> Any:
     """Return what `load` would, if the file held this text. Blocks."""
-    return _parse(
-        text.encode(errors="replace"), {"!secret": _Secrets(path, config_dir).get}
-    )
+    return from_bytes(text.encode(errors="replace"), path, config_dir)
+
+
+def from_bytes(raw: bytes, path: Path, config_dir: Path) -> Any:
+    """Return what `load` would, if the file held these bytes. Blocks."""
+    return _parse(raw, {"!secret": _Secrets(path, config_dir).get})
+
+
+def read(path: Path) -> bytes:
+    """Return a file, but only one byte more than its limit. Blocks."""
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as err:
+        raise FileError(0, say("file_unreadable", reason=err.strerror)) from err
 
 
 def line_of(document: Any, path: Sequence[str | int]) -> int:
@@ -135,15 +147,6 @@ def line_of(document: Any, path: Sequence[str | int]) -> int:
             break
         line, document = document.lines[step], document[step]  # type: ignore[index]
     return line
-
-
-def _load(path: Path, tags: _Tags) -> Any:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as err:
-        raise FileError(0, say("file_unreadable", reason=err.strerror)) from err
-    return _parse(raw, tags)
 
 
 def _parse(raw: bytes, tags: _Tags) -> Any:
@@ -212,7 +215,7 @@ class _Secrets:
     def _file(self, path: Path) -> Any:
         if path not in self._read:
             try:
-                self._read[path] = _load(path, {"!env_var": _env_var})
+                self._read[path] = _parse(read(path), {"!env_var": _env_var})
             except FileError as err:
                 place = Problem(SECRETS, err.line, str(err))
                 self._read[path] = Fault(say("secret_broken", place=place))

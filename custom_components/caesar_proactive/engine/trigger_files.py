@@ -1,6 +1,7 @@
 """The files of triggers, as one whole. A broken file keeps its last good ones."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from ..sources.base import Trigger
 from ..sources.schema import MAX_TRIGGERS, TriggerFile
 from ..util.words import say
 from . import named
+from .last_good import LastGood
 from .named import Placed
 
 MAIN, LEGACY, PARTS = "triggers.yaml", "schedules.yaml", "triggers.d"
@@ -55,6 +57,7 @@ class TriggerFiles:
         self._folder, self._config_dir = folder, config_dir
         self._good: dict[str, Any] = {}
         """Each file's last document that could be used."""
+        self._copies = LastGood(folder)
 
     def read(self, parts: Iterable[Path]) -> Reading:
         """Return what the files hold now."""
@@ -69,6 +72,8 @@ class TriggerFiles:
         self._good = {
             k: v for k, v in self._good.items() if k in (*names, MAIN, LEGACY)
         }
+        paths = (self._folder / name for name in names)
+        self._copies.forget_all_but(list(filter(Path.exists, paths)))
         whole.broken = self._add(whole, main)
         if main not in self._good:
             # The zone that it gives is not known, and the home's is the best guess.
@@ -80,13 +85,16 @@ class TriggerFiles:
 
     def _add(self, whole: Reading, name: str) -> Problem | None:
         document, broken, defaults = None, None, whole.triggers.top
+        path = self._folder / name
         try:
-            document = yaml_files.load(self._folder / name, self._config_dir)
+            raw = yaml_files.read(path)
+            document = yaml_files.from_bytes(raw, path, self._config_dir)
             found = schema.parse(document, defaults)
             self._good[name] = document
+            self._copies.keep(path, raw)
         except (FileError, Mistake) as err:
             broken = problem(name, document, err)
-            if name not in self._good:
+            if name not in self._good and not self._recall(name):
                 return broken
             found = schema.parse(document := self._good[name], defaults)
         if "/" not in name:
@@ -103,6 +111,16 @@ class TriggerFiles:
             for path, doubt in named.doubts(document)
         ]
         return broken
+
+    def _recall(self, name: str) -> bool:
+        """Take up a file as it last parsed before the restart, if it ever did."""
+        path = self._folder / name
+        with suppress(FileError, Mistake):
+            if raw := self._copies.recall(path):
+                document = yaml_files.from_bytes(raw, path, self._config_dir)
+                schema.parse(document)
+                self._good[name] = document
+        return name in self._good
 
     def _merge_people(
         self, whole: Reading, name: str, found: TriggerFile, document: Any
