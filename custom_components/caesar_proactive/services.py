@@ -110,12 +110,16 @@ async def _fire(hub: Hub, call: ServiceCall) -> Json:
     more: Json = {}
     ending: RunResult | None
     if call.data["dry_run"]:
+        verdict = runtime.foresee(trigger, seen)
         ending = await _rehearse(hub, trigger, seen)
         told = hub.recipients.resolve_or_default(trigger.recipients)
         failed = ending.is_unheard or not ending.has_model
         more = {
-            # Without an event of its own kind, that cannot be told.
-            "skipped": None if seen.by_hand else skipped,
+            "skipped": verdict,
+            "held_until": {
+                hub.recipients.name(address): dt_util.utc_from_timestamp(at).isoformat()
+                for address, at in hub.incidents.held_until(trigger).items()
+            },
             "alert": hub.news.rehearse(
                 trigger, seen, failed=failed, told=bool(ending.run.notified)
             ),

@@ -327,3 +327,32 @@ async def test_a_digest_counts_and_names_only_what_still_holds(home):
     assert lines[0] == "12:00 Low: b0 battery is 2 %."
     assert lines[-2].startswith("12:00 Low: 5 more alerts: b20 battery, ")
     assert lines[-1] == "12:00 Leak: bath leak is wet"
+
+
+@pytest.mark.parametrize("recipients", [EVERYBODY, ["person.ben"]])
+async def test_a_pause_holds_what_was_held(hass, home, family, recipients):
+    await start(home, news() | {"recipients": recipients})
+    await home.set(SINK, "on")
+    hub = {"entity_id": "switch.caesar_proactive"}
+    await hass.services.async_call("switch", "turn_off", hub, blocking=True)
+    await home.move_to("2026-01-14T16:00:01")
+    assert family.said(BEN) == []
+
+    await hass.services.async_call("switch", "turn_on", hub, blocking=True)
+    await home.settle()
+    assert family.said(BEN) == [f"{WET}\nThis is from 12:00."]
+
+
+async def test_a_snooze_is_on_the_record_and_a_filter_finds_an_alert(
+    home, family, admin
+):
+    await start(home, news(critical=True))
+    await home.set(SINK, "on")
+    await family.tap(BEN, "Snooze 1 h")
+    await home.action("snooze", trigger_id="leak", duration=60)
+    ask = await admin()
+
+    assert home.payloads("incident.snoozed")[0]["by"] == "Ben"
+    assert home.payloads("trigger.snoozed")[0]["user"] == "An automation"
+    for status, count in (("notified", 1), ("alerted", 1), ("acted", 0)):
+        assert (await ask("runs", status=status))["total"] == count

@@ -123,13 +123,29 @@ class Record:
         is_plain = status in ("notified", "handed_over", "quiet")
         return "answered" if self.request and is_plain else status
 
+    @property
+    def statuses(self) -> list[str]:
+        """Every word that is true of it, for the timeline's filter."""
+        said = (*self.reaches(WORDS), *self.reaches(ALERT))
+        found = [self.status, *(one for one, holds in self._holds().items() if holds)]
+        if any(one in TAKEN for one in said):
+            found.append("notified")
+        return list(dict.fromkeys(found))
+
     def _status(self) -> str:
         if self.outcome not in COMPLETED or not (self.steps or self.deliveries):
             return self.outcome
+        holds = self._holds()
+        is_withdrawn = self.reaches(WORDS) or self.reaches(ALERT)
+        otherwise = "withdrawn" if is_withdrawn else "quiet"
+        return next((status for status in holds if holds[status]), otherwise)
+
+    def _holds(self) -> dict[str, bool]:
+        """Return whether each status is true of it, the most telling first."""
         actions, asked = self._statuses("action"), self._statuses("action", "message")
         news = WORDS if self.reaches(WORDS) else ALERT
         said = self.reaches(news)
-        holds = {
+        return {
             "pending": "pending" in asked,
             "held": "held" in said,
             "undelivered": any(one in UNDELIVERED for one in said),
@@ -143,9 +159,7 @@ class Record:
             "notified": self.was_told,
             "alerted": any(one in TAKEN for one in self.reaches(ALERT)),
             "counted": "counted" in said,
-            "withdrawn": said,
         }
-        return next((status for status in holds if holds[status]), "quiet")
 
     @property
     def was_told(self) -> bool:

@@ -28,6 +28,8 @@ _IDS: dict[str, Kind] = {
 _ID = re.compile(r"[a-z]\w*\.\w+")
 _IN_TEMPLATE = re.compile(
     r"""\b(?:states|is_state|state_attr|is_state_attr|has_value)\(\s*["'](\w+\.\w+)["']"""
+    # What is joined to more is only the start of an id.
+    r"\s*[,)]"
 )
 
 

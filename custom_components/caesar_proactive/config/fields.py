@@ -44,7 +44,9 @@ def read(
         if key not in known:
             # A key with no value may be the rest of a secret that holds a comma.
             name = f" {key}" if value and _QUOTABLE_KEY.fullmatch(key) else ""
-            fix = did_you_mean(key, known) or " " + say(
+            # `cooldown` is nearer to `cooldown_key` than to what it means.
+            meant = [one for one in known if one == f"{key}_seconds"] or known
+            fix = did_you_mean(key, meant) or " " + say(
                 "use_one_of", known=", ".join(known)
             )
             raise Mistake(say("unknown_key", name=name, fix=fix), [key])

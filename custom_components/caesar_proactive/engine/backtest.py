@@ -24,6 +24,7 @@ from ..sources.base import Occurrence, Past, Skipped, Trigger
 from ..util.text import is_glob
 from ..util.words import say, some
 from .admission import Cooldown, Passed, passes_cleanly, screen, start_cooldown
+from .intake import MAX_GROUP
 
 # Rows read at once. 500 already set off full garbage collections, which stall the loop.
 _ROWS = 200
@@ -43,6 +44,30 @@ class Outcome:
     warnings: Counter[str] = field(default_factory=Counter)
     stopped_at: datetime | None = None
     """Where the replay gave up, after `MAX_MATCHES`."""
+    runs: Counter[date] = field(default_factory=Counter)
+
+    def count_run(self, trigger: Trigger, at: datetime) -> bool:
+        """Note a run, and return whether the day's limit allows it."""
+        day = dt_util.as_local(at).date()
+        if self.runs[day] >= trigger.max_runs_per_day:
+            self.skips["max_runs_per_day"] += 1
+            return False
+        self.runs[day] += 1
+        self.fires.append(at)
+        return True
+
+
+@dataclass(slots=True)
+class _Group:
+    """The matches that share the latest run."""
+
+    until: datetime | None = None
+    size: int = 1
+
+    def takes(self, at: datetime) -> bool:
+        """Add a match, if there is still time and room."""
+        self.size += 1
+        return bool(self.until and at < self.until and self.size <= MAX_GROUP)
 
 
 async def backtest(
@@ -103,12 +128,12 @@ def replay(
     """Return what a trigger that was armed at the start would have done."""
     outcome, cooldowns = Outcome(), dict[str, Cooldown]()
     failures: dict[str, float] = {}
-    runs: Counter[date] = Counter()
 
     def people() -> list[State]:
         return [state for key, state in past.items() if key.startswith("person.")]
 
     count = 0
+    group = _Group()
     for occurrence in trigger.source.replay(watched, past):
         now = occurrence.at
         facts = Facts(now, trigger.id, past.get, people)
@@ -129,19 +154,16 @@ def replay(
             case Skipped(reason):
                 outcome.skips[reason] += 1
                 past.skipped = reason
+            case Passed(key, _) if group.takes(now):
+                start_cooldown(cooldowns, key, trigger, now.timestamp())
             case Passed(key, warning):
-                day = dt_util.as_local(now).date()
-                if allowed := runs[day] < trigger.max_runs_per_day:
-                    runs[day] += 1
-                    outcome.fires.append(now)
-                else:
-                    outcome.skips["max_runs_per_day"] += 1
+                if is_allowed := outcome.count_run(trigger, now):
+                    group = _Group(now + timedelta(seconds=trigger.group_seconds))
                 alert = alerts.wanted(trigger, occurrence)
                 # An alert goes out past the limit too, and starts the cooldown.
-                if allowed or (alert and not alert.is_minor):
+                if is_allowed or (alert and not alert.is_minor):
                     start_cooldown(cooldowns, key, trigger, now.timestamp())
-                if warning:
-                    outcome.warnings[warning] += 1
+                outcome.warnings.update([warning] if warning else [])
     return outcome
 
 

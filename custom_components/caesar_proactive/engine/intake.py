@@ -23,7 +23,7 @@ from ..sources.roster import Roster
 from ..util.clock import now
 from ..util.store import ConfirmedStore
 from .acting import Acting
-from .admission import Passed, passes_cleanly, screen, start_cooldown
+from .admission import Cooldowns, Passed, passes_cleanly, screen, start_cooldown
 from .budget import Budget
 from .cooling import Cooling
 
@@ -33,6 +33,8 @@ DELIVERY_SECONDS = 24 * 3600
 MAX_WAITING = 100
 MAX_GROUP = 250
 BUSY_SECONDS = 60
+# The reasons that show that `when` could be evaluated.
+_TESTED = ("when", "condition", "cooldown")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -126,8 +128,25 @@ class Intake:
 
     def test(self, trigger: Trigger, seen: Occurrence) -> Passed | Skipped:
         """Judge by the window, `when` and the conditions, and change nothing."""
+        return screen(trigger, {}, {}, seen, self._supposed(seen), self.conditions.hold)
+
+    def foresee(self, trigger: Trigger, seen: Occurrence) -> Skipped | None:
+        """Return why `admit` would turn an occurrence away, and change nothing."""
+        cooldowns = dict(self._cooldowns)
+        facts = self._supposed(seen)
+        passed = self._judge(trigger, seen, facts, cooldowns, dict(self._failures))
+        if isinstance(passed, Skipped):
+            return passed
+        if self._open_group(trigger, seen) or self._calls_for_actions(trigger, seen):
+            return None
+        return self._refusal(trigger)
+
+    def _supposed(self, seen: Occurrence) -> Facts:
+        """Return the home as it would be, had a made-up change really happened."""
         facts = Facts.live(self._hass, self._id)
-        return screen(trigger, {}, {}, seen, facts, self.conditions.hold)
+        state = seen.state("new_state")
+        # An event entity's match is its type, and not its state.
+        return facts.supposing(state) if state and state.domain != "event" else facts
 
     def would_pass(self, trigger: Trigger, seen: Occurrence) -> bool:
         """Whether a match that was turned away is worth offering again."""
@@ -240,28 +259,37 @@ class Intake:
             del known[first]
         if seen.by_hand:
             return Passed(MANUAL)
+        facts = Facts.live(self._hass, self._id)
+        passed = self._judge(trigger, seen, facts, self._cooldowns, self._failures)
+        if isinstance(passed, Passed):
+            self.failing = self.failing if passed.warning else None
+        elif passed.reason == "when_failing":
+            self.failing = passed.detail
+        elif passed.reason in _TESTED:
+            self.failing = None
+        if passed.cooldown_key is not None:
+            self._cooling.touch(passed.cooldown_key, seen.at)
+        return passed
+
+    def _judge(
+        self,
+        trigger: Trigger,
+        seen: Occurrence,
+        facts: Facts,
+        cooldowns: Cooldowns,
+        failures: dict[str, float],
+    ) -> Passed | Skipped:
         if seen.is_outside:
             return Skipped("time_window")
         if seen.is_own:
             return Skipped("own_change")
-        if seen.delivery_id in known:
+        if seen.delivery_id in self._deliveries:
             return Skipped("duplicate")
         if self._is_snoozed(seen):
             return Skipped("snoozed")
         if answered := self._news.is_answered(trigger, seen):
             return Skipped(answered)
-
-        facts = Facts.live(self._hass, self._id)
-        passed = screen(
-            trigger, self._cooldowns, self._failures, seen, facts, self.conditions.hold
-        )
-        if isinstance(passed, Skipped) and passed.reason == "when_failing":
-            self.failing = passed.detail
-        elif isinstance(passed, Skipped) or not passed.warning:
-            self.failing = None
-        if passed.cooldown_key is not None:
-            self._cooling.touch(passed.cooldown_key, seen.at)
-        return passed
+        return screen(trigger, cooldowns, failures, seen, facts, self.conditions.hold)
 
     def _refusal(self, trigger: Trigger) -> Skipped | None:
         runs = self._runs.find(self._id)

@@ -116,6 +116,9 @@ class TriggerManager:
         self._home["paused"] = paused
         self._home["stopped_by"] = by
         async_changed(self._hass)
+        # All at once, so that what the pause has held becomes one message.
+        for trigger_id, runtime in self.runtimes.items():
+            self._shared.roster.holds[trigger_id] = runtime.holds
         for runtime in list(self.runtimes.values()):
             await runtime.update(runtime.trigger)
             # Hundreds in one go would freeze the home.

@@ -41,6 +41,8 @@ def in_trigger(file: str, entry: Section, trigger: Trigger) -> Iterator[Placed]:
             found += [([*path, "target", *p], n) for p, n in _each(key, kind, named)]
     if trigger.alert and source.is_periodic and (paths := alert_paths(trigger.alert)):
         found.append((["alert"], Name("doubt", say("never_filled", name=paths[0]))))
+    if trigger.cooldown_key and not trigger.cooldown_seconds:
+        found.append((["cooldown_key"], Name("doubt", say("needs_cooldown"))))
     for key in ("clear", "recovered"):
         if getattr(trigger.alert, key, None) and not source.match:
             found.append((["alert", key], Name("doubt", say(f"never_{key}"))))

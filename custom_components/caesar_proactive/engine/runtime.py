@@ -9,6 +9,7 @@ from typing import Any
 from homeassistant.core import CALLBACK_TYPE, callback
 from homeassistant.util import dt as dt_util
 
+from ..audit.bus import Trace
 from ..runs.run import Run, RunStatus
 from ..sources.base import Occurrence, Skipped, Trigger
 from ..sources.roster import ABSENT, SNOOZED
@@ -141,6 +142,7 @@ class TriggerRuntime:
         """Disarm it until a time, or end its snooze."""
         self.settings["snoozed_until"] = until and until.timestamp()
         if until:
+            self.audit.write("trigger.snoozed", Trace(self.id), user=by, until=until)
             self.settings["stopped_by"] = by
         await self.update(self.trigger)
 
@@ -228,6 +230,23 @@ class TriggerRuntime:
             if "presence" in when.paths:
                 found.update(self.hass.states.async_entity_ids("person"))
         return found
+
+    def foresee(self, trigger: Trigger, occurrence: Occurrence) -> str | None:
+        """Return why a real event like this one would start no run."""
+        if not self.armed:
+            return SNOOZED if self.status == SNOOZED else "not_armed"
+        if occurrence.by_hand:
+            # It stands for an event whose data is not known, unless that was given.
+            reads = trigger.when and trigger.when.paths & {"event", "body"}
+            trigger = (
+                replace(trigger, when=None)
+                if reads and not occurrence.data
+                else trigger
+            )
+            cause = occurrence.cause | {"is_event": True}
+            occurrence = replace(occurrence, cause=cause)
+        skipped = self.intake.foresee(trigger, occurrence)
+        return skipped.reason if skipped else None
 
     def would_pass(self, occurrence: Occurrence) -> bool:
         """Whether its tests hold now, and its entity is not snoozed."""

@@ -50,6 +50,11 @@ class Terms:
     is_punctual: bool = False
     """Whether somebody chose its time, so that no quiet hours hold it."""
 
+    @property
+    def keeps_hours(self) -> bool:
+        """Whether quiet hours hold it."""
+        return not (self.critical or self.is_punctual)
+
     @classmethod
     def of(cls, trigger: Trigger, *, is_aside: bool = False) -> Self:
         """Return a trigger's. An aside goes to the same people, and asks nothing."""

@@ -14,6 +14,7 @@ from homeassistant.util import dt as dt_util
 from ..delivery.outbox import Delivery, Outbox
 from ..delivery.pending import Envelope
 from ..delivery.recipients import Recipients
+from ..sources.base import Trigger
 from ..sources.roster import Roster
 from ..tools.gate import Gate
 from ..tools.home import Home
@@ -24,13 +25,14 @@ from ..util.words import say
 from . import wording
 from .alerts import Alerts
 from .chronicle import Chronicle
-from .facts import RECOVERED, REMOVED, Answer, Ending, Incident, Report
+from .facts import RECOVERED, REMOVED, Answer, Ending, Incident, Report, Terms
 from .gathering import Entry, Gathering
 from .judge import Judge
 from .placeholders import fill
 from .plan import DAY
 from .register import Folded, Register
 from .situation import Plan, Situation
+from .waiting import first_chance
 
 
 class Incidents:
@@ -134,6 +136,17 @@ class Incidents:
         """Return when its recovery last cleared news, or ended an escalation."""
         return float(self._store.table("recovered", trigger_id).get(entity_id, 0))
 
+    def held_until(self, trigger: Trigger) -> dict[str, float]:
+        """Return, for each address, how long a trigger's news would wait now."""
+        terms = Terms.of(trigger)
+        times = {
+            address: first_chance(
+                terms, self._outbox.hours.quiet_until(trigger.id, address), now()
+            )
+            for address in self._recipients.resolve_or_default(trigger.recipients)
+        }
+        return {address: at for address, at in times.items() if at > now()}
+
     def dropped_at(self, trigger_id: str, entity_id: str) -> float:
         """Return when its recovery last cleared news that nobody had been sent."""
         return float(self._store.table("dropped", trigger_id).get(entity_id, 0))
@@ -214,6 +227,7 @@ class Incidents:
             name = by or say("somebody")
             line = say("snoozed_by", name=name, time=wording.clock(until))
             self._answer(incident, Answer(line=line, by=by, until=until))
+            self._chronicle.write("snoozed", incident, by=by, until=until)
         elif incident.answer and incident.answer.until:
             self._answer(incident, replace(incident.answer, until=now()))
         self.review(incident)

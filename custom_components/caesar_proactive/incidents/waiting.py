@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..delivery.base import Notification
 from . import wording
-from .facts import ACKNOWLEDGED, REMOVED, Ending, Incident
+from .facts import ACKNOWLEDGED, REMOVED, Ending, Incident, Terms
 from .situation import DENIED_SECONDS, Plan, Situation, union
 
 
@@ -16,6 +16,8 @@ def waiting(
     first_awake = min((_wakes_at(incident, home, one) for one in to), default=0)
     if (until := max(first_awake, _digest_at(incident, now))) > now:
         return Plan(is_held=True, next_at=until)
+    if incident.was_held and home.is_hushed:
+        return Plan(is_held=True)
     # What has waited becomes one message, which is no storm.
     if home.storm_until > now and not (incident.was_held and is_listable(incident)):
         return Plan(next_at=home.storm_until)
@@ -38,6 +40,9 @@ def for_each_person(
         quietly_to=union(found.quietly_to, filter(incident.has_place, asleep)),
     )
 
+    if home.is_hushed:
+        listable_to = has_waited if is_listable(incident) else ()
+        return replace(found, owed=owed, listable_to=listable_to)
     woken = [one for one in owed if _wakes_at(incident, home, one) <= now]
     # A plan has one wording, so they follow whatever else it has to do.
     is_free = not (found.shown or found.withdraws or found.spent)
@@ -64,9 +69,15 @@ def is_listable(incident: Incident) -> bool:
     return not (incident.question or incident.terms.buttons or has_picture)
 
 
+def first_chance(terms: Terms, quiet_until: float, now: float) -> float:
+    """Return the earliest time at which news of this moment could sound."""
+    digest_at = terms.digest.next_after(now) if terms.digest else 0
+    return max(digest_at, quiet_until if terms.keeps_hours else 0)
+
+
 def _wakes_at(incident: Incident, home: Situation, address: str) -> float:
     has_asked = incident.question and incident.question.asked_from == address
-    if incident.terms.critical or incident.terms.is_punctual or has_asked:
+    if has_asked or not incident.terms.keeps_hours:
         return 0
     return home.quiet_until(address)
 

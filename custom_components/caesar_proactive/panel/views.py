@@ -210,7 +210,7 @@ async def runs(hub: Shown, _hass: HomeAssistant, message: Json) -> Json:
         for run in _all_runs(hub)
         if message["trigger_id"] in ("", run.trigger_id)
         and message["outcome"] in ("", run.outcome)
-        and (not message["status"] or message["status"] == run.status)
+        and (not message["status"] or message["status"] in run.statuses)
         and message["decision_id"].strip().lower() in run.decision_id
     ]
     return {

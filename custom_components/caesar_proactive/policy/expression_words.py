@@ -1,10 +1,12 @@
 """Say a simple expression in words. Any other is shown as it is written."""
 
+from typing import Any
+
 from jinja2 import nodes
 
 from ..config.naming import Naming
 from ..util.words import either, every, say
-from .expression_check import literals, path_of
+from .expression_check import path_of
 from .expressions import Expression
 from .facts import WEEKDAYS
 
@@ -28,40 +30,64 @@ def _words(node: nodes.Node, naming: Naming, *, negated: bool = False) -> str:
             parts = [_words(one, naming) for one in (node.left, node.right)]
             return every(parts) if isinstance(node, nodes.And) else f"({either(parts)})"
         case nodes.Call(node=nodes.Name(name="is_state"), args=[entity, values]):
-            entity_id = literals(entity)[0]
+            entity_id = str(_constants(entity)[0])
             states = either(
-                naming.state(entity_id, str(one)) for one in literals(values)
+                naming.state(entity_id, str(one)) for one in _constants(values)
             )
             return say(f"test_{verb}", who=naming.name(entity_id), value=states)
         case nodes.Call(args=[start, end]) if (
             path_of(node.node) == ["time", "between"] and not negated
         ):
-            return say("test_between", start=literals(start)[0], end=literals(end)[0])
+            return say(
+                "test_between", start=_constants(start)[0], end=_constants(end)[0]
+            )
         case nodes.Compare(expr=left, ops=[nodes.Operand(op=op, expr=right)]):
             relation = _RELATIONS[op]
+            if (op == "in") != _is_list(right):
+                # It looks for a part of a text, or compares with a whole list.
+                raise LookupError
             who, value = _sides(left, right, naming)
             return say(f"test_{relation}" + "_not" * negated, who=who, value=value)
-    if (path := path_of(node))[0] == "presence":
+    if (path := path_of(node)) in (["presence", "away"], ["presence", "home"]):
         return say("test_away" if (path[1] == "away") != negated else "test_home")
     raise LookupError
 
 
+def _constants(node: nodes.Node) -> list[Any]:
+    """Return every value that a node is or lists. Words that omit one are false."""
+    match node:
+        case nodes.Const(value=value):
+            return [value]
+        case nodes.Neg(node=nodes.Const(value=int() | float() as value)):
+            return [-value]
+        case nodes.List(items=[_, *_] as items) | nodes.Tuple(items=[_, *_] as items):
+            if not any(map(_is_list, items)):
+                return [value for item in items for value in _constants(item)]
+    raise LookupError
+
+
+def _is_list(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.List | nodes.Tuple)
+
+
 def _sides(left: nodes.Node, right: nodes.Node, naming: Naming) -> tuple[str, str]:
-    values = (
-        [-literals(right.node)[0]] if isinstance(right, nodes.Neg) else literals(right)
-    )
-    if isinstance(left, nodes.Filter) and left.name == "float" and left.node:
-        left = left.node
-    match left, values:
-        case nodes.Call(node=nodes.Name(name="states"), args=[entity]), [
-            int() | float() as limit
-        ]:
-            entity_id = literals(entity)[0]
-            return naming.name(entity_id), naming.number(entity_id, limit)
-        case _, [_, *_] if (path := path_of(left))[0] in ("body", "event"):
+    values = _constants(right)
+    is_number = False
+    match left:
+        case nodes.Filter(name="float", node=nodes.Node() as inner, args=[], kwargs=[]):
+            left = inner
+            is_number = True
+    path = path_of(left)
+    match left:
+        case nodes.Call(node=nodes.Name(name="states"), args=[entity]):
+            entity_id = str(_constants(entity)[0])
+            # A state is text, so it equals a number only once it has been converted.
+            if is_number and all(type(value) in (int, float) for value in values):
+                limits = (naming.number(entity_id, value) for value in values)
+                return naming.name(entity_id), either(limits)
+        case _ if path[1:] and path[0] in ("body", "event"):
             return " ".join(path[1:]), either(map(str, values))
-        case _, [_, *_] if path_of(left) == ["time", "weekday"]:
-            return say("test_day"), either(
-                say(f"day_{WEEKDAYS.index(v)}") for v in values
-            )
+        case _ if path == ["time", "weekday"] and {*values} <= {*WEEKDAYS}:
+            days = (say(f"day_{WEEKDAYS.index(value)}") for value in values)
+            return say("test_day"), either(days)
     raise LookupError

@@ -1,7 +1,7 @@
 """What an expression can see of the home. Anything unknown is an error, never False."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, Self
@@ -48,6 +48,17 @@ class Facts:
         return cls(
             dt_util.utcnow(), trigger_id, states.get, lambda: states.async_all("person")
         )
+
+    def supposing(self, state: State) -> Self:
+        """Return the home as it would be with one entity in another state."""
+
+        def get(entity_id: str) -> State | None:
+            return state if entity_id == state.entity_id else self.get(entity_id)
+
+        def people() -> Iterable[State]:
+            return (get(one.entity_id) or one for one in self.people())
+
+        return replace(self, get=get, people=people)
 
     def names(self) -> dict[str, Any]:
         """Return the names that every expression may use."""

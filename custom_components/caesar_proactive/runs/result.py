@@ -109,7 +109,9 @@ class RunResult:
                 clamp(message if talk else f"{title}: {message}", 400)
                 for title, message in run.notified
             ]
-            record.steps = run.fixed + [step_of(home, one) for one in run.results]
+            record.steps = run.fixed + [
+                step_of(home, one, dry_run=run.dry_run) for one in run.results
+            ]
         if not self.has_model:
             record.outcome = record.completion_by(ALERT)
         history.save(record, self._details() if run.has_begun or not is_known else None)

@@ -74,6 +74,14 @@ class Occurrence:
         found = (one.entity_id for one in (self, *self.others))
         return list(dict.fromkeys(filter(None, found)))
 
+    def state(self, key: str) -> State | None:
+        """Return its entity's `old_state` or `new_state`, if it has one."""
+        told = self.data.get(key) if self.entity_id and self.data else None
+        if not (self.entity_id and told and told["state"] is not None):
+            return None
+        attributes = self.data["new_state"]["attributes"]
+        return State(self.entity_id, told["state"], attributes)
+
     @property
     def by_hand(self) -> bool:
         """Whether somebody asked for the run, in place of the trigger's own event."""
@@ -171,6 +179,8 @@ class Source(ABC):
     """The keys of which a trigger must have one."""
     can_replay: ClassVar = False
     watches_entities: ClassVar = False
+    has_states: ClassVar = False
+    """Whether its conditions can be given `trigger.from_state` and `to_state`."""
     is_fired: ClassVar = False
     """Whether `fire` is its own event."""
     is_one_moment: ClassVar = False

@@ -2,17 +2,23 @@
 
 from collections.abc import Sequence
 import contextvars
+import re
 from typing import Any
 
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import condition, config_validation as cv
+from homeassistant.util import dt as dt_util
 
 from ..config import blocks
 from ..config.fields import Mistake
 from ..policy.facts import ExpressionError
 from ..util.text import clamp
-from .base import Occurrence, Trigger
+from ..util.words import say
+from .base import Occurrence, Source, Trigger
+
+_TEMPLATE = re.compile(r"{[{%].*?[}%]}")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 
 
 async def validated(hass: HomeAssistant, conditions: Sequence[Any]) -> list[Any]:
@@ -23,6 +29,19 @@ async def validated(hass: HomeAssistant, conditions: Sequence[Any]) -> list[Any]
         return await condition.async_validate_conditions_config(hass, found)
 
     return await blocks.validated(conditions, "conditions", validate)
+
+
+def refuse_strangers(conditions: Sequence[Any], source: Source) -> None:
+    """Raise `Mistake` for what an automation's conditions have, and these lack."""
+    for index, block in enumerate(conditions):
+        code = " ".join(_TEMPLATE.findall(str(block)))
+        if isinstance(block, str) and not code:
+            raise Mistake(say("condition_is_when"), ["conditions", index])
+        code = _QUOTED.sub("", code)
+        if re.search(r"(?<![\w.])this\b", code):
+            raise Mistake(say("condition_has_this"), ["conditions", index])
+        if re.search(r"\btrigger\.(from|to)_state", code) and not source.has_states:
+            raise Mistake(say("condition_has_state"), ["conditions", index])
 
 
 class Conditions:
@@ -68,9 +87,15 @@ class Conditions:
             return True
         if not self._checker:
             raise ExpressionError(self._fault)
+        new = self._hass.states.get(seen.entity_id or "")
+        if (told := seen.state("new_state")) and told.domain != "event":
+            # A dry run's change has not really happened.
+            new = new if new and new.state == told.state else told
         fired = {
             "entity_id": seen.entity_id,
-            "to_state": self._hass.states.get(seen.entity_id or ""),
+            "from_state": seen.state("old_state"),
+            "to_state": new,
+            "now": dt_util.as_local(seen.at),
             "event": {"data": seen.data},
             "json": seen.data,
         }

@@ -61,6 +61,7 @@ class Native(Source):
     kind = "native"
     keys: ClassVar = dict.fromkeys(("triggers", "trigger"), blocks.BLOCKS)
     needs = ("triggers", "trigger")
+    has_states = True
 
     triggers: tuple[Any, ...]
     key: str = "triggers"

@@ -21,6 +21,13 @@ from .base import Inlet, Occurrence, Past, Source
 _MAX_BEHIND = timedelta(days=1)
 
 
+def _even_step(field: str, whole: int) -> int | None:
+    """Return the step of `*/n`, if the last one of each hour or day is as long."""
+    found = re.fullmatch(r"\*(?:/(\d+))?", field)
+    step = int(found[1] or 1) if found else 0
+    return step if step and not whole % step else None
+
+
 @dataclass(frozen=True)
 class Schedule(Source):
     """Fires at the times of a cron expression."""
@@ -58,10 +65,10 @@ class Schedule(Source):
         if hour.replace(",", "").isdecimal() and minute.isdecimal():
             each = (f"{int(one):02}:{int(minute):02}" for one in hour.split(","))
             times = say("cron_at", time=every(each))
-        elif hour == "*" and re.fullmatch(r"\*(/\d+)?", minute):
-            times = say("cron_every", span=span(60 * int(minute[2:] or 1)))
-        elif minute == "0" and re.fullmatch(r"\*(/\d+)?", hour):
-            times = say("cron_every", span=span(3600 * int(hour[2:] or 1)))
+        elif hour == "*" and (step := _even_step(minute, 60)):
+            times = say("cron_every", span=span(60 * step))
+        elif minute == "0" and (step := _even_step(hour, 24)):
+            times = say("cron_every", span=span(3600 * step))
         elif minute.isdecimal() and (hours := re.fullmatch(r"(\d+)-(\d+)", hour)):
             start, end = (f"{int(one):02}:{int(minute):02}" for one in hours.groups())
             times = say("cron_hourly", start=start, end=end)

@@ -286,6 +286,7 @@ def _with_defaults(
 async def check(hass: HomeAssistant, trigger: Trigger) -> None:
     """Raise `Mistake` if Home Assistant refuses a block that is written for it."""
     await trigger.source.check(hass)
+    conditions.refuse_strangers(trigger.conditions, trigger.source)
     await conditions.validated(hass, trigger.conditions)
 
 

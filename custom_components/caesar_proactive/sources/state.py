@@ -7,7 +7,7 @@ from functools import partial
 import math
 from typing import Any, Self
 
-from homeassistant.const import ATTR_DEVICE_CLASS
+from homeassistant.const import ATTR_DEVICE_CLASS, STATE_HOME, STATE_NOT_HOME
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, State
 from homeassistant.helpers import (
     area_registry as ar,
@@ -15,6 +15,7 @@ from homeassistant.helpers import (
     entity_registry as er,
     label_registry as lr,
 )
+from homeassistant.helpers.translation import async_translate_state
 from homeassistant.util import dt as dt_util
 
 from ..config.fields import Mistake
@@ -43,7 +44,7 @@ class StateChange(Match):
     """Fires when an entity that it selects takes a value that matches."""
 
     needs = ("event_type", "entity_id", "device_class", "label")
-    can_replay = watches_entities = True
+    can_replay = watches_entities = has_states = True
 
     entity_id: tuple[str, ...] = ()
     device_class: tuple[str, ...] = ()
@@ -191,16 +192,29 @@ class StateChange(Match):
         states = (one for one in self.watched(hass) if wanted in (None, one.entity_id))
         if not (now_is := next(states, None)):
             raise invalid("not_watched")
-        entity_id, value, now = now_is.entity_id, str(value), dt_util.utcnow()
+        entity_id = now_is.entity_id
+        value = self._state_meant(hass, now_is, str(value))
+        now = dt_util.utcnow()
         before = next(iter(self.from_), _OTHER.get(value) or self.value(now_is))
         watch = Watch(value, before if before != value else None)
         is_event = {"event_type": value} if now_is.domain == "event" else {}
-        state = State(entity_id, value, {**now_is.attributes, **is_event})
+        # The zones that a person is in now say nothing of where they would be.
+        kept = {k: v for k, v in now_is.attributes.items() if k != "in_zones"}
+        state = State(entity_id, value, kept | is_event)
         held = {"held_seconds": self.for_seconds} if self.for_seconds else {}
         seen = Matcher(self, {entity_id: watch}).occurrence(state, now, **held)
         if not (self.is_real(value) and self.holds(value)):
             raise invalid("no_match", state=value)
         return replace(seen, since=now - timedelta(seconds=self.for_seconds))
+
+    def _state_meant(self, hass: HomeAssistant, state: State, typed: str) -> str:
+        """Return `not_home` for "Away", which is what the screens call it."""
+        kind = state.attributes.get(ATTR_DEVICE_CLASS)
+        for value in (*self.to, *self.from_, *_OTHER, STATE_HOME, STATE_NOT_HOME):
+            shown = async_translate_state(hass, value, state.domain, None, None, kind)
+            if typed.casefold() == shown.casefold():
+                return value
+        return typed
 
     def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
         return StateWatcher(inlet, self, self.named_ids).start()

@@ -14,6 +14,10 @@ from .home import Home
 MALFORMED = "malformed"
 """Stands for the tool of a call that could not be read."""
 _MAX_SHOWN = 8
+_WOULD = {
+    Status.DONE: "result_would_allow",
+    Status.PENDING: "result_would_require_confirm",
+}
 _SECRET_KEY = re.compile(r"code|pin|password|token")
 
 
@@ -37,12 +41,15 @@ def describe_exactly(home: Home, call: Call, entities: list[str]) -> str:
     return say("call_with", call=words, settings=some(settings))
 
 
-def step_of(home: Home, result: Result) -> Step:
+def step_of(home: Home, result: Result, *, dry_run: bool = False) -> Step:
     """Return what became of a call. One that could not be judged has no words."""
     kind = {ACT: "action", NOTIFY: "message", MALFORMED: "message"}
     step = Step(status=result.status, kind=kind.get(result.call.tool, "read"), words="")
     if result.decision:
         step["words"] = _report(home, result, result.decision.rule)
+    if dry_run and result.is_action and (key := _WOULD.get(result.status)):
+        call = describe_exactly(home, result.call, result.entities)
+        step["words"] = say(key, call=call)
     if result.approval_id:
         step["approval_id"] = result.approval_id
     if result.status is Status.FAILED:

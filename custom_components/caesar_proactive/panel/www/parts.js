@@ -117,14 +117,19 @@ export const ownCall = (panel, step) =>
   );
 
 /** Show a call as it stands now. */
-export function call(panel, one, step = {}) {
+export function call(panel, one, step = {}, isDryRun = false) {
   const key = one.tool === "call_service" ? "ui_action" : `tool_${one.tool}`;
   const title = knows(key) ? t(key) : t("ui_unusable");
   const isAction = step.kind === "action" && step.words;
   return h(
     "div.call",
     {},
-    h("div.row", {}, h("h3.capital", {}, title), badge(step.status ?? one.status)),
+    h(
+      "div.row",
+      {},
+      h("h3.capital", {}, title),
+      badge(isDryRun && isAction ? "dry_run" : (step.status ?? one.status)),
+    ),
     facts(
       ["now", (isAction || step.at || one.status === "denied") && step.words],
       ["answer", answered(panel, step)],

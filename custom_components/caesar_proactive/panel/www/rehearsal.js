@@ -67,13 +67,20 @@ export function rehearsal(panel, trigger) {
   );
 }
 
+/** A state that would fire it. */
+function matching({ to, above = null, below = null }) {
+  if (to?.length) return to[0];
+  if (above !== null && below !== null) return (above + below) / 2;
+  if (above !== null) return above + 1;
+  return below === null ? "" : below - 1;
+}
+
 function sample(panel, { id, kind, watches, source }) {
   const { entities = [], runs = [] } = panel.tasks.get(`samples/${id}`)?.response ?? {};
   const past = (run) => [
     run.decision_id,
     [time(panel, run.at), run.entity_id && ` · ${nameOf(panel.hass, run.entity_id)}`],
   ];
-  const matching = source.to?.[0] ?? (source.above + 1 || source.below - 1 || "");
   return h(
     "div.filters",
     {},
@@ -87,7 +94,7 @@ function sample(panel, { id, kind, watches, source }) {
         "label",
         { "data-key": "state" },
         t("ui_sample_state"),
-        h("input", { name: "state", value: matching }),
+        h("input", { name: "state", value: matching(source) }),
       ),
     ],
     !watches &&
@@ -143,6 +150,9 @@ function dryRunResult(panel, { decision_id, calls, steps, reason, skipped, recip
   const fixed = run.alert && [said(run.alert), !run.alert.allowed && [" ", badge("denied")]];
   const isTold = sent.length > 0 || run.alert?.allowed;
   const { own, ofModel } = stepsOf(steps);
+  const held = Object.entries(run.held_until).map(([name, at]) =>
+    h("div", {}, `${name}: `, time(panel, at)),
+  );
   return [
     h("p", {}, t("ui_nothing_sent"), " ", h("a", { href: runPath(decision_id) }, t("ui_open_run"))),
     reason && alert(why(reason)),
@@ -151,11 +161,12 @@ function dryRunResult(panel, { decision_id, calls, steps, reason, skipped, recip
       ["actions", own.map(({ words }) => words).join("\n")],
       ["alert", fixed],
       [
-        "would_send",
+        skipped ? "would_send_otherwise" : "would_send",
         sent.map(({ input }) => said(input)).join("\n") || (!fixed && t("ui_nothing")),
       ],
       ["recipients", isTold && recipients.join(", ")],
+      ["held_until", isTold && held.length > 0 && held],
     ),
-    calls.map((one, index) => !sent.includes(one) && call(panel, one, ofModel[index])),
+    calls.map((one, index) => !sent.includes(one) && call(panel, one, ofModel[index], true)),
   ];
 }

@@ -67,7 +67,7 @@ export function view(panel, run) {
       section(
         t("ui_calls"),
         own.map((step) => ownCall(panel, step)),
-        calls.map((one, index) => call(panel, one, ofModel[index])),
+        calls.map((one, index) => call(panel, one, ofModel[index], run.dry_run)),
       ),
     messages.length > 0 && section(t("ui_exchange"), messages.map(message)),
   ];
