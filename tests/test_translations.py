@@ -177,7 +177,7 @@ def test_every_reason_status_rule_and_tool_has_words():
 
 
 def test_every_word_that_the_panel_asks_for_exists_and_none_is_left_over():
-    code = "".join(path.read_text() for path in PACKAGE.rglob("*.js"))
+    code = "".join(path.read_text() for path in PACKAGE.glob("panel/www/*.js"))
     asked = {*re.findall(r'"(ui_\w+)"', code), *re.findall(r'\bt\("(\w+)"', code)}
     assert asked <= EN["common"].keys()
     stems = tuple(re.findall(r"`(ui_\w+)\$", code))

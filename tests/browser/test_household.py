@@ -34,6 +34,7 @@ async def test_a_digest_is_set_with_no_yaml(site):
     await type_time(site, field(site, "digest"), "6 30 PM")
     await save(site)
 
+    await expect(site.card("Chores")).to_contain_text("Armed")
     await expect(site.card("Chores")).to_contain_text("Its news waits until 18:30")
     assert (await stored(site, "chores"))["trigger"]["digest"] == "18:30"
 

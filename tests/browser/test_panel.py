@@ -39,10 +39,12 @@ async def test_the_config_flow_leads_to_a_panel_that_lists_the_triggers(site):
         "When Basement Floor Wet becomes Wet"
     )
     await expect(site.card("Morning brief")).to_contain_text(
-        re.compile(r"\(Europe/Berlin\).*Next runFeb 29, 20\d\d")
+        re.compile(r"\(Europe/Berlin\).*Next run\s*Feb 29, 20\d\d", re.DOTALL)
     )
     await expect(site.card("Too warm")).to_contain_text(
-        re.compile('Critical.*At once: "It is {state} outside."Tellsntfy')
+        re.compile(
+            r'Critical.*At once: "It is {state} outside."\s*Tells\s*ntfy', re.DOTALL
+        )
     )
     await expect(site.panel.locator("h2")).to_contain_text(
         ["Water leak", "Parcel", "Morning", "Too warm"]

@@ -268,12 +268,12 @@ async def run(hub: Shown, hass: HomeAssistant, message: Json) -> Json | None:
         "can_replay": "data" in details,
         "sent": [
             {
-                "is_alert": about.startswith(ALERT),
+                "kind": about.partition("-")[0],
                 "to": to or say("its_recipients"),
                 "reach": reach,
             }
             for about, reaches in found.deliveries.items()
-            if about.startswith((ALERT, WORDS))
+            if about.startswith((ALERT, WORDS, "question"))
             for to, reach in reaches.items()
         ],
     }

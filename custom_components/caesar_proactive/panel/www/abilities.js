@@ -1,7 +1,7 @@
 // What a trigger can do, in words: the gate's verdicts, grouped by action.
 
-import { h } from "./dom.js";
-import { alert } from "./parts.js";
+import { alert, muted } from "./parts.js";
+import { html, when } from "./vendor/lit.js";
 import { actionName, knows, nameOf, ruleWords, t } from "./words.js";
 
 const MAX_NAMED = 8;
@@ -22,14 +22,11 @@ export function abilities(panel, trigger) {
   // Each opening asks anew, since the answer changes with the home.
   const onclick = (event) =>
     event.target.parentElement.open || panel.start(key, "explain", { trigger_id: trigger.id });
-  return h(
-    "details",
-    {},
-    h("summary", { onclick }, t(mayAct ? "ui_can_act" : "ui_runs_its_own")),
-    busy && h("p.muted", {}, t("ui_wait")),
-    error && alert(error),
-    response && verdicts(panel, response, { asks, mayAct }),
-  );
+  return html`<details><summary @click=${onclick}>${t(mayAct ? "ui_can_act" : "ui_runs_its_own")}</summary>${[
+    muted(busy && t("ui_wait")),
+    alert(error),
+    when(response, () => verdicts(panel, response, { asks, mayAct })),
+  ]}</details>`;
 }
 
 /** Its own calls, and then what the model may do, if it `asks` one that `mayAct`. */
@@ -46,11 +43,7 @@ export function verdicts({ hass }, { calls, fixed, complete }, { asks, mayAct })
     ...fixed.map((one) => fixedSentence(hass, one)),
     ...(mayAct ? ofModel : [asks && t("ui_model_cannot_act")]),
   ];
-  return h(
-    "ul",
-    {},
-    lines.map((text) => text && h("li", {}, text)),
-  );
+  return html`<ul>${lines.filter(Boolean).map((text) => html`<li>${text}</li>`)}</ul>`;
 }
 
 function sentence(hass, calls) {
@@ -69,12 +62,12 @@ function verdictOn(hass, start, { service, verdict, rule, depends_on }, ids) {
   const [first, count] = [all.slice(0, MAX_NAMED).join(", "), all.length - MAX_NAMED];
   const names = count > 0 ? t("and_more", { names: first, count }) : first;
   const action = t("ui_quoted", { text: actionName(hass, service) });
+  const isOurs = knows(`rule_${rule}`);
   return [
-    h("b", {}, `${start} `),
+    html`<b>${start} </b>`,
     names ? t("call_on", { call: action, names }) : action,
-    verdict === "deny" && knows(`rule_${rule}`) && ` (${ruleWords(rule)})`,
-    ". ",
+    verdict === "deny" && isOurs ? ` (${ruleWords(rule)}). ` : ". ",
     depends_on.map((what) => `${t(`ui_depends_${what}`)} `),
-    !knows(`rule_${rule}`) && !UNNAMED.includes(rule) && h("code.muted", {}, rule),
+    when(!isOurs && !UNNAMED.includes(rule), () => html`<code class="muted">${rule}</code>`),
   ];
 }

@@ -1,15 +1,15 @@
 // Letting a trigger act: which actions, on which devices, and whether it asks first.
 
-import { h } from "./dom.js";
-import { actions, alert, button, DOMAIN } from "./parts.js";
+import { actions, alert, button, DOMAIN, muted } from "./parts.js";
 import { choice, field, list } from "./selectors.js";
+import { html, when } from "./vendor/lit.js";
 import { actionName, t } from "./words.js";
 
 export function acting(panel, work) {
   const { hass } = panel;
   const update = (change) => {
     Object.assign(work, change, { isDirty: true, error: null });
-    panel.render();
+    panel.requestUpdate();
   };
   const services = choice(offered(hass, work), { sort: true, custom_value: true });
   const grant = (one, at) => {
@@ -19,48 +19,38 @@ export function acting(panel, work) {
     // Its data may name a device too, such as the speaker of an announcement.
     const named = Object.values(fields).flatMap((own) => own.selector?.entity ?? []);
     const filter = target?.entity?.concat(named.filter((own) => own.domain));
-    return h(
-      "div.call",
-      { "data-key": at },
+    const action = field(panel, {
+      name: "action",
+      selector: services,
+      required: true,
+      value: one.service || undefined,
+      change: (chosen) => change({ service: chosen ?? "", entity_id: [] }),
+    });
+    const targets = () =>
       field(panel, {
-        name: "action",
-        selector: services,
+        name: "targets",
+        selector: { entity: { multiple: true, filter: filter.map(({ domain }) => ({ domain })) } },
         required: true,
-        value: one.service || undefined,
-        change: (chosen) => change({ service: chosen ?? "", entity_id: [] }),
-      }),
-      filter &&
-        field(panel, {
-          name: "targets",
-          selector: {
-            entity: { multiple: true, filter: filter.map(({ domain }) => ({ domain })) },
-          },
-          required: true,
-          value: one.entity_id,
-          change: (chosen) => change({ entity_id: chosen ?? [] }),
-        }),
-      actions(button(t("ui_remove"), () => update({ grants: work.grants.toSpliced(at, 1) }))),
-    );
+        value: one.entity_id,
+        change: (chosen) => change({ entity_id: chosen ?? [] }),
+      });
+    const remove = () => update({ grants: work.grants.toSpliced(at, 1) });
+    return html`<div class="call">${action}${when(filter, targets)}${actions(button(t("ui_remove"), remove))}</div>`;
   };
-  const listed = list(work.trigger.allowed_services).join(", ");
-  return [
-    h("p", {}, t("ui_acting_help")),
-    listed && h("p.muted", {}, t("ui_acting_listed", { names: listed })),
-    work.grants.map(grant),
-    work.error && alert(work.error.message),
-    actions(
-      button(t("ui_add_action"), () =>
-        update({ grants: [...work.grants, { service: "", entity_id: [] }] }),
-      ),
-    ),
-    work.grants.length > 0 &&
-      field(panel, {
-        name: "ask",
-        selector: { boolean: {} },
-        value: work.ask,
-        change: (ask) => update({ ask }),
-      }),
-  ];
+  const add = () => update({ grants: [...work.grants, { service: "", entity_id: [] }] });
+  const ask = () =>
+    field(panel, {
+      name: "ask",
+      selector: { boolean: {} },
+      value: work.ask,
+      change: (asks) => update({ ask: asks }),
+    });
+  const listed = list(work.trigger.allowed_services).map((one) => actionName(hass, one));
+  return html`
+    <p>${t("ui_acting_help")}</p>
+    ${muted(listed.length && t("ui_acting_listed", { names: listed.join(", ") }))}
+    ${work.grants.map(grant)} ${alert(work.error?.message)}
+    ${actions(button(t("ui_add_action"), add))} ${when(work.grants.length, ask)}`;
 }
 
 /** The actions that reach something in this home, and its scripts. */

@@ -1,7 +1,7 @@
 // What a trigger would have done: the counts, and a bar for each day.
 
-import { h } from "./dom.js";
-import { time } from "./parts.js";
+import { muted, time } from "./parts.js";
+import { html, when } from "./vendor/lit.js";
 import { t, why } from "./words.js";
 
 export const DAYS = 7;
@@ -11,28 +11,20 @@ const MAX_UNKNOWN = 5;
 export function backtest(panel, { fires, suppressed, skips, unknown, notes }) {
   const days = firesPerDay(fires, panel.hass.config.time_zone);
   const most = Math.max(1, ...days.map(([, n]) => n));
-  const bar = ([day, count]) =>
-    h(
-      "li.day",
-      { "aria-label": `${day}: ${t("ui_runs", { count })}` },
-      h("span", {}, count),
-      h("span.bar", { style: `--share: ${count / most}` }),
-      h("span.muted", {}, dayName(panel, day)),
-    );
+  const bar = ([day, count]) => html`
+    <li class="day" aria-label="${day}: ${t("ui_runs", { count })}">
+      <span>${count}</span>
+      <span class="bar" style="--share: ${count / most}"></span>
+      <span class="muted">${dayName(panel, day)}</span>
+    </li>`;
   const skipped = Object.entries({ ...skips, ...(suppressed && { cooldown: suppressed }) });
-  return [
-    h("p", {}, h("b", {}, t("ui_would_have_run", { count: fires.length }))),
-    fires.length > 0 && h("ol.chart", { "aria-label": t("ui_runs_per_day") }, days.map(bar)),
-    skipped.map(([reason, count]) => h("p", {}, t("ui_skipped", { count, reason: why(reason) }))),
-    unknown.length > 0 &&
-      h(
-        "p",
-        {},
-        t("ui_not_known", { count: unknown.length }),
-        unknown.slice(0, MAX_UNKNOWN).map((at) => [" · ", time(panel, at)]),
-      ),
-    notes.map((note) => h("p.muted", {}, note)),
-  ];
+  const times = unknown.slice(0, MAX_UNKNOWN).map((at) => [" · ", time(panel, at)]);
+  return html`
+    <p><b>${t("ui_would_have_run", { count: fires.length })}</b></p>
+    ${when(fires.length, () => html`<ol class="chart" aria-label=${t("ui_runs_per_day")}>${days.map(bar)}</ol>`)}
+    ${skipped.map(([reason, count]) => html`<p>${t("ui_skipped", { count, reason: why(reason) })}</p>`)}
+    ${when(unknown.length, () => html`<p>${t("ui_not_known", { count: unknown.length })}${times}</p>`)}
+    ${notes.map(muted)}`;
 }
 
 const dayName = ({ hass }, day) =>

@@ -3,7 +3,6 @@
 import { asksModel, verdicts } from "./abilities.js";
 import { acting } from "./acting.js";
 import { backtest } from "./backtest.js";
-import { h } from "./dom.js";
 import { form } from "./form.js";
 import {
   actions,
@@ -14,12 +13,14 @@ import {
   doubt,
   facts,
   link,
+  muted,
   ROOT,
   section,
 } from "./parts.js";
 import { loadForms } from "./selectors.js";
+import { html, keyed, nothing, when } from "./vendor/lit.js";
 import { t } from "./words.js";
-import { begin, discard, drafted, message, present } from "./work.js";
+import { begin, discard, message, present } from "./work.js";
 
 /** The second step grants actions to the model, so a trigger that asks none goes without. */
 function stepsFor({ trigger, grants, text, step }) {
@@ -49,7 +50,7 @@ export async function load(panel, trigger_id) {
 
 export function view(panel, { recipients, hasForms }) {
   const work = present();
-  if (!work) return null;
+  if (!work) return nothing;
   if (work.saved) return secrets(panel, work.saved);
   if (!work.is_editable) return byHand(work);
   const { busy, error, code } = panel.tasks.get("editor") ?? {};
@@ -58,32 +59,24 @@ export function view(panel, { recipients, hasForms }) {
   const isLast = work.step === "review";
   const go = (step) => () => check(panel, work, step);
   const tab = (step, index) =>
-    h(
-      "button.step",
-      { type: "button", "aria-current": step === work.step && "step", onclick: go(step) },
-      `${index + 1}. ${t(`ui_step_${step}`)}`,
-    );
+    html`<button type="button" class="step" aria-current=${step === work.step ? "step" : nothing} @click=${go(step)}>${index + 1}. ${t(`ui_step_${step}`)}</button>`;
   const content = {
     what: () => what(panel, work, recipients, hasForms),
-    acting: () => (hasForms ? acting(panel, work) : h("p", {}, t("ui_no_forms"))),
+    acting: () => (hasForms ? acting(panel, work) : html`<p>${t("ui_no_forms")}</p>`),
     review: () => review(panel, work),
   };
-  return [
-    h("div.row.steps", {}, steps.map(tab)),
-    section(
-      work.trigger.name || work.trigger.id || t("ui_new"),
-      h("div", { "data-key": work.step }, content[work.step]()),
-    ),
-    error && alert(error, code === "changed" && conflict(panel, work)),
-    actions(
-      !isLast
-        ? button(t("ui_next"), go(steps[at + 1]), { busy, primary: true })
-        : button(t("ui_save"), () => save(panel, work), { busy, primary: true }),
-      at > 0 && button(t(isLast ? "ui_change" : "ui_back"), go("what")),
+  const title = work.trigger.name || work.trigger.id || t("ui_new");
+  const next = isLast ? () => save(panel, work) : go(steps[at + 1]);
+  return html`
+    <div class="row steps">${steps.map(tab)}</div>
+    ${section(title, keyed(work.step, content[work.step]()))}
+    ${alert(error && [error, when(code === "changed", () => conflict(panel, work))])}
+    ${actions(
+      button(t(isLast ? "ui_save" : "ui_next"), next, { busy, primary: true }),
+      when(at > 0, () => button(t(isLast ? "ui_change" : "ui_back"), go("what"))),
       button(t("ui_cancel"), () => discard() && panel.go("")),
-      work.trigger_id && button(t("ui_delete"), () => remove(panel, work), { busy }),
-    ),
-  ];
+      when(work.trigger_id, () => button(t("ui_delete"), () => remove(panel, work), { busy })),
+    )}`;
 }
 
 /** Go to a step, or else to the one that holds a mistake. Return whether there is none. */
@@ -96,77 +89,52 @@ async function check(panel, work, step) {
   const isEarly = step === "what" || (step === "acting" && error?.path[0] === "grants");
   Object.assign(work, { trigger, yaml, checked: response, error: isEarly ? null : error, step });
   if (work.error) work.step = error.path[0] === "grants" ? "acting" : "what";
-  panel.render();
+  panel.requestUpdate();
   panel.scrollToNews();
   return !error;
 }
 
 function what(panel, work, recipients, hasForms) {
   const isYaml = work.text !== undefined;
-  const { busy } = panel.tasks.get("editor") ?? {};
   const flip = async () => {
     await check(panel, work, "what");
     // Text that is no YAML yet cannot be shown as a form.
     if (!work.checked?.trigger) work.error = work.checked?.error;
-    else Object.assign(work, { text: isYaml ? undefined : work.yaml, kind: undefined });
-    panel.render();
+    else
+      Object.assign(work, {
+        text: isYaml ? undefined : work.yaml,
+        kind: undefined,
+        tests: undefined,
+      });
+    panel.requestUpdate();
   };
-  const redraft = async () => {
-    const { trigger, trigger_id } = work;
-    const asked = panel.ask("draft", {
-      text: trigger.prompt,
-      trigger,
-      ...(trigger_id && { trigger_id }),
-    });
-    const { response } = await panel.run("editor", asked);
-    if (!response) return;
-    Object.assign(work, {
-      trigger: response.trigger,
-      isDirty: true,
-      kind: undefined,
-      ...drafted(response),
-    });
-    await check(panel, work, work.step);
-  };
-  const oninput = ({ target }) => Object.assign(work, { text: target.value, isDirty: true });
-  const text = {
-    "aria-label": "YAML",
-    rows: 16,
-    spellcheck: "false",
-    ".value": work.text,
-    oninput,
-  };
+  const typed = ({ target }) => Object.assign(work, { text: target.value, isDirty: true });
+  const text = () => html`
+    <textarea class="yaml" aria-label="YAML" rows="16" spellcheck="false" .value=${work.text} @input=${typed}></textarea>
+    ${alert(work.error?.message)}`;
   return [
-    work.unfinished && [work.unfinished, ...work.doubts].map((text) => doubt(text)),
-    isYaml
-      ? [h("textarea.yaml", text), work.error && alert(work.error.message)]
-      : form(panel, work, recipients),
-    actions(
-      hasForms && button(t(isYaml ? "ui_as_form" : "ui_as_yaml"), flip),
-      !isYaml && asksModel(panel, work.trigger) && button(t("ui_redraft"), redraft, { busy }),
-    ),
+    when(work.unfinished, () => [work.unfinished, ...work.doubts].map(doubt)),
+    isYaml ? text() : form(panel, work, recipients),
+    when(hasForms, () => actions(button(t(isYaml ? "ui_as_form" : "ui_as_yaml"), flip))),
   ];
 }
 
 function review(panel, { trigger, checked, doubts }) {
-  if (!checked?.summary) return null;
+  if (!checked?.summary) return nothing;
   const asks = asksModel(panel, trigger);
   const mayAct = asks && Boolean(checked.explain?.calls.length > 0 || trigger.allowed_services);
-  return [
-    [...new Set([...doubts, ...checked.doubts])].map((text) => doubt(text)),
-    facts(
+  return html`
+    ${[...new Set([...doubts, ...checked.doubts])].map(doubt)}
+    ${facts(
       ...Object.entries(checked.summary),
       ["critical", trigger.critical && t("help_critical")],
       ["prompt", trigger.prompt],
       ["can_do", checked.explain && verdicts(panel, checked.explain, { asks, mayAct })],
-    ),
-    h(
-      "div.result",
-      {},
-      h("h3", {}, t("ui_last_week")),
-      checked.backtest ? backtest(panel, checked.backtest) : h("p.muted", {}, t("ui_no_backtest")),
-    ),
-  ];
+    )}
+    <div class="result">
+      <h3>${t("ui_last_week")}</h3>
+      ${checked.backtest ? backtest(panel, checked.backtest) : muted(t("ui_no_backtest"))}
+    </div>`;
 }
 
 async function save(panel, work) {
@@ -174,10 +142,11 @@ async function save(panel, work) {
   if (!response) return;
   if (response.error) return check(panel, work, "review");
   work.isDirty = false;
+  Object.assign(panel.typed, { text: "", body: "" });
   panel.toast(t("ui_saved"));
   if (!Object.keys(response.secrets).length) return discard() && panel.go("");
   work.saved = response;
-  panel.render();
+  panel.requestUpdate();
 }
 
 async function remove(panel, work) {
@@ -205,13 +174,14 @@ function conflict(panel, work) {
 const byHand = ({ trigger, trigger_id, file, yaml }) =>
   section(
     trigger.name ?? trigger_id,
-    h("p.muted", {}, t("edit_by_hand", { file })),
-    h("pre", {}, yaml),
+    muted(t("edit_by_hand", { file })),
+    html`<pre>${yaml}</pre>`,
     actions(link(t("ui_duplicate"), `${ROOT}/copy/${trigger_id}`), link(t("ui_back"), ROOT)),
   );
 
 function secrets(panel, { trigger_id, secrets: made }) {
-  const shown = (text) => h("div.row", {}, h("code.grow", {}, text), copyButton(panel, text));
+  const shown = (text) =>
+    html`<div class="row"><code class="grow">${text}</code>${copyButton(panel, text)}</div>`;
   return section(
     t("ui_saved"),
     doubt(t("ui_shown_once")),

@@ -1,8 +1,8 @@
 // The fields of what needs no model: the alert, its buttons, and the trigger's own actions.
 
-import { h } from "./dom.js";
-import { actions, button } from "./parts.js";
+import { actions, button, muted } from "./parts.js";
 import { choice, FLAG, field, LINES, list, TEXT } from "./selectors.js";
+import { html, when } from "./vendor/lit.js";
 import { t } from "./words.js";
 
 const MAX_BUTTONS = 2;
@@ -12,7 +12,7 @@ const MORE = ["title", "priority", "send", "clear", "recovered"].map((key) => `a
 
 export const ownActions = (f) =>
   f.group("actions", ["actions"], () => [
-    h("p.muted", {}, t("ui_actions_help")),
+    muted(t("ui_actions_help")),
     f.field("actions", { selector: ACTION, show: list }),
   ]);
 
@@ -26,12 +26,12 @@ export function alertFields(f) {
     read: (on) => (on ? false : undefined),
   };
   return [
-    !isOff && f.field("alert.message", LINES),
-    !hasAlert && f.field("alert", off, { name: "no_alert" }),
-    hasAlert && [
+    when(!isOff, () => f.field("alert.message", LINES)),
+    when(!hasAlert, () => f.field("alert", off, { name: "no_alert" })),
+    when(hasAlert, () => [
       f.group("buttons", ["alert.buttons"], () => buttons(f)),
       f.group("alert", MORE, () => more(f)),
-    ],
+    ]),
   ];
 }
 
@@ -45,8 +45,9 @@ function more(f) {
   return [
     f.field("alert.title", TEXT),
     f.field("alert.priority", PRIORITY),
-    Boolean(f.trigger.prompt || f.trigger.alert.send) &&
+    when(f.trigger.prompt || f.trigger.alert.send, () =>
       f.field("alert.send", send, { required: true }),
+    ),
     f.field("alert.clear", FLAG),
     f.field("alert.recovered", TEXT),
     actions(button(t("ui_remove_alert"), () => f.write(["alert"], undefined))),
@@ -79,9 +80,7 @@ function buttons(f) {
     const tooMany = calls.length > 1 && t("ui_one_action");
     const titleError = f.error(["alert", "buttons", at, "title"]);
     const callError = f.error(["alert", "buttons", at]);
-    return h(
-      "div.call",
-      { "data-key": at },
+    const fields = [
       field(f.panel, {
         name: "button_title",
         selector: TEXT.selector,
@@ -98,11 +97,14 @@ function buttons(f) {
         error: tooMany || callError,
       }),
       actions(button(t("ui_remove_button"), () => write(all.toSpliced(at, 1)))),
-    );
+    ];
+    return html`<div class="call">${fields}</div>`;
   };
   return [
-    h("p.muted", {}, t("ui_buttons_help")),
+    muted(t("ui_buttons_help")),
     all.map(row),
-    all.length < MAX_BUTTONS && actions(button(t("ui_add_button"), () => write([...all, {}]))),
+    when(all.length < MAX_BUTTONS, () =>
+      actions(button(t("ui_add_button"), () => write([...all, {}]))),
+    ),
   ];
 }

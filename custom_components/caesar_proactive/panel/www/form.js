@@ -1,17 +1,20 @@
 // The form of a trigger. Each field changes its own key alone, so that no other is lost.
 
-import { h } from "./dom.js";
+import { device } from "./device.js";
 import { alertFields, ownActions } from "./fixed.js";
-import { actions, alert, button, SETTINGS } from "./parts.js";
+import { tests } from "./only-if.js";
+import { actions, alert, button, muted, settingsLink } from "./parts.js";
 import { DAILY, moment, schedule, timeWindow } from "./schedule.js";
 import { choice, FLAG, field, LINES, list, many, NUMBER, SECONDS, TEXT } from "./selectors.js";
-import { t } from "./words.js";
+import { html, live, when } from "./vendor/lit.js";
+import { knows, t } from "./words.js";
 import { get, set } from "./work.js";
 
 const SOURCE_KEYS =
   `kind timezone cron at catch_up_seconds triggers trigger bearer_token hmac_secret
   event_type entity_id device_class label to from above below for_seconds from_seconds
   repeat_seconds time_window manual`.split(/\s+/);
+const HAVE_HOURS = ["state", "event"];
 const STARTS_AS = {
   schedule: { cron: "0 7 * * *" },
   webhook: { bearer_token: "(new)" },
@@ -48,7 +51,7 @@ class Form {
 
   update(change) {
     Object.assign(this.work, change, { isDirty: true, error: null });
-    this.panel.render();
+    this.panel.requestUpdate();
   }
 
   /** A field for a key such as "alert.message". */
@@ -65,31 +68,37 @@ class Form {
       selector,
       value,
       change,
-      error: this.error(path),
+      error: this.error(path, name),
       ...more,
     });
   }
 
-  error(path) {
+  /** Return the mistake at a path, which calls its field by its label and not by its key. */
+  error(path, name) {
     const { error } = this.work;
     if (!error || this.isErrorShown || !path.every((part, at) => error.path[at] === part))
       return null;
     this.isErrorShown = true;
-    return error.message;
+    const key = `${path.at(-1)} `;
+    const isByKey = knows(`field_${name}`) && error.message.startsWith(key);
+    if (!isByKey) return error.message;
+    return `${t("ui_quoted", { text: t(`field_${name}`) })} ${error.message.slice(key.length)}`;
   }
 
   /** A part that is folded away while it is empty, and holds no mistake. */
   group(name, keys, make) {
     const before = this.isErrorShown;
     const content = make();
-    const open = keys.some((key) => get(this.trigger, key.split(".")) !== undefined);
-    const opened = this.isErrorShown !== before && { ".open": true };
-    return h(
-      "details.group",
-      { "data-key": name, open: open && "", ...opened },
-      h("summary", {}, t(`ui_group_${name}`)),
-      content,
-    );
+    const { opened = {} } = this.work;
+    const isUsed = keys.some((key) => get(this.trigger, key.split(".")) !== undefined);
+    opened[name] = this.isErrorShown !== before || (opened[name] ?? isUsed);
+    this.work.opened = opened;
+    const toggled = ({ target }) => Object.assign(opened, { [name]: !target.parentElement.open });
+    return html`
+      <details class="group" data-key=${name} .open=${live(opened[name])}>
+        <summary @click=${toggled}>${t(`ui_group_${name}`)}</summary>
+        ${content}
+      </details>`;
   }
 }
 
@@ -108,7 +117,7 @@ export function form(panel, work, recipients) {
       value: work.kind,
       change: (kind) => changeKind(f, kind),
     }),
-    { state, schedule, moment, native, webhook, event, manual }[work.kind](f),
+    { state: device, schedule, moment, native, webhook, event, manual }[work.kind](f),
     alertFields(f),
     ownActions(f),
     prompt(f),
@@ -123,15 +132,15 @@ export function form(panel, work, recipients) {
       ["digest", "once", "cooldown_seconds", "group_seconds", "repeat_seconds", "max_runs_per_day"],
       () => [
         f.field("digest", DAILY),
-        work.kind !== "moment" && f.field("once", FLAG),
+        when(work.kind !== "moment", () => f.field("once", FLAG)),
         f.field("cooldown_seconds", SECONDS),
         f.field("group_seconds", SECONDS),
-        work.kind === "state" && f.field("repeat_seconds", SECONDS),
+        when(work.kind === "state", () => f.field("repeat_seconds", SECONDS)),
         f.field("max_runs_per_day", NUMBER),
       ],
     ),
   ];
-  return [work.error && !f.isErrorShown && alert(work.error.message), parts];
+  return [alert(!f.isErrorShown && work.error?.message), parts];
 }
 
 /** What the old kind held is put aside, for a change of mind. */
@@ -142,57 +151,13 @@ function changeKind(f, kind) {
     Object.fromEntries(
       Object.entries(trigger).filter(([key]) => SOURCE_KEYS.includes(key) === isSource),
     );
+  const { time_window, timezone } = HAVE_HOURS.includes(kind) && trigger.time_window ? trigger : {};
+  const hours = { ...(time_window && { time_window }), ...(timezone && { timezone }) };
   f.update({
     kind,
     aside: { ...aside, [old]: part(true) },
-    trigger: { ...part(false), ...(aside[kind] ?? STARTS_AS[kind]) },
+    trigger: { ...part(false), ...(aside[kind] ?? STARTS_AS[kind]), ...hours },
   });
-}
-
-function state(f) {
-  const { hass } = f.panel;
-  const [ids, classes] = [list(f.trigger.entity_id), list(f.trigger.device_class)];
-  const hasGlob = ids.some((id) => /[*?]/.test(id));
-  const sensors = Object.values(hass.states).filter(
-    ({ entity_id, attributes }) => attributes.device_class && /^(binary_)?sensor\./.test(entity_id),
-  );
-  const word = (one, key) =>
-    hass.localize(
-      `component.${one.entity_id.split(".")[0]}.entity_component.${one.attributes.device_class}.${key}`,
-    );
-  const kinds = new Map(
-    sensors.map((one) => [
-      one.attributes.device_class,
-      word(one, "name") || one.attributes.device_class,
-    ]),
-  );
-  const example = sensors.find((one) => classes.includes(one.attributes.device_class));
-  const plain = ["on", "off", "unavailable"].map((value) => [
-    value,
-    example ? hass.formatEntityState(example, value) : value,
-  ]);
-  const several = { multiple: true, custom_value: true };
-  const values = {
-    ...many(
-      ids.length && !hasGlob
-        ? { state: { entity_id: ids, multiple: true } }
-        : choice(plain, several),
-    ),
-    show: (value) => list(value).map(String),
-  };
-  return [
-    f.field(
-      "entity_id",
-      many(hasGlob ? { text: { multiple: true } } : { entity: { multiple: true } }),
-    ),
-    (!ids.length || classes.length > 0) &&
-      f.field("device_class", many(choice([...kinds], { ...several, sort: true }))),
-    "label" in f.trigger && f.field("label", many({ text: { multiple: true } })),
-    f.field("to", values),
-    "from" in f.trigger && f.field("from", values),
-    h("div.pair", {}, f.field("above", NUMBER), f.field("below", NUMBER)),
-    f.field("for_seconds", SECONDS),
-  ];
 }
 
 const blocks = (f, key, selector) =>
@@ -202,50 +167,37 @@ const native = (f) => blocks(f, "trigger", { trigger: {} });
 
 const event = (f) => f.field("event_type", TEXT, { required: true });
 
-const manual = () => h("p.muted", { "data-key": "manual" }, t("ui_manual_help"));
+const manual = () => muted(t("ui_manual_help"));
 
 function prompt(f) {
   // Once shown, the field stays, or it would vanish under the hand that empties it.
   f.work.showsPrompt ||= f.panel.overview.has_model || Boolean(f.trigger.prompt);
   return [
-    f.work.showsPrompt && f.field("prompt", LINES),
-    !f.panel.overview.has_model &&
-      h(
-        "p.muted",
-        { "data-key": "no-model" },
-        t("ui_no_model"),
-        " ",
-        h("a", { href: SETTINGS }, t("ui_settings")),
-      ),
+    when(f.work.showsPrompt, () => f.field("prompt", LINES)),
+    muted(!f.panel.overview.has_model && [t("ui_no_model"), " ", settingsLink()]),
   ];
 }
 
 function webhook(f) {
   const isNew = f.trigger.bearer_token === "(new)";
-  return h(
-    "div.field",
-    { "data-key": "webhook" },
-    h("p.muted", {}, t(isNew ? "ui_token_new" : "ui_token_kept")),
-    !isNew && button(t("ui_token_renew"), () => f.write(["bearer_token"], "(new)")),
-  );
+  const renew = () => button(t("ui_token_renew"), () => f.write(["bearer_token"], "(new)"));
+  return html`<div class="field">${muted(t(isNew ? "ui_token_new" : "ui_token_kept"))}${when(!isNew, renew)}</div>`;
 }
 
 const onlyIf = (f) => [
-  ["state", "event"].includes(f.work.kind) && timeWindow(f),
+  when(HAVE_HOURS.includes(f.work.kind), () => timeWindow(f)),
+  tests(f),
   blocks(f, "condition", { condition: {} }),
-  f.field("when", TEXT),
 ];
 
 function told(f) {
   const steps = list(f.trigger.escalate);
-  const step = (_, at) =>
-    h(
-      "div.call",
-      { "data-key": at },
-      f.field(`escalate.${at}.after_seconds`, SECONDS),
-      f.field(`escalate.${at}.recipients`, f.recipients),
-      actions(button(t("ui_remove"), () => f.write(["escalate"], steps.toSpliced(at, 1)))),
-    );
+  const step = (_, at) => html`
+    <div class="call">
+      ${f.field(`escalate.${at}.after_seconds`, SECONDS)}
+      ${f.field(`escalate.${at}.recipients`, f.recipients)}
+      ${actions(button(t("ui_remove"), () => f.write(["escalate"], steps.toSpliced(at, 1))))}
+    </div>`;
   return [
     f.field("recipients", f.recipients),
     f.field(

@@ -1,14 +1,15 @@
 // The panel's element: it holds the state that is pushed to it, and shows one page of it.
 
 import * as approvals from "./approvals.js";
-import { h, patch, steadily } from "./dom.js";
 import * as editor from "./editor.js";
-import { alert, DOMAIN, empty, ROOT, SETTINGS } from "./parts.js";
+import { alert, DOMAIN, empty, muted, ROOT, settingsLink } from "./parts.js";
 import * as people from "./people.js";
 import * as run from "./run.js";
 import * as start from "./start.js";
+import { steadily } from "./steady.js";
 import * as timeline from "./timeline.js";
 import * as triggers from "./triggers.js";
+import { html, keyed, LitElement, nothing, when } from "./vendor/lit.js";
 import { t, useWords } from "./words.js";
 
 // A page has view(panel, data, argument), and load(panel, argument) if the overview is not enough.
@@ -31,13 +32,16 @@ const TABS = {
 };
 const SETTLE_MS = 100;
 
-class Panel extends HTMLElement {
+class Panel extends LitElement {
   overview = null;
   page = "triggers";
   /** What the user has started, by key, each with its response or error. */
   tasks = new Map();
-  /** The approvals that have been shown, by id; null once the user has closed one. */
-  cards = new Map();
+  /** The approvals that are shown, in order, and the ids of those that the user has closed. */
+  cards = [];
+  closedCards = new Set();
+  /** What has been typed outside the editor, which Back must not lose. */
+  typed = { search: "", text: "", body: "" };
 
   #argument;
   #loaded = null;
@@ -47,35 +51,31 @@ class Panel extends HTMLElement {
   #outage;
   #subscription;
   #scrolled;
-  #menu = h("ha-menu-button", {});
-  #tabs = h("nav", {});
-  #main = h("main", {});
-
-  constructor() {
-    super();
-    const sheet = h("link", { rel: "stylesheet", href: new URL("panel.css", import.meta.url) });
-    const header = h("header", {}, this.#menu, h("h1", {}, "CAESAR Proactive"), this.#tabs);
-    const root = this.attachShadow({ mode: "open" });
-    const show = () => {
-      root.append(header, this.#main);
-      this.#restoreScroll();
-    };
-    sheet.addEventListener("load", show, { once: true });
-    root.append(sheet);
-    this.#main.addEventListener("scroll", () => this.#keepScroll());
-  }
+  #hass;
+  #narrow;
+  #isStyled = false;
+  #hasWords = false;
 
   // Home Assistant sets hass, narrow and route, before it attaches the element and on each change.
   get hass() {
-    return this.#menu.hass;
+    return this.#hass;
   }
 
+  /** Each change of any state comes here, and is not worth rendering the page for. */
   set hass(hass) {
-    for (const one of [this.#menu, ...this.#main.querySelectorAll("ha-form")]) one.hass = hass;
+    this.#hass = hass;
+    for (const one of this.renderRoot?.querySelectorAll("ha-menu-button, ha-form") ?? []) {
+      one.hass = hass;
+    }
   }
 
   set narrow(narrow) {
-    this.#menu.narrow = narrow;
+    this.#narrow = narrow;
+    this.requestUpdate();
+  }
+
+  get #main() {
+    return this.renderRoot?.querySelector("main");
   }
 
   set route({ path }) {
@@ -87,17 +87,19 @@ class Panel extends HTMLElement {
     this.#shown = ++this.#asked;
     this.tasks.delete("editor");
     if (!this.overview) return;
-    this.render();
+    this.requestUpdate();
     this.refresh();
   }
 
   connectedCallback() {
+    super.connectedCallback();
     this.#subscription = this.#subscribe();
     // A change of the query alone is no change of route.
     for (const type of ["popstate", "location-changed"]) addEventListener(type, this.#moved);
   }
 
   disconnectedCallback() {
+    super.disconnectedCallback();
     this.#subscription.then((unsubscribe) => unsubscribe());
     for (const type of ["popstate", "location-changed"]) removeEventListener(type, this.#moved);
   }
@@ -105,8 +107,10 @@ class Panel extends HTMLElement {
   async #subscribe() {
     const { language, loadBackendTranslation, connection } = this.hass;
     useWords(await this.ask("words"), language);
+    this.#hasWords = true;
+    this.requestUpdate();
     for (const kind of ["services", "title"])
-      loadBackendTranslation(kind).then(() => this.render());
+      loadBackendTranslation(kind).then(() => this.requestUpdate());
     const pushed = ({ overview, error }) => {
       const isFirst = !this.overview || Boolean(this.#outage) !== Boolean(error);
       [this.overview, this.#outage] = [overview ?? this.overview, error];
@@ -147,7 +151,7 @@ class Panel extends HTMLElement {
     this.#error = this.#outage ?? data.reason;
     const isFirst = !this.#loaded;
     if (!this.#error && this.overview) this.#loaded = { data: data.value };
-    this.render();
+    this.requestUpdate();
     if (isFirst) this.#restoreScroll();
   }
 
@@ -155,14 +159,14 @@ class Panel extends HTMLElement {
   async run(key, answer, extra) {
     const task = { busy: true, ...extra };
     this.tasks.set(key, task);
-    this.render();
+    this.requestUpdate();
     try {
       task.response = await answer;
     } catch (error) {
       [task.error, task.code] = [await this.#describe(error), error.code];
     }
     task.busy = false;
-    this.render();
+    this.requestUpdate();
     return task;
   }
 
@@ -185,7 +189,7 @@ class Panel extends HTMLElement {
 
   dismiss(key) {
     this.tasks.delete(key);
-    this.render();
+    this.requestUpdate();
   }
 
   turn(entity_id, on) {
@@ -199,7 +203,8 @@ class Panel extends HTMLElement {
   }
 
   /** Bring a mistake into view, or else the top. */
-  scrollToNews() {
+  async scrollToNews() {
+    await this.updateComplete;
     this.#main.scrollTop = 0;
     this.#main.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
   }
@@ -215,39 +220,53 @@ class Panel extends HTMLElement {
     if (this.#loaded && this.page in TABS) this.#scrolled = setTimeout(keep, SETTLE_MS);
   }
 
-  #restoreScroll() {
-    this.#main.scrollTop = Number(this.query.at ?? 0);
+  async #restoreScroll() {
+    await this.updateComplete;
+    if (this.#main) this.#main.scrollTop = Number(this.query.at ?? 0);
+  }
+
+  update(changes) {
+    steadily(this.renderRoot, () => super.update(changes));
   }
 
   render() {
-    const waiting = this.overview?.approvals.length;
-    const tab = (name) =>
-      h(
-        "a",
-        {
-          href: `${ROOT}/${name}`,
-          "aria-current": name === (TABS[this.page] ?? "triggers") && "page",
-        },
-        t(`ui_tab_${name}`),
-        name === "approvals" && waiting > 0 && h("span.count", {}, waiting),
-      );
-    patch(this.#tabs, h("nav", {}, ["triggers", "timeline", "approvals", "people"].map(tab)));
-    const content = h(
-      "div.page",
-      { "data-key": `${this.page}/${this.#argument}` },
-      this.#error && problem(this.#error),
-      this.#loaded
-        ? PAGES[this.page].view(this, this.#loaded.data, this.#argument)
-        : !this.#error && h("p.muted", {}, t("ui_wait")),
-    );
-    const show = () => patch(this.#main, h("main", {}, content));
-    steadily(this.#main, show, () => this.render());
+    const styled = () => {
+      this.#isStyled = true;
+      this.requestUpdate();
+      this.#restoreScroll();
+    };
+    return html`
+      <link rel="stylesheet" href=${new URL("panel.css", import.meta.url)} @load=${styled} />
+      ${when(this.#isStyled && this.#hasWords, () => this.#frame())}`;
+  }
+
+  #frame() {
+    const page = html`<div class="page">${when(this.#error, problem)}${this.#content()}</div>`;
+    return html`
+      <header>
+        <ha-menu-button .hass=${this.hass} .narrow=${this.#narrow}></ha-menu-button>
+        <h1>CAESAR Proactive</h1>
+        <nav>${["triggers", "timeline", "approvals", "people"].map((name) => this.#tab(name))}</nav>
+      </header>
+      <main @scroll=${() => this.#keepScroll()}>${keyed(`${this.page}/${this.#argument}`, page)}</main>`;
+  }
+
+  #tab(name) {
+    const isCurrent = name === (TABS[this.page] ?? "triggers");
+    const waiting = name === "approvals" && this.overview?.approvals.length;
+    const count = when(waiting, () => html`<span class="count">${waiting}</span>`);
+    return html`<a href="${ROOT}/${name}" aria-current=${isCurrent ? "page" : nothing}>${t(`ui_tab_${name}`)}${count}</a>`;
+  }
+
+  #content() {
+    if (this.#loaded) return PAGES[this.page].view(this, this.#loaded.data, this.#argument);
+    return muted(!this.#error && t("ui_wait"));
   }
 }
 
 const problem = ({ code, message }) =>
   code === "not_loaded"
-    ? empty(t("ui_not_running"), h("a", { href: SETTINGS }, t("ui_settings")))
+    ? empty(t("ui_not_running"), settingsLink())
     : alert(message ?? t("ui_connection_lost"));
 
 // After an update, a tab that stayed open loads this module a second time.

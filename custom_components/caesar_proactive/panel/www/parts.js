@@ -1,39 +1,45 @@
-// Pieces that several pages show.
+// Pieces that several pages show. Lit makes a text node of each value, so no markup is parsed.
 
-import { copy, h } from "./dom.js";
-import { knows, t } from "./words.js";
+import { copy } from "./clipboard.js";
+import { isMisplaced } from "./steady.js";
+import { html, keyed, live, nothing, repeat, when } from "./vendor/lit.js";
+import { t } from "./words.js";
 
 export const DOMAIN = "caesar_proactive";
 export const ROOT = "/caesar-proactive";
 export const SETTINGS = `/config/integrations/integration/${DOMAIN}`;
 
-export const badge = (code) => h("span.badge", { "data-code": code }, t(`status_${code}`));
-
-export const alert = (...words) => h("div.alert", { role: "alert" }, words);
-
-export const doubt = (...words) => h("div.alert.doubt", { role: "note" }, words);
-
-export const empty = (title, ...help) =>
-  h("div.card.empty", {}, h("h2", {}, title), h("p", {}, help));
-
-export const section = (title, ...content) =>
-  h("section.card", { "aria-label": title }, h("h2", {}, title), content);
-
-export const actions = (...buttons) => h("div.row.actions", {}, buttons);
-
 export const runPath = (decisionId) => `${ROOT}/run/${encodeURIComponent(decisionId)}`;
 
+export const badge = (code) =>
+  html`<span class="badge" data-code=${code}>${t(`status_${code}`)}</span>`;
+
+// Each of these shows nothing if it is given no words.
+export const alert = (words) =>
+  when(words, () => html`<div class="alert" role="alert">${words}</div>`);
+export const doubt = (words) =>
+  when(words, () => html`<div class="alert doubt" role="note">${words}</div>`);
+export const muted = (words) => when(words, () => html`<p class="muted">${words}</p>`);
+
+export const empty = (title, help) =>
+  html`<div class="card empty"><h2>${title}</h2><p>${help}</p></div>`;
+
+export const section = (title, ...content) =>
+  html`<section class="card" aria-label=${title}><h2>${title}</h2>${content}</section>`;
+
+export const actions = (...buttons) => html`<div class="row actions">${buttons}</div>`;
+
+export const settingsLink = () => html`<a href=${SETTINGS}>${t("ui_settings")}</a>`;
+
+export const runLink = (decisionId) => html`<a href=${runPath(decisionId)}>${t("ui_open_run")}</a>`;
+
 /** List [label's key, value] pairs, leaving out those without a value. */
-export const facts = (...pairs) =>
-  h(
-    "dl",
-    {},
-    pairs
-      .filter(([, value]) => value)
-      .map(([key, value]) =>
-        h("div", { "data-key": key }, h("dt", {}, t(`label_${key}`)), h("dd", {}, value)),
-      ),
-  );
+export function facts(...pairs) {
+  const fact = ([key, value]) =>
+    html`<div data-key=${key}><dt>${t(`label_${key}`)}</dt><dd>${value}</dd></div>`;
+  const shown = pairs.filter(([, value]) => value);
+  return html`<dl>${repeat(shown, ([key]) => key, fact)}</dl>`;
+}
 
 /** The zone in which the user's profile asks for times. */
 export const shownZone = ({ locale, config }) =>
@@ -60,91 +66,39 @@ export function time({ hass }, moment) {
     timeZone: shownZone(hass),
     timeZoneName: differs(hass, hass.config.time_zone, date) ? "short" : undefined,
   });
-  return h("time", { datetime: date.toISOString() }, text);
+  return html`<time datetime=${date.toISOString()}>${text}</time>`;
 }
 
 /** A button that keeps the focus while it is busy, as a disabled one would not. */
-export const button = (label, onclick, { busy, primary, steady } = {}) =>
-  h(
-    primary ? "button.primary" : "button",
-    {
-      type: "button",
-      "aria-disabled": busy && "true",
-      "data-key": steady && label,
-      "data-steady": steady && "",
-      onclick: busy ? null : onclick,
-    },
-    label,
-  );
+export function button(label, press, { busy, primary, steady } = {}) {
+  const clicked = (event) => busy || isMisplaced(event) || press(event);
+  const made = html`<button
+    type="button"
+    class=${primary ? "primary" : nothing}
+    aria-disabled=${busy ? "true" : nothing}
+    ?data-busy=${busy}
+    ?data-steady=${steady}
+    @click=${clicked}
+  >${label}</button>`;
+  return steady ? keyed(label, made) : made;
+}
 
-export const link = (label, href) => h("a.button", { href }, label);
+export const link = (label, href) => html`<a class="button" href=${href}>${label}</a>`;
 
 export const copyButton = (panel, text) =>
   button(t("ui_copy"), () => panel.toast(t(copy(text) ? "ui_copied" : "ui_copy_by_hand")));
 
-/** A labelled list of [value, text] choices. */
-export const select = (label, attributes, options, chosen) =>
-  h(
-    "label",
-    {},
-    label,
-    h(
-      "select",
-      { ...attributes, ...(chosen !== undefined && { ".value": chosen }) },
-      options.map(([value, text]) => h("option", { value, "data-key": value }, text)),
-    ),
-  );
+/** A labelled list of [value, text] choices. Without `chosen`, the choice is the user's own. */
+export function select(label, options, { name, chosen, change } = {}) {
+  const option = ([value, text]) =>
+    chosen === undefined
+      ? html`<option value=${value}>${text}</option>`
+      : html`<option value=${value} .selected=${live(value === chosen)}>${text}</option>`;
+  return html`<label>${label}<select name=${name ?? nothing} @input=${change}>${repeat(options, ([value]) => value, option)}</select></label>`;
+}
 
-export const whole = (input) => h("pre", {}, JSON.stringify(input, null, 2));
+export const whole = (input) => html`<pre>${JSON.stringify(input, null, 2)}</pre>`;
 
 /** Say who answered, and when. */
 export const answered = (panel, { by, at }) =>
-  at && [by && `${t("answered_by", { name: by })} `, time(panel, at * 1000)];
-
-/** Part a run's steps: those of the trigger's own calls, and one for each of the model's. */
-export const stepsOf = (steps) => ({
-  own: steps.filter(({ key }) => key),
-  ofModel: steps.filter(({ key }) => !key),
-});
-
-/** Show one of a trigger's own actions, or a pressed button's, as it stands now. */
-export const ownCall = (panel, step) =>
-  h(
-    "div.call",
-    {},
-    h("div.row", {}, h("h3", {}, t("ui_own_action")), badge(step.status)),
-    facts(["now", step.words], ["answer", answered(panel, step)], ["why", step.cause]),
-  );
-
-/** Show a call as it stands now. */
-export function call(panel, one, step = {}, isDryRun = false) {
-  const key = one.tool === "call_service" ? "ui_action" : `tool_${one.tool}`;
-  const title = knows(key) ? t(key) : t("ui_unusable");
-  const isAction = step.kind === "action" && step.words;
-  return h(
-    "div.call",
-    {},
-    h(
-      "div.row",
-      {},
-      h("h3.capital", {}, title),
-      badge(isDryRun && isAction ? "dry_run" : (step.status ?? one.status)),
-    ),
-    facts(
-      ["now", (isAction || step.at || one.status === "denied") && step.words],
-      ["answer", answered(panel, step)],
-      ["why", step.cause],
-      ["thought", one.check],
-      ["message", one.tool === "notify" && String(one.input.message ?? "")],
-      ["rule", one.reason && `${one.rule}: ${one.reason}`],
-      ["trial_rules", one.dry_run?.join(", ")],
-    ),
-    h(
-      "details",
-      {},
-      h("summary", {}, t("ui_whole_call")),
-      whole(one.input),
-      facts(["rule", one.rule], ["model_was_told", one.result]),
-    ),
-  );
-}
+  at && [by ? `${t("answered_by", { name: by })} ` : "", time(panel, at * 1000)];

@@ -1,9 +1,9 @@
 // The people page: each person's quiet hours.
 
-import { h } from "./dom.js";
-import { actions, alert, button, empty, section } from "./parts.js";
+import { actions, alert, button, empty, muted, section } from "./parts.js";
 import { TIME } from "./schedule.js";
-import { choice, field, loadForms } from "./selectors.js";
+import { choice, field, loadForms, pair } from "./selectors.js";
+import { html, when } from "./vendor/lit.js";
 import { t } from "./words.js";
 
 const USUAL = "22:00-07:00";
@@ -19,7 +19,7 @@ export async function load(panel) {
 export function view(panel, { quiet_hours, people, hasForms }) {
   if (!people.length) return empty(t("ui_no_people"), t("ui_no_people_help"));
   return [
-    section(t("ui_people_title"), h("p.muted", {}, t("ui_people_help"))),
+    section(t("ui_people_title"), muted(t("ui_people_help"))),
     people.map((person) =>
       section(person.name, hasForms ? hours(panel, person, quiet_hours) : t("ui_no_forms")),
     ),
@@ -30,9 +30,9 @@ export function view(panel, { quiet_hours, people, hasForms }) {
 function hours(panel, person, ofHome) {
   if (person.file) {
     const own = person.quiet_hours || t("ui_hours_none");
-    return h("p", {}, t("ui_hours_by_hand", { hours: own, file: person.file }));
+    return html`<p>${t("ui_hours_by_hand", { hours: own, file: person.file })}</p>`;
   }
-  if (!person.has_phone && person.quiet_hours === null) return h("p.muted", {}, t("ui_no_phone"));
+  if (!person.has_phone && person.quiet_hours === null) return muted(t("ui_no_phone"));
   const key = `hours/${person.entity_id}`;
   const { busy, error } = panel.tasks.get(key) ?? {};
   const typed = "typed" in person ? person.typed : person.quiet_hours;
@@ -45,7 +45,7 @@ function hours(panel, person, ofHome) {
     if ((await panel.run(key, asked)).error) return;
     person.quiet_hours = typed;
     panel.toast(t("ui_saved"));
-    panel.render();
+    panel.requestUpdate();
   };
   const kinds = { home: null, own: typed || ofHome || USUAL, none: false };
   const ends = typed ? typed.split("-") : [];
@@ -72,8 +72,10 @@ function hours(panel, person, ofHome) {
       value: Object.keys(kinds).find((kind) => kinds[kind] === typed),
       change: (kind) => kind && change(kinds[kind]),
     }),
-    typed ? h("div.pair", {}, ["hours_start", "hours_end"].map(end)) : null,
-    error && alert(error),
-    typed !== person.quiet_hours && actions(button(t("ui_save"), save, { busy, primary: true })),
+    when(typed, () => pair(["hours_start", "hours_end"].map(end))),
+    alert(error),
+    when(typed !== person.quiet_hours, () =>
+      actions(button(t("ui_save"), save, { busy, primary: true })),
+    ),
   ];
 }

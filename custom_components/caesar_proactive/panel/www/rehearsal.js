@@ -2,20 +2,20 @@
 
 import { asksModel } from "./abilities.js";
 import { backtest, DAYS } from "./backtest.js";
-import { h } from "./dom.js";
+import { call, stepsOf } from "./calls.js";
 import {
   actions,
   alert,
   badge,
   button,
-  call,
   doubt,
   facts,
-  runPath,
+  muted,
+  runLink,
   select,
-  stepsOf,
   time,
 } from "./parts.js";
+import { html, when } from "./vendor/lit.js";
 import { nameOf, t, why } from "./words.js";
 
 export function rehearsal(panel, trigger) {
@@ -49,22 +49,19 @@ export function rehearsal(panel, trigger) {
     task.edition = trigger.edition;
     setTimeout(trigger.can_backtest ? replay : () => panel.dismiss(key));
   }
-  return h(
-    "details",
-    {},
-    h("summary", { onclick }, t("ui_try")),
-    h(
-      "form",
-      { onsubmit: (event) => event.preventDefault() },
-      sample(panel, trigger),
-      actions(
-        button(t("ui_dry_run"), dryRun, { busy }),
-        trigger.can_backtest && button(t("ui_backtest"), replay, { busy }),
-        button(t("ui_send_test"), test, { busy }),
-      ),
-    ),
-    h("div.live", { role: "status" }, task && result(panel, key, task)),
-  );
+  return html`
+    <details>
+      <summary @click=${onclick}>${t("ui_try")}</summary>
+      <form @submit=${(event) => event.preventDefault()}>
+        ${sample(panel, trigger)}
+        ${actions(
+          button(t("ui_dry_run"), dryRun, { busy }),
+          when(trigger.can_backtest, () => button(t("ui_backtest"), replay, { busy })),
+          button(t("ui_send_test"), test, { busy }),
+        )}
+      </form>
+      <div class="live" role="status">${when(task, () => result(panel, key, task))}</div>
+    </details>`;
 }
 
 /** A state that would fire it. */
@@ -81,28 +78,16 @@ function sample(panel, { id, kind, watches, source }) {
     run.decision_id,
     [time(panel, run.at), run.entity_id && ` · ${nameOf(panel.hass, run.entity_id)}`],
   ];
-  return h(
-    "div.filters",
-    {},
-    watches && [
-      select(
-        t("ui_sample_entity"),
-        { name: "entity_id" },
-        entities.map((one) => [one, nameOf(panel.hass, one)]),
-      ),
-      h(
-        "label",
-        { "data-key": "state" },
-        t("ui_sample_state"),
-        h("input", { name: "state", value: matching(source) }),
-      ),
-    ],
-    !watches &&
-      kind !== "schedule" &&
-      h("label.wide", {}, t("ui_sample_body"), h("textarea", { name: "body", rows: 2 })),
-    runs.length > 0 &&
-      select(t("ui_sample_past"), { name: "decision_id" }, [["", "—"], ...runs.map(past)]),
-  );
+  const names = entities.map((one) => [one, nameOf(panel.hass, one)]);
+  const state = () => html`
+    ${select(t("ui_sample_entity"), names, { name: "entity_id" })}
+    <label>${t("ui_sample_state")}<input name="state" value=${matching(source)} /></label>`;
+  const body = () =>
+    html`<label class="wide">${t("ui_sample_body")}<textarea name="body" rows="2"></textarea></label>`;
+  const earlier = () =>
+    select(t("ui_sample_past"), [["", "—"], ...runs.map(past)], { name: "decision_id" });
+  const takesBody = !watches && !["schedule", "moment"].includes(kind);
+  return html`<div class="filters">${when(watches, state)}${when(takesBody, body)}${when(runs.length, earlier)}</div>`;
 }
 
 export function parse(text) {
@@ -116,48 +101,38 @@ export function parse(text) {
 function result(panel, key, { service, busy, error, response, isTest, asks }) {
   const ofRun = isTest ? [t("ui_test"), testResult] : [t("ui_dry_run"), dryRunResult];
   const [title, show] = service === "fire" ? ofRun : [t("ui_last_week"), backtest];
-  return h(
-    "div.result",
-    {},
-    h(
-      "div.row",
-      {},
-      h("h3.grow", {}, title),
-      !busy && button(t("ui_close"), () => panel.dismiss(key)),
-    ),
-    busy && h("p.muted", {}, t(service === "fire" && asks ? "ui_asking" : "ui_wait")),
-    error && alert(error),
-    response && show(panel, response),
-  );
+  return html`
+    <div class="result">
+      <div class="row">
+        <h3 class="grow">${title}</h3>
+        ${when(!busy, () => button(t("ui_close"), () => panel.dismiss(key)))}
+      </div>
+      ${muted(busy && t(service === "fire" && asks ? "ui_asking" : "ui_wait"))} ${alert(error)}
+      ${when(response, () => show(panel, response))}
+    </div>`;
 }
 
-const testResult = (_, { decision_id, status, reason }) => [
-  h(
-    "p",
-    {},
-    badge(status),
-    " ",
-    t("ui_test_ran"),
-    " ",
-    h("a", { href: runPath(decision_id) }, t("ui_open_run")),
-  ),
-  reason && alert(why(reason)),
-];
+const testResult = (_, { decision_id, status, reason }) =>
+  html`<p>${badge(status)} ${t("ui_test_ran")} ${runLink(decision_id)}</p>${alert(reason && why(reason))}`;
 
 function dryRunResult(panel, { decision_id, calls, steps, reason, skipped, recipients, ...run }) {
   const sent = calls.filter(({ tool, status }) => tool === "notify" && status === "done");
   const said = ({ title, message }) => [title, message].filter(Boolean).join(": ");
-  const fixed = run.alert && [said(run.alert), !run.alert.allowed && [" ", badge("denied")]];
+  const fixed = run.alert && [
+    said(run.alert),
+    when(!run.alert.allowed, () => [" ", badge("denied")]),
+  ];
   const isTold = sent.length > 0 || run.alert?.allowed;
   const { own, ofModel } = stepsOf(steps);
-  const held = Object.entries(run.held_until).map(([name, at]) =>
-    h("div", {}, `${name}: `, time(panel, at)),
+  const held = Object.entries(run.held_until).map(
+    ([name, at]) => html`<div>${name}: ${time(panel, at)}</div>`,
   );
-  return [
-    h("p", {}, t("ui_nothing_sent"), " ", h("a", { href: runPath(decision_id) }, t("ui_open_run"))),
-    reason && alert(why(reason)),
-    skipped && doubt(t("ui_would_skip", { reason: why(skipped) })),
-    facts(
+  const other = (one, at) =>
+    when(!sent.includes(one), () => call(panel, one, ofModel[at], { isDryRun: true }));
+  return html`
+    <p>${t("ui_nothing_sent")} ${runLink(decision_id)}</p>
+    ${alert(reason && why(reason))} ${doubt(skipped && t("ui_would_skip", { reason: why(skipped) }))}
+    ${facts(
       ["actions", own.map(({ words }) => words).join("\n")],
       ["alert", fixed],
       [
@@ -166,7 +141,6 @@ function dryRunResult(panel, { decision_id, calls, steps, reason, skipped, recip
       ],
       ["recipients", isTold && recipients.join(", ")],
       ["held_until", isTold && held.length > 0 && held],
-    ),
-    calls.map((one, index) => !sent.includes(one) && call(panel, one, ofModel[index], true)),
-  ];
+    )}
+    ${calls.map(other)}`;
 }

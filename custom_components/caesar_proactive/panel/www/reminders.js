@@ -1,14 +1,19 @@
 // The one-off triggers: what each waits for, and a way to cancel it.
 
-import { h } from "./dom.js";
-import { alert, badge, button, doubt, link, ROOT, section, time } from "./parts.js";
+import { actions, alert, badge, button, doubt, link, ROOT, section, time } from "./parts.js";
+import { html, repeat, when } from "./vendor/lit.js";
 import { t, why } from "./words.js";
 
 export const reminders = (panel, triggers) =>
-  triggers.length > 0 &&
-  section(
-    t("ui_reminders"),
-    triggers.map((trigger) => reminder(panel, trigger)),
+  when(triggers.length, () =>
+    section(
+      t("ui_reminders"),
+      repeat(
+        triggers,
+        ({ id }) => id,
+        (one) => reminder(panel, one),
+      ),
+    ),
   );
 
 function reminder(panel, trigger) {
@@ -20,24 +25,19 @@ function reminder(panel, trigger) {
     if (!task.error) panel.toast(t("ui_cancelled"));
   };
   const isWaiting = !["done", "lapsed"].includes(status);
-  return h(
-    "div.call",
-    { "data-key": id, role: "group", "aria-label": name },
-    h("div.row", {}, h("h3.grow", {}, name), status !== "armed" && badge(status)),
-    h("div", {}, summary.starts),
-    summary.recipients && h("div.muted", {}, `${t("label_recipients")}: ${summary.recipients}`),
-    isWaiting &&
-      kind !== "moment" &&
-      h("div.muted", {}, t("ui_waits_until"), time(panel, lapses_at)),
-    last_skip && h("div.muted", {}, `${t("label_last_skip")}: ${why(last_skip.reason)}`),
-    warnings.map((warning) => doubt(warning)),
-    error && alert(error),
-    h(
-      "div.row.actions",
-      {},
-      is_editable &&
-        button(t(isWaiting ? "ui_cancel" : "ui_delete"), cancel, { busy, steady: true }),
-      link(t(is_editable ? "ui_edit" : "ui_view"), `${ROOT}/edit/${id}`),
-    ),
-  );
+  const notes = [
+    summary.recipients && `${t("label_recipients")}: ${summary.recipients}`,
+    isWaiting && kind !== "moment" && [t("ui_waits_until"), time(panel, lapses_at)],
+    last_skip && `${t("label_last_skip")}: ${why(last_skip.reason)}`,
+  ];
+  const end = () =>
+    button(t(isWaiting ? "ui_cancel" : "ui_delete"), cancel, { busy, steady: true });
+  return html`
+    <div class="call" role="group" aria-label=${name}>
+      <div class="row"><h3 class="grow">${name}</h3>${when(status !== "armed", () => badge(status))}</div>
+      <div>${summary.starts}</div>
+      ${notes.filter(Boolean).map((note) => html`<div class="muted">${note}</div>`)}
+      ${warnings.map(doubt)} ${alert(error)}
+      ${actions(when(is_editable, end), link(t(is_editable ? "ui_edit" : "ui_view"), `${ROOT}/edit/${id}`))}
+    </div>`;
 }

@@ -1,7 +1,7 @@
 // Times without cron: the fields for a schedule, and for a window of hours.
 
-import { h } from "./dom.js";
-import { choice, field, TEXT } from "./selectors.js";
+import { choice, field, pair, TEXT } from "./selectors.js";
+import { when } from "./vendor/lit.js";
 import { t } from "./words.js";
 
 export const TIME = { time: { no_second: true } };
@@ -57,7 +57,9 @@ export function schedule(f) {
   };
   return [
     one("repeat", repeats),
-    now ? [now.repeat === "time" && one("time", TIME), one("days", days)] : f.field("cron", TEXT),
+    now
+      ? [when(now.repeat === "time", () => one("time", TIME)), one("days", days)]
+      : f.field("cron", TEXT),
   ];
 }
 
@@ -74,9 +76,7 @@ export function moment(f) {
       change: (given) => given && f.write(["at"], join(given)),
       error: f.error(["at"]),
     });
-  return h(
-    "div.pair",
-    {},
+  return pair(
     one("date", { date: {} }, date, (given) => `${given} ${time}`),
     one("time", TIME, time, (given) => `${date ?? today} ${given.slice(0, 5)}`),
   );
@@ -97,5 +97,5 @@ export function timeWindow(f) {
       error: f.error(["time_window"]),
     });
   };
-  return h("div.pair", {}, ["window_start", "window_end"].map(one));
+  return pair(["window_start", "window_end"].map(one));
 }

@@ -1,7 +1,7 @@
 // Home Assistant's own form elements, and how our keys go in and out of them.
 
-import { h } from "./dom.js";
 import { alert } from "./parts.js";
+import { html, keyed, when } from "./vendor/lit.js";
 import { knows, t } from "./words.js";
 
 const LOAD_MS = 15_000;
@@ -34,21 +34,26 @@ const computeHelper = ({ name }) => (knows(`help_${name}`) ? t(`help_${name}`) :
 
 /** One field, with its mistake beside it. */
 export function field(panel, { name, key = name, selector, value, change, error, required }) {
-  const form = h("ha-form", {
-    ".hass": panel.hass,
-    ".schema": stable([{ name, selector, required }]),
-    ".data": { [name]: value },
-    ".computeLabel": computeLabel,
-    ".computeHelper": computeHelper,
-    ".change": change,
-  });
   // A focused field also reports a change while it is being removed, in the middle of a render.
-  form.addEventListener("value-changed", ({ detail }) =>
-    queueMicrotask(() => form.isConnected && form.change(detail.value[name])),
-  );
-  const title = hasChips(selector) && h("p", {}, t(`field_${name}`));
-  return h("div.field", { "data-key": key }, title, form, error && alert(error));
+  const changed = ({ currentTarget, detail }) =>
+    queueMicrotask(() => currentTarget.isConnected && change(detail.value[name]));
+  const made = html`
+    <div class="field" data-key=${key}>
+      ${when(hasChips(selector), () => html`<p>${t(`field_${name}`)}</p>`)}
+      <ha-form
+        .hass=${panel.hass}
+        .schema=${stable([{ name, selector, required }])}
+        .data=${{ [name]: value }}
+        .computeLabel=${computeLabel}
+        .computeHelper=${computeHelper}
+        @value-changed=${changed}
+      ></ha-form>
+      ${alert(error)}
+    </div>`;
+  return keyed(key, made);
 }
+
+export const pair = (...fields) => html`<div class="pair">${fields}</div>`;
 
 export const list = (value) => [value ?? []].flat();
 

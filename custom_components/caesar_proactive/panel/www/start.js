@@ -1,8 +1,8 @@
 // The ways to a new trigger: a sentence, a suggestion, or an empty form.
 
-import { h } from "./dom.js";
-import { actions, alert, button, doubt, link, ROOT, section, select } from "./parts.js";
+import { actions, alert, button, doubt, link, muted, ROOT, section, select } from "./parts.js";
 import { parse } from "./rehearsal.js";
+import { html, when } from "./vendor/lit.js";
 import { t } from "./words.js";
 import { begin, discard, drafted, present } from "./work.js";
 
@@ -18,23 +18,21 @@ export function ways(panel, { suggestions }) {
       open(choice?.options[at].trigger ?? trigger, { step: "review", isDirty: true });
     };
     const options = choice?.options.map(({ label }, at) => [at, label]);
-    return h(
-      "li.row",
-      { "data-key": trigger.id },
-      h(
-        "div.grow",
-        {},
-        h("b", {}, trigger.name),
-        h("div.muted", {}, about),
-        choice && h("div.filters", {}, select(choice.label, {}, options)),
-      ),
-      button(t("ui_choose"), choose),
-    );
+    return html`
+      <li class="row" data-key=${trigger.id}>
+        <div class="grow">
+          <b>${trigger.name}</b>
+          <div class="muted">${about}</div>
+          ${when(choice, () => html`<div class="filters">${select(choice.label, options)}</div>`)}
+        </div>
+        ${button(t("ui_choose"), choose)}
+      </li>`;
   };
   return [
-    panel.overview.has_model && section(t("ui_describe"), describe(panel, open)),
-    suggestions.length > 0 &&
-      section(t("ui_suggestions"), h("ol.choices", {}, suggestions.map(suggestion))),
+    when(panel.overview.has_model, () => section(t("ui_describe"), describe(panel, open))),
+    when(suggestions.length, () =>
+      section(t("ui_suggestions"), html`<ol class="choices">${suggestions.map(suggestion)}</ol>`),
+    ),
     section(t("ui_from_scratch"), actions(button(t("ui_empty_form"), () => open({})))),
   ];
 }
@@ -42,7 +40,7 @@ export function ways(panel, { suggestions }) {
 function describe(panel, open) {
   const { busy, error } = panel.tasks.get("draft") ?? {};
   const draft = async ({ target }) => {
-    const { text, body } = Object.fromEntries(new FormData(target.closest("form")));
+    const { text, body } = panel.typed;
     if (!target.closest("form").reportValidity()) return;
     const asked = panel.ask("draft", { text, ...(body.trim() && { body: parse(body) }) });
     const { response } = await panel.run("draft", asked);
@@ -51,40 +49,31 @@ function describe(panel, open) {
     const { id: _, ...trigger } = response.trigger;
     open(trigger, { isDirty: true, ...drafted(response) });
   };
-  const text = { name: "text", rows: 2, required: "", maxlength: 1000 };
-  return h(
-    "form",
-    {},
-    h(
-      "label.muted",
-      {},
-      t("ui_describe_help"),
-      h("textarea", { ...text, placeholder: t("ui_describe_example") }),
-    ),
-    h(
-      "details",
-      {},
-      h("summary", {}, t("ui_for_webhook")),
-      h("label.muted", {}, t("ui_sample_body"), h("textarea", { name: "body", rows: 2 })),
-    ),
-    h(
-      "div.live",
-      { role: "status" },
-      busy && h("p.muted", {}, t("ui_asking")),
-      error && alert(error),
-    ),
-    actions(button(t("ui_draft"), draft, { busy, primary: true })),
-  );
+  const keep = ({ target }) => Object.assign(panel.typed, { [target.name]: target.value });
+  return html`
+    <form @input=${keep}>
+      <label class="muted">${t("ui_describe_help")}<textarea
+        name="text"
+        rows="2"
+        required
+        maxlength="1000"
+        placeholder=${t("ui_describe_example")}
+        .value=${panel.typed.text}
+      ></textarea></label>
+      <details>
+        <summary>${t("ui_for_webhook")}</summary>
+        <label class="muted">${t("ui_sample_body")}<textarea name="body" rows="2" .value=${panel.typed.body}></textarea></label>
+      </details>
+      <div class="live" role="status">${muted(busy && t("ui_asking"))}${alert(error)}</div>
+      ${actions(button(t("ui_draft"), draft, { busy, primary: true }))}
+    </form>`;
 }
 
 /** Lead back to work that was left by the sidebar or the Back button. */
 export function unsaved(panel) {
-  if (!present()?.isDirty) return null;
-  return doubt(
-    t("ui_unsaved"),
-    actions(
-      link(t("ui_continue"), `${ROOT}/edit`),
-      button(t("ui_discard"), () => discard() && panel.refresh()),
-    ),
+  const choices = actions(
+    link(t("ui_continue"), `${ROOT}/edit`),
+    button(t("ui_discard"), () => discard() && panel.refresh()),
   );
+  return doubt(present()?.isDirty && [t("ui_unsaved"), choices]);
 }

@@ -1,55 +1,67 @@
-// The triggers page: what each will do, what it last did, and why it did not fire.
+// The triggers page: open alarms, the whole home's state, and a card for each trigger.
 
-import { abilities } from "./abilities.js";
-import { h } from "./dom.js";
-import { incident } from "./incident.js";
-import {
-  actions,
-  alert,
-  badge,
-  button,
-  copyButton,
-  differs,
-  doubt,
-  facts,
-  link,
-  ROOT,
-  runPath,
-  SETTINGS,
-  time,
-} from "./parts.js";
-import { rehearsal } from "./rehearsal.js";
+import { card } from "./card.js";
+import { incidents } from "./incident.js";
+import { actions, alert, button, empty, link, ROOT, settingsLink } from "./parts.js";
 import { reminders } from "./reminders.js";
 import * as start from "./start.js";
-import { gist, t, why } from "./words.js";
+import { html, repeat, when } from "./vendor/lit.js";
+import { t } from "./words.js";
 
-const SNOOZE_HOURS = [1, 8, 24];
 const MAX_ALARMS = 3;
+const MAX_OPEN_CARDS = 8;
 
 export const load = (panel) => panel.overview?.triggers.length === 0 && start.load(panel);
 
 export function view(panel, choices) {
-  const { triggers, errors, brain_error, incidents } = panel.overview;
-  const alarms = incidents.filter(({ critical }) => critical);
+  const { triggers, errors, brain_error } = panel.overview;
+  const alarms = panel.overview.incidents.filter(({ critical }) => critical);
+  const isEmpty = !triggers.length && !errors.length;
   return [
-    alarms.slice(0, MAX_ALARMS).map((one) => incident(panel, one)),
-    alarms.length > MAX_ALARMS && actions(link(t("ui_all_incidents"), `${ROOT}/timeline`)),
-    (triggers.length > 0 || errors.length > 0) && hub(panel, alarms),
-    brain_error
-      ? alert(
-          h("b", {}, t("ui_model_failing")),
-          ` ${brain_error} `,
-          h("a", { href: SETTINGS }, t("ui_settings")),
-        )
-      : null,
-    errors.map((error) => alert(error)),
+    incidents(panel, alarms.slice(0, MAX_ALARMS)),
+    when(alarms.length > MAX_ALARMS, () =>
+      actions(link(t("ui_all_incidents"), `${ROOT}/timeline`)),
+    ),
+    when(!isEmpty, () => hub(panel, alarms)),
+    alert(brain_error && html`<b>${t("ui_model_failing")}</b> ${brain_error} ${settingsLink()}`),
+    errors.map(alert),
     start.unsaved(panel),
     reminders(
       panel,
       triggers.filter(({ once }) => once),
     ),
-    triggers.filter(({ once }) => !once).map((trigger) => card(panel, trigger)),
-    !triggers.length && !errors.length && choices && start.ways(panel, choices),
+    cards(
+      panel,
+      triggers.filter(({ once }) => !once),
+    ),
+    when(isEmpty && choices, () => start.ways(panel, choices)),
+  ];
+}
+
+/** Many triggers are a list that can be searched, whose cards open. */
+function cards(panel, triggers) {
+  const isCompact = triggers.length > MAX_OPEN_CARDS;
+  const words = isCompact ? panel.typed.search.toLowerCase().split(/\s+/) : [];
+  const found = triggers.filter(({ id, name, prompt, summary }) => {
+    const text = [id, name, prompt, ...Object.values(summary)].join(" ").toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+  const search = ({ target }) => {
+    panel.typed.search = target.value;
+    panel.requestUpdate();
+  };
+  const field = () => html`
+    <div class="filters" role="search">
+      <label>${t("ui_search")}<input type="search" .value=${panel.typed.search} @input=${search} /></label>
+    </div>`;
+  return [
+    when(isCompact, field),
+    repeat(
+      found,
+      ({ id }) => id,
+      (trigger) => card(panel, trigger, { isCompact }),
+    ),
+    when(isCompact && !found.length, () => empty(t("ui_no_trigger_matches"), "")),
   ];
 }
 
@@ -58,119 +70,20 @@ function hub(panel, alarms) {
   const armed = triggers.some(({ status }) => status === "armed");
   const state =
     (paused && "paused") || (!armed && "unarmed") || (errors.length ? "partly" : "armed");
-  const runs = t("ui_runs", { count: runs_today });
   const unanswered = alarms.filter(({ answer }) => !answer).length;
   const news =
     (unanswered > 0 && t("ui_alarms_unanswered", { count: unanswered })) ||
     (alarms.length > 0 && t("ui_alarms_open", { count: alarms.length }));
-  return h(
-    "section.card.hub",
-    {},
-    h("h2", {}, news || t(`ui_hub_${state}`)),
-    news && state !== "armed" && h("div", {}, t(`ui_hub_${state}`)),
-    state === "unarmed" && h("div", {}, t(errors.length ? "ui_hub_broken" : "ui_hub_all_off")),
-    panel.overview.has_model && h("div.muted", {}, t("ui_today", { runs, tokens: tokens_today })),
-    actions(
-      h("a.button.primary", { href: `${ROOT}/new` }, t("ui_new")),
-      button(t(paused ? "ui_resume" : "ui_pause"), () => panel.turn(entityId, paused)),
-    ),
-  );
-}
-
-function card(panel, trigger) {
-  const { id, name, status, source, last_run: run, last_skip: skip } = trigger;
-  const { starts, ...summary } = trigger.summary;
-  const hasTimes = source.cron || source.time_window;
-  const zone =
-    hasTimes && differs(panel.hass, source.timezone ?? "UTC") && ` (${source.timezone ?? "UTC"})`;
-  return h(
-    "section.card",
-    { "data-key": id, "aria-label": name },
-    h(
-      "div.row",
-      {},
-      h("h2.grow", {}, name),
-      trigger.critical && badge("critical"),
-      badge(status),
-      toggle(panel, trigger),
-    ),
-    trigger.warnings.map((warning) => doubt(warning)),
-    trigger.prompt ? h("p.prompt", {}, trigger.prompt) : null,
-    facts(
-      ["starts", [starts, zone]],
-      ...Object.entries(summary),
-      ["can_do", abilities(panel, trigger)],
-      ["not_armed", ["disabled", "off", "paused"].includes(status) && t(`ui_unarmed_${status}`)],
-      ["snoozed_until", trigger.snoozed_until && time(panel, trigger.snoozed_until)],
-      ["next_run", trigger.next_run && time(panel, trigger.next_run)],
-      ["waiting", trigger.waiting && t("ui_runs", { count: trigger.waiting })],
-      ["last_run", run ? lastRun(panel, run) : t("ui_none_yet")],
-      ["last_skip", skip && [time(panel, skip.at), ` · ${why(skip.reason)}`]],
-    ),
-    trigger.webhook_path ? sending(panel, trigger) : null,
-    rehearsal(panel, trigger),
-    snooze(panel, trigger),
-    actions(
-      link(t(trigger.is_editable ? "ui_edit" : "ui_view"), `${ROOT}/edit/${id}`),
-      link(t("ui_duplicate"), `${ROOT}/copy/${id}`),
-      link(t("ui_its_runs"), `${ROOT}/timeline?trigger_id=${id}`),
-    ),
-  );
-}
-
-const lastRun = (panel, run) => [
-  h("a", { href: runPath(run.decision_id) }, time(panel, run.at)),
-  " ",
-  badge(run.status),
-  " ",
-  gist(run),
-];
-
-function toggle(panel, trigger) {
-  if (trigger.status === "disabled") return null;
-  return h("button.switch", {
-    role: "switch",
-    "aria-checked": String(trigger.is_on),
-    "aria-label": trigger.name,
-    onclick: () => panel.turn(trigger.switch, !trigger.is_on),
-  });
-}
-
-function snooze(panel, { id, snoozed_until }) {
-  const key = `snooze/${id}`;
-  const { busy, error } = panel.tasks.get(key) ?? {};
-  const option = (label, hours) =>
-    button(label, () => panel.start(key, "snooze", { trigger_id: id, duration: { hours } }), {
-      busy,
-    });
-  return [
-    error && alert(error),
-    snoozed_until
-      ? h("p", {}, option(t("ui_end_snooze"), 0))
-      : h(
-          "details",
-          { "data-key": "snooze" },
-          h("summary", {}, t("ui_snooze")),
-          actions(SNOOZE_HOURS.map((count) => option(t("span_hours", { count }), count))),
-        ),
-  ];
-}
-
-function sending(panel, trigger) {
-  const [url, body] = [location.origin + trigger.webhook_path, `'{"hello": "world"}'`];
-  const digest = `printf %s ${body} | openssl dgst -sha256 -hmac 'YOUR_SECRET' -r | cut -c-64`;
-  const line = [
-    `curl -i '${url}'`,
-    trigger.auth.includes("bearer")
-      ? "-H 'Authorization: Bearer YOUR_TOKEN'"
-      : `-H "X-Hub-Signature-256: sha256=$(${digest})"`,
-    `-H 'Content-Type: application/json' -d ${body}`,
-  ].join(" ");
-  return h(
-    "details.sending",
-    {},
-    h("summary", {}, t("ui_sending")),
-    h("pre", {}, line),
-    h("div.row", {}, h("span.muted.grow", {}, t("ui_sending_help")), copyButton(panel, line)),
-  );
+  const today = t("ui_today", { runs: t("ui_runs", { count: runs_today }), tokens: tokens_today });
+  return html`
+    <section class="card hub">
+      <h2>${news || t(`ui_hub_${state}`)}</h2>
+      ${when(news && state !== "armed", () => html`<div>${t(`ui_hub_${state}`)}</div>`)}
+      ${when(state === "unarmed", () => html`<div>${t(errors.length ? "ui_hub_broken" : "ui_hub_all_off")}</div>`)}
+      ${when(panel.overview.has_model, () => html`<div class="muted">${today}</div>`)}
+      ${actions(
+        html`<a class="button primary" href="${ROOT}/new">${t("ui_new")}</a>`,
+        button(t(paused ? "ui_resume" : "ui_pause"), () => panel.turn(entityId, paused)),
+      )}
+    </section>`;
 }

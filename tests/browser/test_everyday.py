@@ -1,0 +1,117 @@
+"""Everyday jobs in the form and on the cards, typed key by key."""
+
+from playwright.async_api import expect
+import pytest
+
+from testbed.browser import PANEL
+from testbed.hass_config import DOMAIN, LEAK_SENSOR
+from tests.browser.test_editor import choose, field, save, stored
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+async def make(site, name, **keys):
+    saved = await site.client.command(f"{DOMAIN}/save", trigger={"name": name, **keys})
+    return saved["trigger_id"]
+
+
+async def edit(site, name, **keys):
+    await site.page.goto(f"{PANEL}/edit/{await make(site, name, **keys)}")
+
+
+async def remove(site, trigger_id):
+    revision = (await stored(site, trigger_id))["revision"]
+    await site.client.command(
+        f"{DOMAIN}/delete", trigger_id=trigger_id, revision=revision
+    )
+
+
+async def test_plain_choices_are_added_to_an_expression_and_keep_the_hours(site):
+    await edit(
+        site,
+        "Cellar",
+        entity_id=LEAK_SENSOR,
+        to="on",
+        time_window="22:00-06:00",
+        when="sun.below_horizon or presence.home",
+    )
+    await expect(field(site, "to")).to_be_visible()
+    await expect(field(site, "above")).to_have_count(0)
+    await site.panel.get_by_text("Nobody is home", exact=True).click()
+    await field(site, "only_days").get_by_text("Sunday").click()
+    await choose(site, "kind", "An event")
+    await field(site, "event_type").locator("input").press_sequentially("cat_flap")
+    await save(site)
+    await expect(site.card("Cellar")).to_contain_text("Armed")
+
+    trigger = (await stored(site, "cellar"))["trigger"]
+    assert trigger["when"] == (
+        'presence.away and time.weekday in ["mon", "tue", "wed", "thu", "fri", "sat"]'
+        " and (sun.below_horizon or presence.home)"
+    )
+    assert (trigger["event_type"], trigger["time_window"]) == (
+        "cat_flap",
+        "22:00-06:00",
+    )
+    await remove(site, "cellar")
+
+
+async def test_a_thermometer_has_limits_and_no_state(site):
+    await edit(site, "Frost", entity_id="sensor.outside_temperature", below=1)
+    await expect(field(site, "below").locator("input")).to_have_value("1")
+    await expect(field(site, "to")).to_have_count(0)
+    await remove(site, "frost")
+
+
+async def test_back_keeps_the_sentence(site):
+    await site.page.goto(f"{PANEL}/new")
+    sentence = site.panel.get_by_label("What do you want")
+    await sentence.press_sequentially("Mind the cat")
+    await site.tab("Timeline")
+    await site.page.go_back()
+    await expect(sentence).to_have_value("Mind the cat")
+
+
+async def test_a_card_runs_a_test_and_deletes_its_trigger(site, ntfy):
+    await make(site, "Gong", manual=True, alert={"message": "Dinner is ready"})
+    await site.page.goto(PANEL)
+    card = site.card("Gong")
+    await card.get_by_role("button", name="Run", exact=True).click()
+    await expect(card).to_contain_text("Notified")
+    assert "Dinner is ready" in str(await ntfy.messages("browser"))
+    site.page.once("dialog", lambda dialog: dialog.accept())
+    await card.get_by_role("button", name="Delete").click()
+    await expect(card).to_have_count(0)
+
+
+async def test_a_runs_page_answers_its_question_and_says_whom_it_reached(site):
+    call = {"service": "lock.unlock", "target": "lock.front_door"}
+    site.brain.say({"tool": "call_service", "input": call}, {"tool": "none"})
+    await site.post({})
+    await site.open_run("door")
+    await expect(site.panel).to_contain_text("ntfy: delivered")
+    await site.button("Approve").press("Enter")
+    await expect(site.card("Calls")).to_contain_text("Answered by Demo.")
+
+
+async def test_many_triggers_are_searched_and_their_incidents_fold_away(site):
+    made = []
+    for room in ("Attic", "Barn", "Den", "Hall"):
+        sensor = f"binary_sensor.{room.lower()}"
+        await site.client.set_state(sensor, "off")
+        alert = {"message": f"{room} is open", "clear": True}
+        made.append(await make(site, room, entity_id=sensor, to="on", alert=alert))
+        await site.client.set_state(sensor, "on")
+    await site.page.goto(PANEL)
+    await site.panel.get_by_label("Search the triggers").press_sequentially("barn")
+    await expect(site.card("Attic")).to_have_count(0)
+    await expect(site.card("Barn").get_by_role("link", name="Edit")).to_have_count(0)
+    await site.button("Barn").press("Enter")
+    await expect(site.card("Barn").get_by_role("link", name="Edit")).to_be_visible()
+
+    await site.tab("Timeline")
+    await expect(site.card("Open incident")).to_have_count(0)
+    await site.panel.get_by_text("4 ordinary incidents are open").click()
+    await expect(site.card("Open incident")).to_have_count(4)
+    for trigger_id in made:
+        await remove(site, trigger_id)
