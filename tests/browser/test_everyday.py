@@ -33,7 +33,7 @@ async def test_plain_choices_are_added_to_an_expression_and_keep_the_hours(site)
         entity_id=LEAK_SENSOR,
         to="on",
         time_window="22:00-06:00",
-        when="sun.below_horizon or presence.home",
+        when="time.hour > 22 or time.hour < 6",
     )
     await expect(field(site, "to")).to_be_visible()
     await expect(field(site, "above")).to_have_count(0)
@@ -47,7 +47,7 @@ async def test_plain_choices_are_added_to_an_expression_and_keep_the_hours(site)
     trigger = (await stored(site, "cellar"))["trigger"]
     assert trigger["when"] == (
         'presence.away and time.weekday in ["mon", "tue", "wed", "thu", "fri", "sat"]'
-        " and (sun.below_horizon or presence.home)"
+        " and (time.hour > 22 or time.hour < 6)"
     )
     assert (trigger["event_type"], trigger["time_window"]) == (
         "cat_flap",
@@ -77,7 +77,7 @@ async def test_a_card_runs_a_test_and_deletes_its_trigger(site, ntfy):
     await site.page.goto(PANEL)
     card = site.card("Gong")
     await card.get_by_role("button", name="Run", exact=True).click()
-    await expect(card).to_contain_text("Notified")
+    await expect(card).to_contain_text("Alert sent")
     assert "Dinner is ready" in str(await ntfy.messages("browser"))
     site.page.once("dialog", lambda dialog: dialog.accept())
     await card.get_by_role("button", name="Delete").click()
