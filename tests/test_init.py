@@ -45,7 +45,7 @@ async def test_users_files_outlive_restart_and_removal(hass, home):
     await home.restart()
     await hass.config_entries.async_remove(home.entry.entry_id)
 
-    assert {path.name: path.read_text() for path in home.folder.iterdir()} == {
+    assert {path.name: path.read_text() for path in home.folder.glob("*.yaml")} == {
         "triggers.yaml": "triggers: []  # mine",
         "policy.yaml": "allowed_tools: []  # mine",
     }

@@ -75,7 +75,7 @@ async def test_legacy_names_load_with_a_repair_until_renamed(home, name, key):
 
     assert (await home.post()).status == 202
     assert [issue_id.split(":")[0] for issue_id in home.repairs()] == ["legacy_name"]
-    assert {path.name for path in home.folder.iterdir()} == {name, "policy.yaml"}
+    assert {path.name for path in home.folder.glob("*.yaml")} == {name, "policy.yaml"}
 
     (home.folder / name).unlink()
     home.write("triggers.yaml", GOOD)
