@@ -7,7 +7,8 @@ import { set } from "./work.js";
 export function device(f) {
   const { hass } = f.panel;
   const [ids, classes] = [list(f.trigger.entity_id), list(f.trigger.device_class)];
-  const hasGlob = ids.some((id) => /[*?]/.test(id));
+  const hasGlob = ids.some(isGlob);
+  const areNamed = ids.length > 0 && !hasGlob;
   const sensors = Object.values(hass.states).filter(
     ({ entity_id, attributes }) => attributes.device_class && /^(binary_)?sensor\./.test(entity_id),
   );
@@ -21,22 +22,18 @@ export function device(f) {
       word(one, "name") || one.attributes.device_class,
     ]),
   );
-  const example = sensors.find((one) => classes.includes(one.attributes.device_class));
+  const ofClasses = sensors.filter((one) => classes.includes(one.attributes.device_class));
+  const [example] = ofClasses;
   const plain = ["on", "off", "unavailable"].map((value) => [
     value,
     example ? hass.formatEntityState(example, value) : value,
   ]);
   const several = { multiple: true, custom_value: true };
   const values = {
-    ...many(
-      ids.length && !hasGlob
-        ? { state: { entity_id: ids, multiple: true } }
-        : choice(plain, several),
-    ),
+    ...many(areNamed ? { state: { entity_id: ids, multiple: true } } : choice(plain, several)),
     show: (value) => list(value).map(String),
   };
-  const watched = sensors.filter((one) => classes.includes(one.attributes.device_class));
-  const chosen = ids.length && !hasGlob ? ids.map((id) => hass.states[id]) : watched;
+  const chosen = areNamed ? ids.map((id) => hass.states[id]) : ofClasses;
   const isKnown = chosen.length > 0 && chosen.every(Boolean);
   const hasLimits = "above" in f.trigger || "below" in f.trigger;
   const devices = many(hasGlob ? { text: { multiple: true } } : { entity: { multiple: true } });
@@ -59,6 +56,8 @@ export function device(f) {
   ];
 }
 
+const isGlob = (id) => /[*?]/.test(id);
+
 const isNumber = ({ state, attributes }) =>
   "unit_of_measurement" in attributes ||
   "state_class" in attributes ||
@@ -73,7 +72,9 @@ function chooseDevices(f, entity_id) {
   const before = list(f.trigger.entity_id).map(sortOf);
   const isOtherSort =
     before.length > 0 && !list(entity_id).some((id) => before.includes(sortOf(id)));
-  const isGlob = list(f.trigger.entity_id).some((id) => /[*?]/.test(id));
+  const hadGlob = list(f.trigger.entity_id).some(isGlob);
   const { to: _to, from: _from, above: _above, below: _below, ...others } = f.trigger;
-  f.update({ trigger: set(isOtherSort && !isGlob ? others : f.trigger, ["entity_id"], entity_id) });
+  f.update({
+    trigger: set(isOtherSort && !hadGlob ? others : f.trigger, ["entity_id"], entity_id),
+  });
 }
