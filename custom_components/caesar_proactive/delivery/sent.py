@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..util.clock import now
+from ..util.lists import union
 from ..util.store import Format, Table
 
 MAX_KEPT = 300
@@ -70,12 +71,12 @@ class SentLog:
             # That it is over must not hide what it was.
             item = known.item if is_over else item
             # An entity that has recovered is still named in the words.
-            entity_ids = _union(known.item.entity_ids, item.entity_ids)
+            entity_ids = union(known.item.entity_ids, item.entity_ids)
             sent = Sent(
                 item=replace(item, entity_ids=entity_ids[-_MAX_NAMED:]),
                 at=sent.at if sounded else known.at,
-                addresses=_union(known.addresses, sent.addresses),
-                places=_union(known.places, sent.places)[-_MAX_PLACES:],
+                addresses=union(known.addresses, sent.addresses),
+                places=union(known.places, sent.places)[-_MAX_PLACES:],
             )
         if sent != known:
             self._table[item.tag] = sent
@@ -89,7 +90,3 @@ class SentLog:
             is_theirs = addresses is None or {*sent.addresses} & {*addresses}
             if is_theirs and sent.at > oldest:
                 yield sent
-
-
-def _union(first: Sequence[str], second: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys([*first, *second]))

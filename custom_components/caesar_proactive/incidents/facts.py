@@ -17,6 +17,7 @@ from ..delivery.base import Notification
 from ..sources.base import Escalation, Trigger
 from ..sources.matching import Match
 from ..util.clock import Daily
+from ..util.lists import union
 
 # A phone that was out of reach may still show the buttons of a ring long ago.
 _MAX_TOKENS = 60
@@ -246,7 +247,7 @@ class Incident:
 
     def note_named(self, entity_ids: Iterable[str]) -> None:
         """Note entities that its words may name, and that do not keep it open."""
-        self.named = list(dict.fromkeys([*self.named, *entity_ids]))[:_MAX_NAMED]
+        self.named = union(self.named, entity_ids)[:_MAX_NAMED]
 
     def has_place(self, address: str) -> bool:
         """Whether it has a message of its own at this address."""

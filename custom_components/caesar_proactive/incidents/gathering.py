@@ -10,10 +10,10 @@ from ..audit.bus import Trace
 from ..delivery.base import Button, Notification
 from ..delivery.outbox import Delivery, Outbox
 from ..delivery.pending import Envelope
+from ..util.lists import union
 from ..util.words import say, some
 from . import wording
 from .facts import Incident, Report
-from .situation import union
 
 DIGEST = "digest"
 """Begins the tag of such a message, and the path of its button."""

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..delivery.base import Notification
+from ..util.lists import union
 from . import wording
 from .facts import (
     ACKNOWLEDGED,
@@ -19,7 +20,7 @@ from .facts import (
     Incident,
     Report,
 )
-from .situation import DENIED_SECONDS, Plan, Situation, union
+from .situation import DENIED_SECONDS, Plan, Situation
 from .waiting import for_each_person, waiting
 from .wording import ORDINARY, QUIET, Form
 

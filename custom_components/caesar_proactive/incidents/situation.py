@@ -1,6 +1,6 @@
 """What a plan is given beside the facts, and what it gives back."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from ..delivery.base import Notification
@@ -67,8 +67,3 @@ class Plan:
     ending: Ending | None = None
     next_at: float | None = None
     """When to look again, if nothing else changes."""
-
-
-def union(*groups: Iterable[str]) -> list[str]:
-    """Return each address once, in order."""
-    return list(dict.fromkeys(address for group in groups for address in group))

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..delivery.base import Notification
+from ..util.lists import union
 from . import wording
 from .facts import ACKNOWLEDGED, REMOVED, Ending, Incident, Terms
-from .situation import DENIED_SECONDS, Plan, Situation, union
+from .situation import DENIED_SECONDS, Plan, Situation
 
 
 def waiting(
