@@ -7,6 +7,7 @@ from tests.home import call, hook
 
 DOOR, LAMP = "input_boolean.door", "input_boolean.lamp"
 ON = "input_boolean.turn_on"
+ON_IN_WORDS = "“Turn on input boolean”"
 OPEN = f"allowed_tools: [notify]\nallowed_services: [{ON}]\n"
 
 

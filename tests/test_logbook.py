@@ -3,9 +3,12 @@
 import pytest
 
 from homeassistant.core import Context
-from tests.acting import ASK, DOOR, LAMP, ON, act, furnish, run
+from tests.acting import ASK, DOOR, LAMP, ON, ON_IN_WORDS, act, furnish, run
+from tests.family import BEN, EVERYBODY, NAMES
 from tests.home import TOKEN, call, hook, notify
+from tests.leaks import SINK, start_dry
 from tests.records import logbook_lines
+from tests.runs.test_fixed_actions import shutting
 
 pytestmark = pytest.mark.usefixtures("logbook")
 
@@ -36,11 +39,9 @@ async def test_each_step_is_a_sentence_without_private_text_and_a_restart_is_non
     lines = await logbook_lines(home)
 
     assert [f"{line['name']} {line['message']}" for line in lines] == [
-        "Hook accepted a webhook",
         "Hook woke the model after a webhook",
         "Hook was allowed to look at the home",
-        "Hook sent a message to ntfy",
-        "Hook finished with a message",
+        "Hook sent the model's message to ntfy",
         "Hook refused a webhook that lacked the right secret",
         "CAESAR Proactive refused a webhook for a trigger that is not armed",
         "Safe woke the model because of safe",
@@ -91,7 +92,7 @@ async def test_what_the_model_does_is_the_triggers_and_not_the_users(
     assert (lamp["context_name"], lamp.get("context_user_id")) == ("Follow", None)
     said = [one.get("message") for one in lines]
     assert "woke the model because of Door" in said
-    assert f"was allowed to run {ON} on Lamp" in said
+    assert "turned on Lamp" in said
 
 
 async def test_a_blocked_call_and_a_question_are_not_nothing_to_report(home):
@@ -102,5 +103,40 @@ async def test_a_blocked_call_and_a_question_are_not_nothing_to_report(home):
     said = [line["message"] for line in await logbook_lines(home)]
 
     assert "finished; what the model wanted to do was blocked" in said
-    assert "is waiting for an approval" in said
+    assert f"asked for approval to run {ON_IN_WORDS} on Door" in said
     assert "finished with nothing to report" not in said
+
+
+async def test_a_leak_has_one_line_for_each_thing_that_happened(home, family, valve):
+    valve.is_slow = True
+    await start_dry(home, shutting(recipients=EVERYBODY))
+    await home.set(SINK, "on")
+    await home.advance(5)
+    valve.arrive("close")
+    await home.settle()
+    await home.advance(301)
+    await family.tap(BEN, "Got it")
+    await home.set(SINK, "off")
+    await home.advance(5)
+
+    started, sent, *rest = [line["message"] for line in await logbook_lines(home)]
+    assert started == "started because of sink leak"
+    assert {*sent.replace(",", "").split()} == {
+        *["sent", "its", "alert", "to", "and"],
+        *NAMES,
+    }
+    assert rest == [
+        "closed Mains",
+        "was answered: Ben has got it",
+        "closed its incident: all is back to normal",
+    ]
+
+
+async def test_a_denial_is_shown_in_its_readers_language(home, admin):
+    await furnish(home)
+    await run(home, act("input_boolean.turn_off"))
+    ask = await admin()
+    [card] = (await ask("overview", language="de"))["triggers"]
+    words = card["last_run"]["steps"][0]["words"]
+    assert words.startswith("Nicht erlaubt: „")
+    assert "policy" not in words

@@ -27,8 +27,8 @@ from . import backup
 from .brains import async_store_names
 from .config.default_files import async_write_once
 from .const import CONF_FOLDER, CONF_HEARTBEAT_URL, DOMAIN
-from .editor.desk import Editor
 from .editor.drafts.drafter import Drafter
+from .editor.editor import Editor
 from .editor.one_offs import OneOffs
 from .engine import heartbeat, repairs
 from .engine.stored import async_take_over_approvals
@@ -72,6 +72,7 @@ class Hub(Parts):
             self.names,
             self.recipients,
             Drafter(hass, self.home, self.recipients, self._models, self.budget),
+            self.triggers,
             self.async_reload,
             has_model=self.model.has_model,
         )

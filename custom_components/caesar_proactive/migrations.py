@@ -248,7 +248,14 @@ def _history_from_2(rows: Json) -> Json:
     return rows
 
 
+def _history_from_3(rows: Json) -> Json:
+    for name, row in rows.items():
+        if name.startswith("run/"):
+            row["incident"] = {}
+    return rows
+
+
 STATE = (_state_from_1, _state_from_2, _state_from_3)
 APPROVALS = (_approvals_from_1, _state_from_2, _state_from_3)
 OUTBOX = (_outbox_from_1, _outbox_from_2, _outbox_from_3)
-HISTORY = (_history_from_1, _history_from_2)
+HISTORY = (_history_from_1, _history_from_2, _history_from_3)

@@ -23,7 +23,7 @@ from homeassistant.util import dt as dt_util
 from .audit.sentences import why
 from .brains.reply import Call
 from .const import DOMAIN
-from .editor.desk import DRAFT
+from .editor.editor import DRAFT
 from .editor.files import NEW, new_secret
 from .engine.admission import Passed
 from .engine.backtest import backtest

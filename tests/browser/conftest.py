@@ -16,6 +16,8 @@ from tests.conftest import allow_loopback
 from tests.home import TOKEN
 
 ADD_INTEGRATION = f"/config/integrations/dashboard/add?domain={DOMAIN}"
+ERROR = "ha-alert[alert-type=error]"
+WARNING = "ha-alert[alert-type=warning]"
 TOPIC = "browser"
 PHONE = {"width": 360, "height": 740}
 LATER = datetime.now(UTC) + timedelta(hours=3)
@@ -84,6 +86,12 @@ class Site:
     def button(self, name):
         return self.panel.get_by_role("button", name=name, exact=True)
 
+    async def answer(self, name):
+        """Press a button of Home Assistant's own dialog."""
+        dialog = self.page.locator("dialog-box")
+        await dialog.get_by_role("button", name=name).click()
+        await expect(dialog.locator("ha-button")).to_have_count(0)
+
     async def action(self, name, **data):
         return await self.client.call_service(f"{DOMAIN}.{name}", data, response=True)
 
@@ -95,6 +103,13 @@ class Site:
         assert await self.client.post_webhook("door", TOKEN, body) == 202
 
 
+async def retype(place, text):
+    """Replace a field's text, key by key."""
+    await place.press("Control+a")
+    await place.page.keyboard.press("Backspace")
+    await place.page.keyboard.type(text)
+
+
 @pytest.fixture
 def verify_cleanup():
     """Replace the plugin's check: the browser's tasks are meant to outlive a test."""
@@ -104,14 +119,14 @@ async def choose_model(page, brain):
     await page.get_by_role("button", name="OK", exact=True).click()
     # In some frontends the menu's item covers its own text.
     await page.get_by_text("A CAESAR server that you run.").dispatch_event("click")
-    await page.locator("input[name=brain_url]").fill(brain.url)
+    await retype(page.locator("input[name=brain_url]"), brain.url)
     await page.get_by_role("button", name="Next").click()
 
 
 async def add_integration(page, brain, ntfy):
     await choose_model(page, brain)
-    await page.locator("input[name=ntfy_url]").fill(ntfy.url)
-    await page.locator("input[name=ntfy_topic]").fill(TOPIC)
+    await retype(page.locator("input[name=ntfy_url]"), ntfy.url)
+    await retype(page.locator("input[name=ntfy_topic]"), TOPIC)
     await expect(page.locator("input[name=ntfy_url]")).to_have_value(ntfy.url)
     await page.get_by_role("button", name="Submit").click()
     await page.get_by_role("button", name="finish").click()

@@ -5,6 +5,7 @@ import pytest
 
 from testbed.browser import PANEL
 from testbed.hass_config import DOMAIN
+from tests.browser.conftest import ERROR, WARNING, retype
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -21,7 +22,7 @@ async def choose(site, key, option):
 async def begin(site, name, kind):
     await site.page.goto(f"{PANEL}/new")
     await site.button("Start with an empty form").click()
-    await field(site, "name").locator("input").fill(name)
+    await retype(field(site, "name").locator("input"), name)
     await choose(site, "kind", kind)
 
 
@@ -37,7 +38,7 @@ async def stored(site, trigger_id):
 async def test_a_schedule_is_made_without_cron_then_edited_as_yaml_and_deleted(site):
     await begin(site, "Bins", "A schedule")
     await field(site, "days").get_by_text("Sunday").click()
-    await field(site, "prompt").locator("textarea").fill("Remind me of the bins.")
+    await retype(field(site, "prompt").locator("textarea"), "Remind me of the bins.")
     await save(site)
     await expect(site.card("Bins")).to_contain_text("Friday and Saturday, at 07:00")
 
@@ -45,29 +46,31 @@ async def test_a_schedule_is_made_without_cron_then_edited_as_yaml_and_deleted(s
     await site.button("Show as YAML").click()
     text = site.panel.get_by_label("YAML")
     before = await text.input_value()
-    await text.fill(f"{before}model: [")
+    await retype(text, f"{before}model: [")
     await site.button("Show the form").click()
-    await expect(site.panel.get_by_role("alert")).to_contain_text("Not valid YAML")
-    await text.fill(f"{before}model: large")
+    await expect(site.panel.locator(ERROR)).to_contain_text("Not valid YAML")
+    await retype(text, f"{before}model: large")
     await site.button("Show the form").click()
-    await field(site, "name").locator("input").fill("Rubbish")
+    await retype(field(site, "name").locator("input"), "Rubbish")
     await save(site)
     await site.card("Rubbish").get_by_role("link", name="Edit").click()
     assert (await stored(site, "bins"))["trigger"]["model"] == "large"
 
-    site.page.once("dialog", lambda dialog: dialog.accept())
     await site.button("Delete").click()
+    await site.answer("Delete")
     await expect(site.card("Water leak")).to_be_visible()
     await expect(site.card("Rubbish")).to_have_count(0)
 
 
 async def test_a_webhook_may_act_after_asking_and_its_token_is_shown_once(site):
     await begin(site, "Garden", "A webhook")
-    await field(site, "prompt").locator("textarea").fill("Close the valve if it rains.")
+    await retype(
+        field(site, "prompt").locator("textarea"), "Close the valve if it rains."
+    )
     await site.button("Next").click()
     await site.button("Allow an action").click()
     await field(site, "action").locator("ha-form").click()
-    await site.page.locator("ha-picker-combo-box input").fill("Close valve")
+    await retype(site.page.locator("ha-picker-combo-box input"), "Close valve")
     await site.page.get_by_text("Valve: Close valve").click()
     await field(site, "targets").locator("ha-entity-picker").click()
     await site.page.get_by_text("Front Garden").click()
@@ -103,12 +106,13 @@ async def test_a_sentence_is_drafted_and_shown_before_anything_is_saved(site):
         {"between": "22:00", "and": "06:00", "words": "at night"},
     ]
     site.brain.say({"devices": ["outside temperature"]}, {"parts": parts})
-    await site.panel.get_by_label("What do you want").fill(
-        "Tell me if the outside temperature is below 3 at night"
+    await retype(
+        site.panel.get_by_label("What do you want"),
+        "Tell me if the outside temperature is below 3 at night",
     )
     await site.button("Draft it").click()
     await expect(site.panel).to_contain_text("When Outside Temperature goes below 3 °C")
-    await expect(site.panel.get_by_role("note")).to_contain_text("22:00 and 06:00")
+    await expect(site.panel.locator(WARNING)).to_contain_text("22:00 and 06:00")
     await expect(site.panel).to_contain_text(
         "Stays quietOn Monday at 12:00, Outside Temperature becomes 2 °C"
     )
@@ -117,8 +121,8 @@ async def test_a_sentence_is_drafted_and_shown_before_anything_is_saved(site):
 
     await site.tab("Timeline")
     await site.tab("Triggers")
-    site.page.once("dialog", lambda dialog: dialog.dismiss())
     await site.button("Discard").click()
+    await site.answer("Keep it")
     await site.panel.get_by_role("link", name="Continue").click()
     await site.button("Save").click()
     await expect(site.card("Tell me if the outside")).to_contain_text("Armed")
@@ -129,10 +133,10 @@ async def test_a_copy_of_a_hand_written_trigger_is_edited_by_two_who_lose_nothin
     await site.card("Too warm").get_by_role("link", name="View").click()
     await expect(site.panel).to_contain_text("triggers.yaml was written by hand")
     await site.panel.get_by_role("link", name="Duplicate").click()
-    await field(site, "above").locator("input").fill("28")
+    await retype(field(site, "above").locator("input"), "28")
     await save(site)
     await site.card("Too warm (copy)").get_by_role("link", name="Edit").click()
-    await field(site, "above").locator("input").fill("29")
+    await retype(field(site, "above").locator("input"), "29")
 
     theirs = await stored(site, "too_warm_copy")
     work = {key: theirs[key] for key in ("trigger_id", "revision")}
@@ -153,6 +157,6 @@ async def test_home_assistants_own_forms_and_editors_load(site):
     await expect(site.button("Add trigger")).to_be_visible()
     assert await site.page.evaluate("!!customElements.get('ha-menu-button')")
     await expect(site.button("Add condition")).to_be_visible()
-    site.page.once("dialog", lambda dialog: dialog.accept())
     await site.button("Cancel").click()
+    await site.answer("Discard")
     await expect(site.card("Water leak")).to_be_visible()

@@ -5,6 +5,7 @@ import pytest
 
 from testbed.browser import PANEL
 from testbed.hass_config import DOMAIN, LEAK_SENSOR
+from tests.browser.conftest import ERROR, WARNING, retype
 from tests.browser.test_editor import choose, field, save, stored
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -79,8 +80,8 @@ async def test_a_card_runs_a_test_and_deletes_its_trigger(site, ntfy):
     await card.get_by_role("button", name="Run", exact=True).click()
     await expect(card).to_contain_text("Alert sent")
     assert "Dinner is ready" in str(await ntfy.messages("browser"))
-    site.page.once("dialog", lambda dialog: dialog.accept())
     await card.get_by_role("button", name="Delete").click()
+    await site.answer("Delete")
     await expect(card).to_have_count(0)
 
 
@@ -115,3 +116,89 @@ async def test_many_triggers_are_searched_and_their_incidents_fold_away(site):
     await expect(site.card("Open incident")).to_have_count(4)
     for trigger_id in made:
         await remove(site, trigger_id)
+
+
+async def test_a_mistake_stands_beside_its_field_and_uses_its_label(site):
+    await edit(site, "Slip", entity_id=LEAK_SENSOR, alert={"message": "Wet"})
+    message = field(site, "alert.message")
+    await retype(message.locator("textarea"), "Wet in {room}")
+    await site.button("Next").click()
+    await expect(message.locator(ERROR)).to_contain_text("“Fixed alert”")
+    await site.button("Cancel").click()
+    await site.answer("Discard")
+    await remove(site, "slip")
+
+
+async def test_another_sort_of_device_drops_the_old_ones_state(site):
+    await edit(site, "Swap", entity_id=LEAK_SENSOR, to="on")
+    await field(site, "entity_id").locator("ha-entity-picker").first.click()
+    await site.page.locator("ha-picker-combo-box input").press_sequentially(
+        "Outside Temp"
+    )
+    picker = site.page.locator("ha-picker-combo-box")
+    await picker.get_by_text("Outside Temperature", exact=True).first.click()
+    await field(site, "below").locator("input").press_sequentially("2")
+    await save(site)
+    await expect(site.card("Swap")).to_contain_text("Armed")
+    assert "to" not in (await stored(site, "swap"))["trigger"]
+    await remove(site, "swap")
+
+
+async def test_a_save_after_another_tab_deleted_it_says_so_and_loses_nothing(site):
+    await edit(site, "Gone", manual=True)
+    await field(site, "alert.message").locator("textarea").press_sequentially("Mine")
+    await remove(site, "gone")
+    await site.button("Next").click()
+    await expect(site.panel.locator(ERROR)).to_contain_text("Somebody deleted")
+    await site.button("Save it as a new trigger").click()
+    await expect(site.card("Gone")).to_contain_text("Armed")
+    assert (await stored(site, "gone"))["trigger"]["alert"] == {"message": "Mine"}
+    await remove(site, "gone")
+
+
+async def test_home_assistants_blocks_are_in_words_and_their_rows_are_whole(site):
+    sun = {"trigger": "sun", "event": "sunset", "offset": {"minutes": -30}}
+    locked = {"condition": "state", "entity_id": "lock.front_door", "state": "locked"}
+    await edit(site, "Hens", triggers=[sun], conditions=[locked])
+    row = site.panel.locator("ha-automation-trigger-row")
+    await row.get_by_text("When the sun sets").click()
+    editor = row.locator("ha-automation-trigger-editor .card-content")
+    await expect(editor).to_be_visible()
+    assert (await editor.bounding_box())["x"] > (await row.bounding_box())["x"] + 8
+    values = await row.locator("input").evaluate_all("all => all.map((i) => i.value)")
+    assert any("30" in value for value in values)
+    await site.tab("Triggers")
+    await expect(site.card("Hens")).to_contain_text("At sunset, 30 minutes ahead")
+    await expect(site.card("Hens")).to_contain_text("Front Door is Locked")
+    await remove(site, "hens")
+
+
+async def test_a_rehearsal_takes_the_cards_words_and_knows_of_a_snooze(site):
+    await site.client.set_state("person.cat", "home")
+    await make(site, "Out", entity_id="person.cat", to="not_home")
+    await make(site, "Ice", entity_id="sensor.outside_temperature", below=1)
+    await site.page.goto(PANEL)
+    ice, out = site.card("Ice"), site.card("Out")
+    for card in (ice, out):
+        await card.get_by_text("Try it out").click()
+    await ice.get_by_role("button", name="Dry run").click()
+    await expect(ice.get_by_role("status")).to_contain_text("Outside Temperature")
+    await site.action("snooze", trigger_id="out", duration=600)
+    await retype(out.get_by_label("Takes the state"), "Away")
+    await out.get_by_role("button", name="Dry run").click()
+    await expect(out.locator(WARNING)).to_contain_text("snoozed")
+    for trigger_id in ("ice", "out"):
+        await remove(site, trigger_id)
+
+
+async def test_a_new_question_comes_before_one_that_has_ended(site):
+    await site.tab("Approvals")
+    for lock in ("lock.kitchen_door", "lock.openable_lock"):
+        call = {"service": "lock.unlock", "target": lock}
+        site.brain.say({"tool": "call_service", "input": call}, {"tool": "none"})
+        await site.post({})
+        await expect(site.button("Reject")).to_be_visible()
+        first = site.card("Parcel at the door").first
+        await first.get_by_role("button", name="Reject").press("Enter")
+        await expect(first.get_by_role("status")).to_contain_text("Rejected")
+    await expect(first).to_contain_text("“Unlock lock” on Openable Lock")

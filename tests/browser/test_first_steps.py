@@ -11,7 +11,7 @@ from testbed.browser import CHROMIUM, NO_CHROMIUM, open_page
 from testbed.hass import Hass
 from testbed.hass_config import LEAK_SENSOR
 from testbed.phones import Relay
-from tests.browser.conftest import ADD_INTEGRATION, PHONE
+from tests.browser.conftest import ADD_INTEGRATION, PHONE, retype
 from tests.test_translations import EN, GERMAN, flat
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason=NO_CHROMIUM)
@@ -48,7 +48,7 @@ async def test_from_an_empty_home_to_a_notification(tmp_path, size):
                 await page.get_by_role("button", name="OK", exact=True).click()
                 kinds = DE["config"]["step"]["user"]["menu_option_descriptions"]
                 await page.get_by_text(kinds["openai"]).dispatch_event("click")
-                await page.locator("input[name=brain_url]").fill(f"{brain.url}/v1")
+                await retype(page.locator("input[name=brain_url]"), f"{brain.url}/v1")
                 await page.get_by_role("button", name="Weiter").click()
                 await expect(page.get_by_text("pixel").first).to_be_visible()
                 await (

@@ -69,3 +69,25 @@ async def test_a_persons_hours_are_set_with_no_yaml(site):
 
     people = (await site.client.command(f"{DOMAIN}/people"))["people"]
     assert [one["quiet_hours"] for one in people] == [None, None, "09:00-16:30"]
+
+
+async def test_a_phones_snooze_is_on_the_card_and_is_ended_there(site):
+    async with Relay() as relay:
+        await site.client.add_phone(relay.registration("pager"))
+        trigger = {"name": "Shed", "entity_id": "binary_sensor.shed", "to": "on"}
+        trigger |= {"critical": True, "recipients": "person.demo"}
+        await site.client.set_state("binary_sensor.shed", "off")
+        await site.client.command(f"{DOMAIN}/save", trigger=trigger)
+        await site.page.goto(PANEL)
+        await site.client.set_state("binary_sensor.shed", "on")
+        card = site.card("Shed")
+        await expect(card).to_contain_text("Handed over")
+        actions = relay.pushes["pager"][0]["data"]["actions"]
+        [snooze] = [one["action"] for one in actions if "Snooze" in one["title"]]
+        await site.client.press(snooze)
+
+        await expect(card).to_contain_text("Partly snoozed")
+        await expect(card).to_contain_text("shed, until")
+        await card.get_by_role("button", name="End the snooze").click()
+        await expect(card.get_by_text("Armed", exact=True)).to_be_visible()
+        await expect(site.card("Open incident")).to_contain_text("Nobody has answered")

@@ -8,7 +8,7 @@ import pytest
 
 from testbed.browser import PANEL
 from testbed.hass_config import DOMAIN, LEAK_SENSOR
-from tests.browser.conftest import PHONE, TOPIC, TRIGGERS
+from tests.browser.conftest import ERROR, PHONE, TOPIC, TRIGGERS, retype
 from tests.home import TOKEN
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -29,7 +29,7 @@ async def timeline(site, trigger="All", outcome="All", decision_id=""):
     await site.tab("Timeline")
     await site.panel.get_by_label("Trigger").select_option(label=trigger)
     await site.panel.get_by_label("Outcome").select_option(label=outcome)
-    await site.panel.get_by_label("Decision id").fill(decision_id)
+    await retype(site.panel.get_by_label("Decision id"), decision_id)
     return site.panel.locator(".runs a")
 
 
@@ -161,7 +161,7 @@ async def test_a_dry_run_shows_its_calls_sends_nothing_and_outlasts_a_refresh(
     await site.tab("Triggers")
     card = site.card("Parcel")
     await card.get_by_text("Try it out").click()
-    await card.get_by_label("Sample of what is sent").fill('{"parcel":7}')
+    await retype(card.get_by_label("Sample of what is sent"), '{"parcel":7}')
     site.brain.say(notify("Only a rehearsal"))
     await card.get_by_role("button", name="Dry run").click()
     await expect(card.get_by_role("status")).to_contain_text(
@@ -213,14 +213,14 @@ async def test_switches_and_file_errors_say_why_nothing_fires(site):
     card = site.card("Morning brief")
     for control, words in (
         (card.get_by_role("switch"), "It is switched off"),
-        (site.panel.locator(".hub button"), "All triggers are paused"),
+        (site.panel.locator(".hub").get_by_role("button"), "All triggers are paused"),
     ):
         await control.press("Space")
         await expect(card).to_contain_text(words)
         await control.press("Space")
         await expect(card.get_by_text("Armed", exact=True)).to_be_visible()
     await rewrite(site, f"{TRIGGERS}  - {{id: typo, cronn: x, prompt: Look.}}\n")
-    await expect(site.panel.get_by_role("alert")).to_contain_text("cronn")
+    await expect(site.panel.locator(ERROR)).to_contain_text("cronn")
 
     await rewrite(site, "triggers: [")
     [found] = await site.client.command("config_entries/get", domain=DOMAIN)
@@ -228,7 +228,7 @@ async def test_switches_and_file_errors_say_why_nothing_fires(site):
     await site.client.call_service("homeassistant.reload_config_entry", entry)
     await expect(site.panel.locator(".hub")).not_to_contain_text("Nothing is armed")
     await expect(site.card("Water leak")).to_contain_text("Armed")
-    await expect(site.panel.get_by_role("alert")).to_contain_text("triggers.yaml")
+    await expect(site.panel.locator(ERROR)).to_contain_text("triggers.yaml")
     await rewrite(site, TRIGGERS)
 
 
@@ -252,7 +252,7 @@ async def test_a_dry_run_takes_a_state_and_the_real_event_then_opens_an_incident
     await site.tab("Triggers")
     card = site.card("Too warm")
     await card.get_by_text("Try it out").click()
-    await card.get_by_label("Takes the state").fill("30")
+    await retype(card.get_by_label("Takes the state"), "30")
     await card.get_by_role("button", name="Dry run").click()
     await expect(card.get_by_role("status")).to_contain_text(
         "It is 30 outside.Tellsntfy"
@@ -265,6 +265,9 @@ async def test_a_dry_run_takes_a_state_and_the_real_event_then_opens_an_incident
     await expect(site.card("Open incident")).to_contain_text("Demo has got it.")
     await site.client.set_state("sensor.outside_temperature", "15")
     await expect(site.card("Open incident")).to_have_count(0)
+    await site.open_run("heat")
+    await expect(site.panel.locator("[data-key=got_it]")).to_contain_text("by Demo")
+    await expect(site.panel.locator("[data-key=ended] time")).to_be_visible()
 
 
 async def test_filters_and_scroll_position_survive_back_and_a_reload(site):
@@ -309,7 +312,7 @@ async def test_a_notification_opens_its_card_and_the_run_then_says_who_approved(
     await expect(site.button("Approve")).to_be_visible()
     [asked] = (await site.client.command(f"{DOMAIN}/overview"))["approvals"]
     await site.page.goto(f"{PANEL}/approvals/{asked['id']}")
-    card = site.panel.locator("section[aria-current]")
+    card = site.panel.locator("ha-card[aria-current]")
     await expect(card).to_contain_text(
         re.compile('own wordsThe courier is here.*"lock.unlock"', re.DOTALL)
     )
@@ -321,7 +324,7 @@ async def test_a_notification_opens_its_card_and_the_run_then_says_who_approved(
     await expect(site.panel.locator(".badge").first).to_have_text("Acted")
     runs = await timeline(site, outcome="Acted")
     await expect(runs.first).to_contain_text(
-        "Done: lock.unlock on Poorly Installed Door"
+        "Done: “Unlock lock” on Poorly Installed Door"
     )
 
 
@@ -330,7 +333,7 @@ async def test_a_blocked_run_is_not_quiet_and_the_models_words_are_its_own(site)
     site.brain.say(use("lock.open", "lock.openable_lock"), claim)
     await site.action("fire", trigger_id="door")
     runs = await timeline(site, outcome="Blocked")
-    await expect(runs).to_contain_text(["Not allowed: lock.open on Openable Lock"])
+    await expect(runs).to_contain_text(["Not allowed: “Open lock” on Openable Lock"])
     await runs.click()
     await expect(site.panel).to_contain_text("The model's own words")
 
@@ -342,9 +345,9 @@ async def test_a_running_run_shows_its_calls_and_the_next_one_waits(site):
     runs = await timeline(site, trigger="Parcel at the door")
     await expect(runs.first).to_contain_text("Waiting")
     await runs.nth(1).click()
-    await expect(site.card("Calls")).to_contain_text("Running")
+    await expect(site.card("Calls")).to_contain_text("not yet finished")
     await site.client.request("POST", "/api/events/go_on", {})
-    await expect(site.card("Calls")).to_contain_text("Done: script.slow")
+    await expect(site.card("Calls")).to_contain_text("Done: “slow”")
 
 
 async def test_a_failing_model_is_told_with_its_cure_and_a_link(site):
@@ -352,7 +355,7 @@ async def test_a_failing_model_is_told_with_its_cure_and_a_link(site):
     await site.action("fire", trigger_id="night")
     await site.brain.start()
     await site.open_run("night")
-    problem = site.panel.get_by_role("alert")
+    problem = site.panel.locator(ERROR)
     await expect(problem).to_contain_text("Check that it is running")
     await expect(problem.get_by_role("link")).to_have_attribute(
         "href", re.compile(DOMAIN)

@@ -7,7 +7,7 @@ import pytest_asyncio
 from testbed.browser import CHROMIUM, NO_CHROMIUM, PANEL, open_page
 from testbed.hass import Hass
 from testbed.hass_config import DOMAIN, LEAK_SENSOR
-from tests.browser.conftest import Site
+from tests.browser.conftest import ERROR, WARNING, Site
 from tests.browser.test_editor import begin, field, save, stored
 from tests.conftest import allow_loopback
 
@@ -32,7 +32,6 @@ async def site(tmp_path_factory, ntfy):
             async with open_page(hass, PANEL, viewport=size) as page:
                 faults = []
                 page.on("pageerror", lambda error: faults.append(error.stack or ""))
-                page.on("dialog", lambda dialog: dialog.accept())
                 yield Site(page, client, None, hass)
                 assert [fault for fault in faults if DOMAIN in fault] == []
 
@@ -112,7 +111,7 @@ async def test_actions_and_a_button_are_made_in_home_assistants_editor(site):
     await site.panel.get_by_text("Actions that run at once").click()
     await add_action(site, field(site, "actions"), "Close valve")
     await site.button("Next").click()
-    await expect(site.panel.get_by_role("note")).to_contain_text("reaches nothing")
+    await expect(site.panel.locator(WARNING)).to_contain_text("reaches nothing")
     await site.button("Save").click()
     await expect(site.card("Backup")).to_contain_text("Armed")
     await expect(site.card("Backup")).to_contain_text("“Close it” runs")
@@ -141,7 +140,7 @@ async def test_retyping_the_message_drops_nothing_of_the_alert(site):
     for key in ("End", "Backspace", "Backspace", "Backspace"):
         await message.locator("textarea").press(key)
     await site.button("Next").click()
-    await expect(message.get_by_role("alert")).to_contain_text("missing")
+    await expect(message.locator(ERROR)).to_contain_text("missing")
     await type_into(message, "New")
     await save(site)
     await expect(site.card("Kept")).to_contain_text('"New"')
@@ -154,7 +153,7 @@ async def test_a_second_action_on_a_button_is_refused_and_not_dropped(site):
     await edit(site, {"id": "two", "manual": True, "alert": alert})
     place = field(site, "button_action")
     await add_action(site, place, "Close valve")
-    await expect(site.panel.get_by_role("alert")).to_contain_text("runs one action")
+    await expect(site.panel.locator(ERROR)).to_contain_text("runs one action")
     await site.button("Next").click()
     await expect(place).to_contain_text("runs one action")
     await expect(site.button("Save")).to_have_count(0)

@@ -1,5 +1,6 @@
 """The editor's files: one for each trigger, and nobody's work is overwritten."""
 
+import json
 from random import Random
 
 import pytest
@@ -127,7 +128,8 @@ async def test_no_name_or_id_leads_out_of_the_folder(home, admin):
         assert (await ask("save", trigger=TICK | {"id": name}))["error"]["path"] == [
             "id"
         ]
-        assert "error" in await ask("save", trigger=TICK, trigger_id=name)
+        with pytest.raises(RefusedError, match="deleted"):
+            await ask("save", trigger=TICK, trigger_id=name)
         assert "trigger_id" in await ask("save", trigger=TICK | {"name": name})
     written = {path.parent for path in home.folder.parent.rglob("*.yaml")}
     assert written - {home.folder / ".last_good"} == {
@@ -257,24 +259,51 @@ async def test_a_part_takes_the_main_files_defaults_and_a_broken_one_harms_no_ot
     assert "Be calm." in home.brain.requests[0]["messages"][0]["content"]
 
 
-@pytest.mark.parametrize(
-    ("block", "words"),
-    [
-        (
-            {"trigger": "sun", "event": "sunset", "offset": "-00:30:00"},
-            "On sunset, 30 minutes ahead",
-        ),
-        (
-            {"trigger": "sun", "event": "sunrise", "offset": {"hours": 1}},
-            "On sunrise, 1 hour later",
-        ),
-        ({"trigger": "time", "at": "07:00"}, "On a time of day"),
-    ],
-)
-async def test_the_summary_says_which_moment_a_native_trigger_means(
-    home, admin, block, words
-):
+async def test_a_duplicate_keeps_its_files_zone_and_quiet_hours(home, admin):
+    top = {"timezone": "Asia/Tokyo", "quiet_hours": "22:00-07:00"}
+    tick = {"id": "tick", "cron": "0 7 * * *"}
+    home.write("triggers.d/far.yaml", json.dumps(top | {"triggers": [tick]}))
     await home.start([])
     ask = await admin()
-    found = await ask("check", trigger={"prompt": "Tell me.", "triggers": [block]})
-    assert words in found["summary"].values()
+    opened = await ask("open", trigger_id="tick", copy=True)
+    await ask("save", **work(opened), copy_of=opened["copy_of"])
+
+    first, copy = home.entry.runtime_data.triggers.loaded.values()
+    assert (copy.source, copy.quiet_hours) == (first.source, first.quiet_hours)
+
+
+async def test_a_new_schedule_is_in_the_homes_zone_and_a_files_other_is_named(
+    home, admin
+):
+    await home.start("timezone: Asia/Tokyo\ntriggers: []")
+    ask = await admin()
+    await ask("save", trigger=TICK)
+
+    overview = await ask("overview")
+    assert overview["triggers"][0]["source"]["timezone"] == "US/Pacific"
+    [note] = overview["notes"]
+    assert "triggers.yaml are those of Asia/Tokyo" in note
+
+
+async def test_one_that_is_deleted_and_made_again_starts_fresh(home, admin):
+    await home.start([])
+    ask = await admin()
+    trigger = TICK | {"id": "tick"}
+    await ask("save", trigger=trigger)
+    await home.action("snooze", trigger_id="tick", duration=600)
+    await home.hass.services.async_call(
+        "switch", "turn_off", {"entity_id": "switch.caesar_tick"}, blocking=True
+    )
+    await ask("delete", trigger_id="tick")
+    await ask("save", trigger=trigger)
+    await home.settle()
+
+    assert (await ask("overview"))["triggers"][0]["status"] == "armed"
+    assert home.hass.states.get("switch.caesar_tick").state == "on"
+
+
+async def test_an_offset_opens_as_the_text_that_the_editor_can_show(home, admin):
+    sun = {"trigger": "sun", "event": "sunset", "offset": {"minutes": -90}}
+    await home.start([{"id": "hens", "triggers": [sun]}])
+    opened = await (await admin())("open", trigger_id="hens")
+    assert opened["trigger"]["triggers"] == [sun | {"offset": "-01:30:00"}]

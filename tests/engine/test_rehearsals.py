@@ -120,7 +120,7 @@ async def test_its_calls_are_what_would_happen(home, policy, words):
     home.brain.say(act())
 
     [step] = (await home.action("fire", trigger_id="hook", dry_run=True))["steps"]
-    assert step["words"] == f"{words}input_boolean.turn_on on Door."
+    assert step["words"] == f"{words}“Turn on input boolean” on Door."
 
 
 async def test_a_backtest_counts_a_group_once(recorder_mock, home):

@@ -5,7 +5,7 @@ from pathlib import Path
 import shutil
 
 from homeassistant.core import CoreState
-from tests.acting import DOOR, ON, act, furnish, state
+from tests.acting import DOOR, ON, ON_IN_WORDS, act, furnish, state
 from tests.home import DOMAIN, QUIET, Held, call, hook, notify
 
 
@@ -73,7 +73,7 @@ async def test_a_crash_inside_a_service_call_never_repeats_it(home):
     await disk.boot()
     assert len(calls) == 1
     assert [p["error"] for p in home.payloads("trigger.error")] == ["interrupted"]
-    assert f"perhaps done: {ON} on Door" in (await home.phone())[-1]["message"]
+    assert f"perhaps done: {ON_IN_WORDS} on Door" in (await home.phone())[-1]["message"]
 
 
 async def test_a_run_that_only_looked_runs_again(home):

@@ -13,6 +13,7 @@ from tests.acting import (
     DOOR,
     LAMP,
     ON,
+    ON_IN_WORDS,
     OPEN,
     act,
     asked,
@@ -38,7 +39,7 @@ async def assert_closed(home, approval_id, words):
     question, *_, answer = (
         m for m in await home.phone() if approval_id in m["sequence_id"]
     )
-    assert f"{ON} on Door" in question["message"]
+    assert f"{ON_IN_WORDS} on Door" in question["message"]
     assert answer["sequence_id"] == question["sequence_id"]
     assert words in answer["message"]
 
@@ -74,7 +75,7 @@ async def test_an_approved_call_is_judged_again(home):
     home.write("policy.yaml", ASK + rule("deny", "never"))
     await home.reload()
     await home.action("approve", approval_id=approval_id)
-    await assert_closed(home, approval_id, "since the rule never forbids it")
+    await assert_closed(home, approval_id, "since your rule “never” forbids it")
     assert state(home) == "off"
 
 

@@ -6,7 +6,18 @@ import pytest
 
 from homeassistant.setup import async_setup_component
 from testbed.phones import buttons
-from tests.acting import ASK, DOOR, ON, OPEN, act, asked, furnish, run, state
+from tests.acting import (
+    ASK,
+    DOOR,
+    ON,
+    ON_IN_WORDS,
+    OPEN,
+    act,
+    asked,
+    furnish,
+    run,
+    state,
+)
 from tests.family import ANNA, BEN, CLEO, EVERYBODY, NAMES
 from tests.home import POLICY, Held, hook, notify
 from tests.leaks import BATH, SINK, flap, leak, start_dry, texts
@@ -183,7 +194,7 @@ async def test_only_an_admins_phone_can_approve(home, family):
     for _ in range(2):
         await family.press(ANNA, approve)
     assert (state(home), len(home.events("tool.called"))) == ("on", 1)
-    done = f"Done: {ON} on Door. Now Door is on."
+    done = f"Done: {ON_IN_WORDS} on Door. Now Door is on."
     assert family.sees(BEN) == [f"{done}\nAnswered by Anna.", done]
     assert "/caesar-proactive/run/" in family.relay.screen(ANNA)[1]["data"]["url"]
 

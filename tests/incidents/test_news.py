@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.acting import ASK, DOOR, ON, act, asked, furnish, run, state
+from tests.acting import ASK, DOOR, ON, ON_IN_WORDS, act, asked, furnish, run, state
 from tests.family import ANNA, BEN, CLEO
 from tests.home import QUIET, Held, hook, notify
 from tests.leaks import BATH, SINK, leak, start_dry, texts
@@ -207,5 +207,5 @@ async def test_an_approved_action_that_fails_ends_so_everywhere(logbook, home):
     assert [one.partition(":")[0] for one in shown.values()] == ["Failed"] * 2
     assert status(home, "hook") == "failed"
     lines = [line["message"] for line in await logbook_lines(home)]
-    assert f"tried to run {ON} on Door, which failed" in lines
+    assert f"tried to run {ON_IN_WORDS} on Door, which failed" in lines
     assert state(home, DOOR) == "off"

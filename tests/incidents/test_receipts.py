@@ -1,6 +1,6 @@
 """The record of a run is made by code."""
 
-from tests.acting import ON, OPEN, act, furnish, rule, run
+from tests.acting import ON, ON_IN_WORDS, OPEN, act, furnish, rule, run
 
 SELECT = "input_select.select_option"
 
@@ -9,7 +9,7 @@ async def test_a_good_run_gets_one_silent_receipt_that_no_rule_holds_back(home):
     await furnish(home, f"{OPEN}rules:\n{rule('deny', actions='notify')}")
     await run(home, act())
     [receipt] = await home.phone()
-    assert receipt["message"] == f"Done: {ON} on Door. Now Door is on."
+    assert receipt["message"] == f"Done: {ON_IN_WORDS} on Door. Now Door is on."
     assert receipt["priority"] == 1
 
 
@@ -32,7 +32,7 @@ async def test_a_receipt_shows_the_homes_words_and_none_of_the_models(home):
         "I rang the bank.",
     )
     [receipt] = await home.phone()
-    assert "with option Night out" in receipt["message"]
+    assert "with Option Night out" in receipt["message"]
     assert "Failed" in receipt["message"]
     assert "since there is no such action" in receipt["message"]
     assert "bank" not in str(receipt)

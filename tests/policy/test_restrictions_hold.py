@@ -127,6 +127,8 @@ async def test_explain_gives_each_verdict_and_what_it_hangs_on(home):
     )
     found = await home.action("explain", trigger_id="hook")
 
+    reasons = [one.pop("why", None) for one in found["calls"]]
+    assert reasons[2:4] == ["your rule “mine” forbids it", None]
     assert [tuple(one.values()) for one in found["calls"]] == [
         (off, DOOR, "deny", "default", []),
         (off, LAMP, "deny", "default", []),

@@ -104,7 +104,7 @@ async def test_it_is_judged_as_it_is_pressed(home, family, garage):
     await home.reload()
     await family.tap(ANNA, "Close it")
     assert garage.asked == []
-    assert "Not allowed: cover.close_cover" in family.sees(ANNA)[0]
+    assert "Not allowed: “Close cover”" in family.sees(ANNA)[0]
 
 
 async def test_it_outlasts_got_it_and_its_result_replaces_the_valves(

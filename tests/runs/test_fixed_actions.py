@@ -75,7 +75,7 @@ async def test_one_that_fails_stops_no_other_and_rings(hass, home, family, valve
     await start_dry(home, shutting(actions=[CLOSE, {"action": "siren.wail"}]))
     await home.set(SINK, "on")
     assert (len(after), len(rings(family))) == (1, 2)
-    assert "Failed: valve.close_valve on Mains." in family.sees(ANNA)[0]
+    assert "Failed: “Close valve” on Mains." in family.sees(ANNA)[0]
     assert "Done: siren.wail." in family.sees(ANNA)[0]
 
 
@@ -184,7 +184,7 @@ async def test_a_deny_rule_stops_one_and_is_a_repair(home, family, valve):
     assert "the rule valves denies it" in home.repairs()["missing_entity:trigger leak"]
     await home.set(SINK, "on")
     assert valve.asked == []
-    assert "Not allowed: valve.close_valve on Mains" in rings(family)[1]
+    assert "Not allowed: “Close valve” on Mains" in rings(family)[1]
 
 
 async def test_a_rule_can_have_one_confirmed(home, family, valve):
@@ -246,7 +246,7 @@ async def test_a_dry_run_and_explain_list_them_and_run_none(home, family, valve)
     await start_dry(home, shutting())
     ran = await home.action("fire", trigger_id="leak", dry_run=True, state="on")
     assert [step["words"] for step in ran["steps"]] == [
-        "Would run: valve.close_valve on Mains."
+        "Would run: “Close valve” on Mains."
     ]
     assert ran["alert"]["message"] == WET
     [listed] = (await home.action("explain", trigger_id="leak"))["fixed"]

@@ -19,7 +19,7 @@ async def test_a_valve_that_is_gone_keeps_no_other_open(home, family, valve):
     await start_dry(home, shutting(actions=both))
     await home.set(SINK, "on")
     assert (valve.asked, len(home.repairs())) == (["close"], 1)
-    assert "valve.close_valve did NOT reach valve.garden." in rings(family)[-1]
+    assert "“Close valve” did NOT reach valve.garden." in rings(family)[-1]
     assert family.sees(ANNA)[0].endswith("Mains is closed.")
 
 
@@ -69,8 +69,8 @@ async def test_a_problem_said_to_be_over_comes_back_after_the_cooldown(
     ("answer", "line", "sounds"),
     [
         ("approve", STUCK, 2),
-        ("reject", f"Rejected: valve.close_valve on Mains. {STUCK}", 1),
-        (None, f"Nobody approved: valve.close_valve on Mains. {STUCK}", 2),
+        ("reject", f"Rejected: “Close valve” on Mains. {STUCK}", 1),
+        (None, f"Nobody approved: “Close valve” on Mains. {STUCK}", 2),
     ],
 )
 async def test_what_an_admin_answers_joins_the_alarm(

@@ -108,9 +108,9 @@ async def test_the_panel_lists_and_cancels_one(home, admin):
     assert card["once"]
     assert card["summary"]["starts"] == "Once, on Wednesday, 2026-01-14 at 15:00"
 
-    with pytest.raises(RefusedError, match="not_found"):
-        await ask("cancel", trigger_id="hook")
-    await ask("cancel", trigger_id="oven")
+    with pytest.raises(RefusedError, match="by_hand"):
+        await ask("delete", trigger_id="hook")
+    await ask("delete", trigger_id="oven")
     await home.move_to("2026-01-14T15:00:01")
     assert await home.phone() == []
 

@@ -12,11 +12,12 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.event import async_call_later
 from homeassistant.helpers.json import json_bytes
 
-from ..const import DOMAIN, EVENT_AUDIT, EVENT_LOGBOOK, HUB_ID, SWITCH_KEY, TITLE
+from ..const import DOMAIN, EVENT_AUDIT, HUB_ID, SWITCH_KEY, TITLE
 from ..util.loop import async_changed
 from ..util.store import Format
-from ..util.text import clamp, plain
-from .sentences import sentence
+from ..util.text import plain
+from .logbook import Logbook
+from .sentences import deed, sentence
 
 MAX_STRING_BYTES = 16 * 1024
 # The recorder stores event data over 32,768 bytes as {}.
@@ -31,16 +32,16 @@ class Trace:
     trigger_id: str = ""
     decision_id: str = ""
     context: Context = field(default_factory=Context)
-    link: Context | None = None
-    """Stands between a user's change and the run, whose acts are not the user's."""
 
     @classmethod
     def of_run(cls, trigger_id: str, cause: Context | None) -> Self:
         """Give a run its decision id, and a context that names its cause."""
-        link = Context(parent_id=cause.id) if cause and cause.user_id else None
-        parent = link or cause
+        parent = cause
+        if cause and cause.user_id:
+            # One more step between them, since the run's acts are not the user's.
+            parent = Context(parent_id=cause.id)
         context = Context(parent_id=parent.id if parent else None)
-        return cls(trigger_id, f"proactive-{trigger_id}-{token_hex(8)}", context, link)
+        return cls(trigger_id, f"proactive-{trigger_id}-{token_hex(8)}", context)
 
     def tag(self, slot: int | str) -> str:
         """Return the name of one of this run's notifications; 0 is its first."""
@@ -67,6 +68,7 @@ class Audit:
         """What each trigger is called, or last was."""
         self.one_offs: set[str] = set()
         """The ids of those that have no switch of their own."""
+        self.logbook = Logbook(hass, self._subject_of)
         self._hass = hass
         self._entry_id = entry_id
         self._repeats: dict[_RepeatKey, int] = {}
@@ -83,27 +85,28 @@ class Audit:
     @callback
     def write(self, kind: str, trace: Trace, /, **payload: Any) -> None:
         """Write one event."""
-        trigger_id, switch = trace.trigger_id or None, self.switch_of(trace.trigger_id)
+        trigger_id = trace.trigger_id or None
         # First, since the logbook takes a context's first event for its cause.
         if message := sentence(self._hass, kind, payload):
-            name = self.names.get(trace.trigger_id) or trigger_id or TITLE
-            self._hass.bus.async_fire(
-                EVENT_LOGBOOK,
-                {"name": name, "message": clamp(message, 1000), "entity_id": switch},
-                context=(kind == "trigger.fired" and trace.link) or trace.context,
-            )
+            self.logbook.write(trace.trigger_id, trace.context, message)
         self._hass.bus.async_fire(
             EVENT_AUDIT,
             {
                 "type": kind,
                 "trigger_id": trigger_id,
                 "decision_id": trace.decision_id or None,
-                "entity_id": switch,
+                "entity_id": self.switch_of(trace.trigger_id),
                 "payload": fit({"trigger_id": trigger_id, **payload}),
             },
             context=trace.context,
         )
         async_changed(self._hass, None)
+
+    @callback
+    def note_done(self, trace: Trace, service: str, entity_ids: list[str]) -> None:
+        """Write into the logbook that an action has been done."""
+        message = deed(self._hass, service, entity_ids)
+        self.logbook.write(trace.trigger_id, trace.context, message)
 
     @callback
     def write_repeating(self, kind: str, trigger_id: str, reason: str) -> None:
@@ -120,6 +123,11 @@ class Audit:
             self._flush(key)
         while self._timers:
             self._timers.popitem()[1]()
+        self.logbook.flush()
+
+    def _subject_of(self, trigger_id: str) -> tuple[str, str]:
+        name = self.names.get(trigger_id) or trigger_id or TITLE
+        return name, self.switch_of(trigger_id)
 
     @callback
     def _tick(self, key: _RepeatKey, _now: datetime | None = None) -> None:

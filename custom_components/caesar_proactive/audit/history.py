@@ -124,6 +124,12 @@ class History:
         async_changed(self._hass)
         await self.prune()
 
+    def was_sent(self, decision_id: str, about: str, to: str) -> bool:
+        """Whether a recipient has been sent one of a run's notifications."""
+        run = self.get(decision_id)
+        deliveries = run.deliveries if run else self._early.get(decision_id, {})
+        return deliveries.get(about, {}).get(to) in TAKEN
+
     @callback
     def note_delivery(self, decision_id: str, about: str, to: str, reach: str) -> None:
         """Take how far one of a run's notifications has come."""

@@ -27,6 +27,15 @@ ALERT = "alert"
 WORDS = "words"
 
 
+class Denial(TypedDict):
+    """What a denial's words are made of, so that each reader gets their own."""
+
+    rule: str
+    tool: str
+    service: str | None
+    entities: list[str]
+
+
 class Step(TypedDict):
     """What became of one call."""
 
@@ -39,6 +48,7 @@ class Step(TypedDict):
     at: NotRequired[float]
     cause: NotRequired[str]
     """Why it failed, in the words of whatever it called."""
+    denial: NotRequired[Denial]
     key: NotRequired[str]
     """Only a call that the owner wrote has this, and what follows."""
     call: NotRequired[str]
@@ -54,6 +64,15 @@ class Request(TypedDict):
     kind: str
     text: str
     by: str | None
+
+
+class Closure(TypedDict, total=False):
+    """What has become of the incident that a run opened, or spoke of last."""
+
+    answered_by: str | None
+    answered_at: float
+    ended_at: float
+    reason: str
 
 
 def reach(states: Collection[str]) -> str:
@@ -84,6 +103,7 @@ class Record:
     deliveries: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each notification, its reach at each address."""
     request: Request | None = None
+    incident: Closure = field(default_factory=Closure)
 
     def without_words(self) -> Self:
         """Return it without what the model thought and said."""
@@ -180,5 +200,5 @@ RECORD = Format(
     Record,
     *("decision_id", "trigger_id", "ended_at", "outcome", "reason", "entity_id"),
     *("check", "notifications", "tokens", "duration_seconds", "dry_run"),
-    *("steps", "answers", "deliveries", "request"),
+    *("steps", "answers", "deliveries", "request", "incident"),
 )

@@ -9,6 +9,7 @@ from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Audit
 from ..audit.history import History
+from ..audit.record import ALERT, WORDS
 from ..const import DOMAIN
 from ..errors import EndpointError
 from ..util import issues
@@ -66,6 +67,7 @@ class Reports:
         if pending.address in self._lost:
             del self._lost[pending.address]
         reach = "delivered" if confirmed or pending.confirmed else "handed_over"
+        self._note_in_logbook(pending)
         self.reach(pending, reach)
         self._write("notify.called", pending, delivery=reach, **more)
 
@@ -146,6 +148,25 @@ class Reports:
             self.problems = problems
             issues.async_sync(self._hass, "delivery_problem", problems)
             async_changed(self._hass)
+
+    def _note_in_logbook(self, pending: PendingNotification) -> None:
+        """Name a recipient once for each piece of news, however often it rings."""
+        trace = pending.envelope.trace
+        about = pending.envelope.about
+        name = self._name(pending.address)
+        if about:
+            is_news = not self._history.was_sent(trace.decision_id, about, name)
+        else:
+            is_news = not pending.is_silent
+        if is_news and not pending.withdraws:
+            kind = about.partition("-")[0]
+            self._audit.logbook.note_sent(
+                trace.trigger_id,
+                trace.context,
+                tag=pending.notification.tag,
+                kind=kind if kind in (ALERT, WORDS) else "message",
+                to=name,
+            )
 
     def _show(self, pending: PendingNotification) -> None:
         news = pending.notification

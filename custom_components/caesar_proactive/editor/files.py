@@ -14,8 +14,10 @@ from ..engine.trigger_files import PARTS, is_editors
 from ..errors import EditError, FileError
 from ..util.words import say
 
-NEW, KEPT = "(new)", "(kept)"
-"""Stand in for a webhook's secret, which is shown only when it is made."""
+SECRETS = ("bearer_token", "hmac_secret")
+# These stand in for a webhook's secret, which is shown only when it is made.
+NEW = "(new)"
+KEPT = "(kept)"
 
 
 def new_secret() -> str:

@@ -19,7 +19,7 @@ from ..runs.store import RunStore
 from ..sources.base import MAX_WAIT_DAYS, Trigger
 from ..util.clock import now
 from ..util.words import say
-from .desk import Editor
+from .editor import Editor
 
 
 class OneOffs:
@@ -58,7 +58,7 @@ class OneOffs:
             elif self._folder.is_editors(trigger.id) and not self._is_busy(trigger.id):
                 # If the file cannot be deleted now, it is tried again.
                 with suppress(EditError):
-                    await self._editor.delete_as_it_is(trigger.id)
+                    await self._editor.delete({"trigger_id": trigger.id})
 
     async def _give_up(self, runtime: TriggerRuntime, trigger: Trigger) -> None:
         runtime.once.end(LAPSED)

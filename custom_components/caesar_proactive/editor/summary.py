@@ -5,14 +5,13 @@ from ..delivery.recipients import Recipients
 from ..incidents.facts import Terms
 from ..policy.expression_words import in_words
 from ..sources.base import Trigger
+from ..sources.block_words import condition_words
 from ..util.words import every, say, span
-from .call_names import CallNames
 
 
 def summary(
     trigger: Trigger,
     naming: Naming,
-    calls: CallNames,
     recipients: Recipients,
     *,
     has_model: bool,
@@ -21,8 +20,7 @@ def summary(
     tests = []
     if trigger.when:
         tests.append(in_words(trigger.when, naming))
-    if trigger.conditions:
-        tests.append(say("test_conditions", count=len(trigger.conditions)))
+    tests += condition_words(trigger.conditions, naming)
     steps = [
         say(
             "escalates_to" if step.recipients else "escalates",
@@ -35,7 +33,7 @@ def summary(
         steps.append(say("rings_again", span=span(trigger.ring_seconds)))
     calm = {"cooldown": trigger.cooldown_seconds, "group": trigger.group_seconds}
     buttons = [
-        say("button_runs", title=one.title, call=calls.describe(one))
+        say("button_runs", title=one.title, call=naming.call(one.action, one.target))
         for one in (trigger.alert.buttons if trigger.alert else ())
     ]
     lines = {
@@ -45,7 +43,9 @@ def summary(
         else None,
         "only_if": every(tests),
         "cameras": every(map(naming.name, trigger.cameras)),
-        "actions": "\n".join(map(calls.describe, trigger.actions)),
+        "actions": "\n".join(
+            naming.call(one.action, one.target) for one in trigger.actions
+        ),
         "alert": _alert(trigger, has_model=has_model),
         "buttons": "\n".join(buttons),
         "recipients": every(

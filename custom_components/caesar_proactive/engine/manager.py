@@ -98,6 +98,12 @@ class TriggerManager:
                 await asyncio.sleep(0)
         self._sync_devices(() if is_sound else self.runtimes)
 
+    @callback
+    def start_fresh(self, trigger_id: str) -> None:
+        """Forget what is left of a deleted trigger, whose id a new one is to take."""
+        if trigger_id in self.runtimes and trigger_id not in self.loaded:
+            self.runtimes.pop(trigger_id).close(forget=True)
+
     def _hand_over(self, trigger_id: str, heirs: list[Trigger]) -> None:
         """Let incidents, and the runs that they wait for, follow a change of id."""
         shared = self._shared

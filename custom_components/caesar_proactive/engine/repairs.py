@@ -1,10 +1,9 @@
 """Turn what is wrong with the set-up into Repairs."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
 from homeassistant.core import HomeAssistant, callback
-from homeassistant.util import dt as dt_util
 
 from ..brains.fallback import Model
 from ..brains.reply import NOTIFY
@@ -12,6 +11,7 @@ from ..errors import EndpointError
 from ..policy.evaluate import may_stop_alert
 from ..sources.base import ALARM_PRIORITY
 from ..util import issues
+from ..util.clock import keeps_home_time
 from ..util.text import matches
 from ..util.words import say, some
 from .folder import Folder
@@ -38,7 +38,9 @@ def async_report_files(hass: HomeAssistant, folder: Folder) -> None:
 def async_report_zones(hass: HomeAssistant, folder: Folder) -> None:
     """Warn of times that mean UTC, in a home that is not on it."""
     armed = [one for one in folder.triggers.triggers.values() if one.enabled]
-    on_utc = [] if _home_is_on_utc() else [t.id for t in armed if t.source.lacks_zone]
+    on_utc = (
+        [] if keeps_home_time(UTC) else [t.id for t in armed if t.source.lacks_zone]
+    )
     text = say("on_utc", names=some(on_utc), zone=hass.config.time_zone)
     issues.async_sync(hass, "runs_on_utc", _one(text * bool(on_utc)))
 
@@ -109,10 +111,3 @@ def _voiceless(folder: Folder) -> list[str]:
 
 def _one(detail: str) -> dict[str, str]:
     return {"": detail} if detail else {}
-
-
-def _home_is_on_utc() -> bool:
-    zone, year = dt_util.get_default_time_zone(), dt_util.now().year
-    return not any(
-        datetime(year, month, 1, tzinfo=zone).utcoffset() for month in (1, 7)
-    )

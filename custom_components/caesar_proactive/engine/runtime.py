@@ -10,6 +10,7 @@ from homeassistant.core import CALLBACK_TYPE, callback
 from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Trace
+from ..incidents.facts import Incident
 from ..runs.run import Run, RunStatus
 from ..sources.base import Occurrence, Skipped, Trigger
 from ..sources.roster import ABSENT, SNOOZED
@@ -89,6 +90,16 @@ class TriggerRuntime:
         return {key: end for key, end in self.intake.snoozes.items() if end > now()}
 
     @property
+    def snoozed_incidents(self) -> dict[Incident, float]:
+        """Until when each of its incidents is quiet, as after a phone's Snooze."""
+        found = {}
+        for incident in self._shared.incidents.register.of_trigger(self.id):
+            until = incident.answer.until if incident.answer else None
+            if until and until > now() and not incident.ending:
+                found[incident] = until
+        return found
+
+    @property
     def next_run(self) -> datetime | None:
         """When its source fires next."""
         return _moment(self._memory.get("next_fire"))
@@ -161,6 +172,14 @@ class TriggerRuntime:
             self._shared.incidents.snooze(incident, end, by)
         if not until and self.trigger and self.trigger.critical:
             await self.replan()
+
+    async def end_snoozes(self) -> None:
+        """End its own snooze, and those of its entities and its incidents."""
+        for entity_id in self.snoozed_entities:
+            await self.snooze_entity(entity_id, None, by=None)
+        for incident in self.snoozed_incidents:
+            self._shared.incidents.snooze(incident, None, by=None)
+        await self.snooze(None, by=None)
 
     @callback
     def remove(self) -> None:

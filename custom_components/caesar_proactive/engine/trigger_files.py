@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,8 @@ class Reading:
     """The ids of those that have a file of the editor's to themselves."""
     people_files: dict[str, str] = field(default_factory=dict)
     """By person, the file that has their hours."""
+    zones: dict[str, tzinfo] = field(default_factory=dict)
+    """By file, the zone that it gives."""
     broken: Problem | None = None
     """Why the main file cannot be read."""
     problems: list[Problem] = field(default_factory=list)
@@ -99,6 +102,8 @@ class TriggerFiles:
             found = schema.parse(document := self._good[name], defaults)
         if "/" not in name:
             defaults.update(found.top)
+        if document.get("timezone"):
+            whole.zones[name] = found.top["timezone"]
         if "schedules" in document:
             whole.renames.append(say("legacy_key", name=name))
         for label, mistake in () if broken else found.mistakes:

@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant, callback
 
 from ..audit.bus import Audit, Trace
 from ..audit.history import History
-from ..audit.record import Step
+from ..audit.record import Closure, Step
 from ..delivery.recipients import Recipients
 from ..util.clock import now
 from ..util.words import say, some
@@ -82,11 +82,17 @@ class Chronicle:
         """Take the end of an incident that somebody knew of."""
         if not incident.question:
             self.write("closed", incident, reason=ending.reason)
+            self._note(incident, Closure(ended_at=ending.at, reason=ending.reason))
         elif ending.reason != ANSWERED:
             self.write_question("expired", incident, reason=ending.reason)
             words = say(f"approval_{ending.reason}", call=incident.question.summary)
             status = "interrupted" if ending.reason == "interrupted" else "expired"
             self.answered(incident, Step(status=status, kind="", words=words, by=None))
+
+    @callback
+    def taken_on(self, incident: Incident, by: str | None) -> None:
+        """Take somebody's Got it."""
+        self._note(incident, Closure(answered_by=by, answered_at=now()))
 
     @callback
     def answered(self, incident: Incident, step: Step) -> None:
@@ -131,6 +137,13 @@ class Chronicle:
             input=incident.question.call.input,
             **more,
         )
+
+    def _note(self, incident: Incident, closure: Closure) -> None:
+        spoke = {report.trace.decision_id for report in incident.reports}
+        for run in map(self._history.get, {incident.trace.decision_id, *spoke}):
+            if run:
+                run.incident.update(closure)
+                self._history.save(run)
 
     def _reach(self, reports: Iterable[Report], reach: str) -> None:
         for report in reports:

@@ -219,6 +219,7 @@ class Incidents:
         if not incident.answer or incident.answer.until:
             line = say("acknowledged_by", name=by or say("somebody"))
             self._answer(incident, Answer(line=line, by=by))
+            self._chronicle.taken_on(incident, by)
 
     @callback
     def snooze(self, incident: Incident, until: float | None, by: str | None) -> None:

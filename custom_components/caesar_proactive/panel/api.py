@@ -26,7 +26,7 @@ from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
 from ..audit.history import MAX_RUNS
 from ..const import DOMAIN
-from ..editor.desk import DRAFT, Editor
+from ..editor.editor import DRAFT, Editor
 from ..errors import EditError
 from ..util.journal import Json
 from ..util.loop import SIGNAL_PANEL
@@ -106,6 +106,14 @@ async def _subscribe(
     await push()
 
 
+async def _end_snoozes(hub: Served, _hass: HomeAssistant, message: Json) -> Json | None:
+    if not (trigger := hub.triggers.find(message["trigger_id"])):
+        return None
+    await hub.triggers.runtimes[trigger.id].end_snoozes()
+    hub.watchdog.review_soon()
+    return {}
+
+
 def _of_editor(method: Callable[[Editor, Json], Awaitable[Json | None]]) -> _Read:
     return lambda hub, _hass, message: method(hub.editor, message)
 
@@ -124,6 +132,7 @@ _WORK = _REVISION | {
     vol.Exclusive("trigger", "text"): dict,
     vol.Exclusive("yaml", "text"): str,
     vol.Optional("trigger_id"): vol.Any(str, None),
+    vol.Optional("copy_of"): str,
     vol.Optional("grants", default=list): [_GRANT],
     vol.Optional("ask", default=True): bool,
     vol.Optional("prove", default=False): bool,
@@ -142,7 +151,7 @@ _READS: dict[str, tuple[_Read, Any]] = {
     "check": (_of_editor(Editor.check), _WORK),
     "save": (_of_editor(Editor.save), _WORK),
     "delete": (_of_editor(Editor.delete), _TRIGGER | _REVISION),
-    "cancel": (_of_editor(Editor.cancel), _TRIGGER),
+    "end_snoozes": (_end_snoozes, _TRIGGER),
     "people": (_of_editor(Editor.people), {}),
     "set_hours": (_of_editor(Editor.set_hours), _HOURS),
     "draft": (_of_editor(Editor.draft), DRAFT | {"trigger": dict}),

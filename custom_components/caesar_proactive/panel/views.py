@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from functools import partial
 from itertools import islice
+import logging
 from typing import Any, Protocol
 
 from homeassistant.core import HomeAssistant
@@ -17,7 +17,6 @@ from ..audit.sentences import why
 from ..config.naming import Naming
 from ..const import HUB_ID
 from ..delivery.recipients import Recipients
-from ..editor.call_names import CallNames
 from ..editor.summary import summary
 from ..engine.budget import Budget
 from ..engine.folder import Folder
@@ -34,8 +33,13 @@ from ..runs.run import RunStatus
 from ..runs.store import RunStore
 from ..sources.base import BUTTON, Trigger
 from ..sources.roster import Roster
+from ..tools.call_descriptions import in_readers_words
+from ..tools.home import Home
+from ..util.clock import keeps_home_time
 from ..util.journal import Json
-from ..util.words import every, knows, say
+from ..util.words import every, knows, say, some
+
+_LOGGER = logging.getLogger(__name__)
 
 _MAX_INCIDENTS = 50
 
@@ -48,6 +52,7 @@ class Shown(Protocol):
     chronicle: Chronicle
     folder: Folder
     history: History
+    home: Home
     incidents: Incidents
     model: ModelDriver
     names: HomeCheck
@@ -64,11 +69,11 @@ def _time(epoch: float) -> datetime:
     return dt_util.utc_from_timestamp(epoch)
 
 
-def _row(run: Record) -> Json:
+def _row(hub: Shown, run: Record) -> Json:
     return RECORD.dump(run) | {  # type: ignore[no-any-return]
         "at": _time(run.ended_at),
         "status": run.status,
-        "steps": run.present,
+        "steps": [in_readers_words(hub.home, step) for step in run.present],
         "why": run.reason and why(run.reason),
     }
 
@@ -113,7 +118,7 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
         "switch": hub.audit.switch_of(trigger.id),
         "next_run": runtime.next_run,
         "waiting": len(hub.runs.find(trigger.id, RunStatus.WAITING)),
-        "last_run": last_run and _row(last_run),
+        "last_run": last_run and _row(hub, last_run),
         "last_skip": runtime.last_skip,
         "webhook_path": trigger.source.path(trigger.id),
         "warnings": [
@@ -126,6 +131,31 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
         # Changes with each edit, so that a backtest on show is done anew.
         "edition": hash(repr(trigger)),
     }
+
+
+def _card_in_words(hub: Shown, trigger: Trigger, naming: Naming) -> Json:
+    card = trigger_card(hub, trigger)
+    card["snoozes"] = _snoozes(hub, trigger)
+    try:
+        card["summary"] = summary(
+            trigger, naming, hub.recipients, has_model=hub.model.has_model
+        )
+    except Exception:
+        # What a user may write has no end, and one card must not hide the alarms.
+        _LOGGER.debug("%s cannot be put into words", trigger.id, exc_info=True)
+        card["summary"] = {}
+        card["warnings"].append(say("card_has_no_words"))
+    return card
+
+
+def _snoozes(hub: Shown, trigger: Trigger) -> list[Json]:
+    """Return the parts of a trigger that are snoozed, each with its end."""
+    runtime = hub.triggers.runtimes[trigger.id]
+    ends = {hub.home.name(key): end for key, end in runtime.snoozed_entities.items()}
+    for incident, end in runtime.snoozed_incidents.items():
+        names = some([hub.home.name(entity_id) for entity_id in incident.entities])
+        ends[names or trigger.name] = end
+    return [{"name": name, "until": _time(end)} for name, end in ends.items()]
 
 
 def _approval(hub: Shown, incident: Incident) -> Json:
@@ -170,13 +200,7 @@ def _urgency(incident: Incident) -> tuple[bool, bool]:
 
 async def overview(hub: Shown, hass: HomeAssistant, _message: Json) -> Json:
     """Return all that the pages have in common."""
-    in_words = partial(
-        summary,
-        naming=await Naming.of_reader(hass),
-        calls=await CallNames.of_reader(hass, hub.triggers.loaded.values()),
-        recipients=hub.recipients,
-        has_model=hub.model.has_model,
-    )
+    naming = await Naming.of_reader(hass)
     today = hub.budget.today()
     open_ = sorted(hub.incidents.open_matters(), key=_urgency)
     return {
@@ -187,9 +211,13 @@ async def overview(hub: Shown, hass: HomeAssistant, _message: Json) -> Json:
         "tokens_today": today.tokens,
         "brain_error": hub.model.outage.error,
         "errors": list(map(str, hub.folder.problems)),
+        "notes": [
+            say("other_zone", file=file, zone=zone, home=hass.config.time_zone)
+            for file, zone in hub.folder.reading.zones.items()
+            if not keeps_home_time(zone)
+        ],
         "triggers": [
-            trigger_card(hub, one) | {"summary": in_words(one)}
-            for one in hub.triggers.loaded.values()
+            _card_in_words(hub, one, naming) for one in hub.triggers.loaded.values()
         ],
         # So that the timeline is told of each run that starts, changes or ends.
         "latest": [(r.decision_id, r.outcome) for r in islice(_all_runs(hub), 50)],
@@ -215,7 +243,8 @@ async def runs(hub: Shown, _hass: HomeAssistant, message: Json) -> Json:
     ]
     return {
         "runs": [
-            _row(run) | {"name": _name(hub, run), "by_hand": await _by_hand(hub, run)}
+            _row(hub, run)
+            | {"name": _name(hub, run), "by_hand": await _by_hand(hub, run)}
             for run in found[: message["limit"]]
         ],
         "total": len(found),
@@ -277,7 +306,7 @@ async def run(hub: Shown, hass: HomeAssistant, message: Json) -> Json | None:
             for to, reach in reaches.items()
         ],
     }
-    return details | _row(found) | more
+    return details | _row(hub, found) | more
 
 
 def _cause(details: dict[str, Any], naming: Naming) -> str | None:
@@ -310,5 +339,5 @@ async def samples(hub: Shown, hass: HomeAssistant, message: Json) -> Json | None
     )
     return {
         "entities": [one.entity_id for one in trigger.source.watched(hass)[:200]],
-        "runs": list(map(_row, islice(real, 10))),
+        "runs": [_row(hub, one) for one in islice(real, 10)],
     }

@@ -25,6 +25,7 @@ from ..util.loop import finish
 from ..util.store import is_in_doubt
 from ..util.words import say
 from .questions import Questions
+from .read_back import wanted_states
 from .run import Run, RunStatus
 from .store import RunStore
 
@@ -187,6 +188,7 @@ class Executor:
                     resolved, Caller(trigger, run.trace, run.phones)
                 )
             result.end(Status.DONE, text)
+            self._note_done(run, result)
         except ToolError as err:
             result.end(Status.FAILED, str(err))
             if result.is_action:
@@ -199,6 +201,14 @@ class Executor:
         else:
             self._show(run)
         return result
+
+    def _note_done(self, run: Run, result: Result) -> None:
+        if not result.is_action or run.dry_run:
+            return
+        given = result.call.input
+        # What is read back has its line once the device has got there.
+        if not (run.is_fixed and wanted_states(given)):
+            self._audit.note_done(run.trace, given["service"], result.entities)
 
     async def _tell(self, run: Run, trigger: Trigger, words: Notification) -> str:
         key = (words.title, words.message)

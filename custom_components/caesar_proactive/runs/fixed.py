@@ -138,9 +138,13 @@ class FixedDriver:
             step["approval_id"] = result.approval_id
         if status is Status.FAILED:
             step["cause"] = clamp(result.text, _MAX_CAUSE_BYTES)
+        if denial := step_of(self._home, result).get("denial"):
+            step["denial"] = denial
         words = _words(result, step["call"])
         if missed and status is Status.DONE:
-            line = say("result_missed", action=step["service"], names=some(missed))
+            action = self._home.action(step["service"])
+            names = some([self._home.name(entity_id) for entity_id in missed])
+            line = say("result_missed", action=action, names=names)
             self._results.fail(step["key"], line, line, run.trace)
         # An alarm's valve must close, however late. A button's door must not.
         is_owed = trigger.critical and run.refusal != BUTTON and status is Status.DONE
@@ -209,9 +213,8 @@ class FixedDriver:
         return self._hass.states.is_state(entity_id, STATE_UNAVAILABLE)
 
     def _describe(self, call: Call) -> str:
-        service = call.input["service"]
-        names = list(map(self._home.name, call.input["target"].get("entity_id", ())))
-        return say("call_on", call=service, names=some(names)) if names else service
+        entity_ids = call.input["target"].get("entity_id", ())
+        return self._home.action(call.input["service"], entity_ids)
 
 
 def _check(run: Run, step: Step, wanted: dict[str, str], status: str) -> Check:

@@ -172,6 +172,8 @@ class ReadBack:
         states = list(map(self._state, check.wanted))
         wrong = [one for one in states if one.state != check.wanted[one.entity_id]]
         if states and not wrong and check.status != Status.DONE:
+            if not check.words:
+                self._audit.note_done(check.trace, check.service, [*check.wanted])
             self._settle(key, check, Status.DONE, self._words(check, states, "done"))
         elif check.status == Status.RUNNING and any(_is_late(check, s) for s in wrong):
             self._settle(key, check, Status.FAILED, self._words(check, wrong, "failed"))

@@ -33,25 +33,12 @@ from ..config.names import Name
 from ..config.naming import Naming
 from ..const import DOMAIN, EVENT_AUDIT, EVENT_LOGBOOK
 from ..util.text import clamp, plain
-from ..util.words import either, knows, say, some, span
+from ..util.words import say
 from .base import Inlet, Occurrence, Source
+from .block_words import kind_of, trigger_lines
 
 _MAX_VALUE = 16 * 1024
 _NOT_DATA = ("idx", "platform", "webhook_id", "from_state", "to_state", "qos")
-
-
-def _kind(block: Mapping[str, Any]) -> str:
-    return str(block.get("trigger") or block.get("platform") or "triggers")
-
-
-def _in_words(block: Mapping[str, Any]) -> str:
-    keys = (f"native_{_kind(block)}_{block.get('event')}", f"native_{_kind(block)}")
-    words = next((say(key) for key in keys if knows(key)), _kind(block))
-    offset = block.get("offset", 0) if _kind(block) in ("sun", "calendar") else 0
-    if seconds := round(cv.time_period(offset).total_seconds()):
-        key = "native_earlier" if seconds < 0 else "native_later"
-        return say(key, what=words, span=span(abs(seconds)))
-    return words
 
 
 @dataclass(frozen=True)
@@ -76,16 +63,13 @@ class Native(Source):
 
     def summary(self) -> dict[str, Any]:
         """Return their kinds and entities only: a webhook's id is a secret."""
-        kinds = [_kind(one) for one in self.triggers if isinstance(one, dict)]
+        kinds = [kind_of(one) for one in self.triggers if isinstance(one, dict)]
         ids = (name.value for _, name in self.names() if name.kind == "entity")
         return {"triggers": kinds, "entity_id": [*dict.fromkeys(ids)]}
 
     def describe(self, naming: Naming) -> str:
-        """Name their kinds and entities. Home Assistant's own editor says the rest."""
-        kinds = (_in_words(one) for one in self.triggers if isinstance(one, dict))
-        text = say("when_native", kinds=either(dict.fromkeys(kinds)))
-        names = [naming.name(one) for one in self.summary()["entity_id"]]
-        return f"{text} ({some(names)})" if names else text
+        """Give each of them a line."""
+        return "\n".join(trigger_lines(self.triggers, naming))
 
     def names(self) -> Iterator[tuple[list[str | int], Name]]:
         """Yield the ids and states in its blocks."""

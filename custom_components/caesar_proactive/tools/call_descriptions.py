@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ..audit.record import Step
+from ..audit.record import Denial, Step
 from ..audit.sentences import rule_words
 from ..brains.reply import ACT, NOTIFY, Call
 from ..util.text import clamp
@@ -14,6 +14,7 @@ from .home import Home
 MALFORMED = "malformed"
 """Stands for the tool of a call that could not be read."""
 _MAX_SHOWN = 8
+_MAX_STORED_ENTITIES = 100
 _WOULD = {
     Status.DONE: "result_would_allow",
     Status.PENDING: "result_would_require_confirm",
@@ -25,10 +26,10 @@ def describe(home: Home, call: Call, entities: list[str]) -> str:
     """Return what a call would do."""
     if call.tool != ACT:
         return say("call_tool", what=say(f"tool_{call.tool}"))
-    name = call.input["service"]
-    words = name if home.has_service(name) else say("call_unknown")
-    names = some([home.name(entity_id) for entity_id in entities])
-    return say("call_on", call=words, names=names) if entities else words
+    service = call.input["service"]
+    if not home.has_service(service):
+        return say("call_unknown")
+    return home.action(service, entities)
 
 
 def describe_exactly(home: Home, call: Call, entities: list[str]) -> str:
@@ -36,8 +37,12 @@ def describe_exactly(home: Home, call: Call, entities: list[str]) -> str:
     words = describe(home, call, entities)
     if not (data := call.input["data"] if call.tool == ACT else {}):
         return words
-    known = home.vocabulary(call.input["service"], entities)
-    settings = [_setting(key, value, known) for key, value in data.items()]
+    service = call.input["service"]
+    known = home.vocabulary(service, entities)
+    settings = [
+        _setting(key, home.setting(service, key), value, known)
+        for key, value in data.items()
+    ]
     return say("call_with", call=words, settings=some(settings))
 
 
@@ -50,6 +55,13 @@ def step_of(home: Home, result: Result, *, dry_run: bool = False) -> Step:
     if dry_run and result.is_action and (key := _WOULD.get(result.status)):
         call = describe_exactly(home, result.call, result.entities)
         step["words"] = say(key, call=call)
+    if result.status is Status.DENIED and result.decision:
+        step["denial"] = Denial(
+            rule=result.decision.rule,
+            tool=result.call.tool,
+            service=result.call.input.get("service"),
+            entities=result.entities[:_MAX_STORED_ENTITIES],
+        )
     if result.approval_id:
         step["approval_id"] = result.approval_id
     if result.status is Status.FAILED:
@@ -57,10 +69,24 @@ def step_of(home: Home, result: Result, *, dry_run: bool = False) -> Step:
     return step
 
 
+def in_readers_words(home: Home, step: Step) -> Step:
+    """Return a step, with its denial worded in the language that is spoken now."""
+    if step["status"] != Status.DENIED or not (denial := step.get("denial")):
+        return step
+    call = Call(denial["tool"], {"service": denial["service"]})
+    words = _denied(home, call, denial["entities"], denial["rule"])
+    return step | {"words": words}
+
+
+def _denied(home: Home, call: Call, entities: list[str], rule: str) -> str:
+    return say(
+        "step_denied", rule=rule_words(rule), call=describe(home, call, entities)
+    )
+
+
 def _report(home: Home, result: Result, rule: str) -> str:
     if result.status is Status.DENIED:
-        call = describe(home, result.call, result.entities)
-        return say("step_denied", rule=rule_words(rule), call=call)
+        return _denied(home, result.call, result.entities, rule)
     call = describe_exactly(home, result.call, result.entities)
     line = say(f"step_{result.status}", call=call)
     if not result.is_action or result.status is Status.PENDING:
@@ -72,7 +98,7 @@ def _report(home: Home, result: Result, rule: str) -> str:
     return f"{line} {say('step_now', states=some(states))}" if states else line
 
 
-def _setting(key: str, value: Any, known: set[str]) -> str:
+def _setting(key: str, name: str, value: Any, known: set[str]) -> str:
     """Show numbers and the home's own words: a model can spell prose in any others."""
     if key not in known:
         return say("call_other_setting")
@@ -81,5 +107,5 @@ def _setting(key: str, value: Any, known: set[str]) -> str:
         isinstance(one, int | float) or str(one) in known for one in values
     )
     if simple and not _SECRET_KEY.search(key):
-        return f"{key} {'/'.join(map(str, values))}"
-    return say("call_hidden_setting", key=key)
+        return f"{name} {'/'.join(map(str, values))}"
+    return say("call_hidden_setting", key=name)

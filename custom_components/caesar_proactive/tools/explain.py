@@ -6,6 +6,7 @@ from typing import Any
 
 from homeassistant.core import HomeAssistant
 
+from ..audit.sentences import rule_words
 from ..brains.reply import ACT, Call
 from ..errors import ToolError
 from ..policy.evaluate import hangs_on
@@ -48,8 +49,7 @@ async def explain(
                 {
                     "service": service,
                     "entity_id": entity_id or next(iter(request.entities), None),
-                    "verdict": decision.verdict.value,
-                    "rule": decision.rule,
+                    **_verdict(decision),
                     "depends_on": hangs_on(policy, request.actions, decision),
                 }
             )
@@ -70,10 +70,16 @@ async def _fixed(
         "service": call.action,
         "entity_ids": request.entities,
         "button": call.title or None,
-        "verdict": decision.verdict.value,
-        "rule": decision.rule,
+        **_verdict(decision),
         "depends_on": hangs_on(policy, request.actions, decision),
     }
+
+
+def _verdict(decision: Decision) -> dict[str, str]:
+    found = {"verdict": decision.verdict.value, "rule": decision.rule}
+    if decision.verdict is Verdict.DENY:
+        found["why"] = rule_words(decision.rule)
+    return found
 
 
 async def _candidates(

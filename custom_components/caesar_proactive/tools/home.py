@@ -25,6 +25,7 @@ from homeassistant.helpers.service import async_get_cached_service_description
 from homeassistant.helpers.translation import async_translate_state
 
 from ..audit.pictures import URL_PREFIX
+from ..util.actions import action_on, translated
 from ..util.clock import local
 from ..util.people import is_home
 from ..util.text import clamp, plain, quote
@@ -149,6 +150,14 @@ class Home(Finder):
         """Return an entity's name, for a person to read."""
         state = self._hass.states.get(entity_id)
         return clamp(" ".join(state.name.split()), 80) if state else entity_id
+
+    def action(self, service: str, entity_ids: Iterable[str] = ()) -> str:
+        """Return an action and its entities, for a person to read."""
+        return action_on(self._hass, service, list(map(self.name, entity_ids)))
+
+    def setting(self, service: str, key: str) -> str:
+        """Return the name of a key of an action's data."""
+        return translated(self._hass, "services", service, f"fields.{key}.name") or key
 
     def vocabulary(self, service: str, entity_ids: list[str]) -> set[str]:
         """Return the keys and choices that a service and its entities offer."""

@@ -236,3 +236,10 @@ class QuietHours:
         if not window.holds(now.astimezone(zone)):
             return None
         return Window(window.end, window.start).next_start(now, zone)
+
+
+def keeps_home_time(zone: tzinfo) -> bool:
+    """Whether a zone's clocks agree with the home's, in winter and in summer."""
+    today = dt_util.now()
+    days = (today.replace(month=month, day=1) for month in (1, 7))
+    return all(day.utcoffset() == day.astimezone(zone).utcoffset() for day in days)

@@ -2,12 +2,10 @@
 
 import { alert, muted } from "./parts.js";
 import { html, when } from "./vendor/lit.js";
-import { actionName, knows, nameOf, ruleWords, t } from "./words.js";
+import { actionName, nameOf, t } from "./words.js";
 
 const MAX_NAMED = 8;
 const VERDICTS = ["allow", "require_confirm", "deny"];
-// These are no rules of the owner's, so their names would explain nothing.
-const UNNAMED = ["allowed_services", "fixed"];
 
 export const asksModel = ({ overview }, { prompt }) => overview.has_model && Boolean(prompt);
 
@@ -32,7 +30,7 @@ export function abilities(panel, trigger) {
 /** Its own calls, and then what the model may do, if it `asks` one that `mayAct`. */
 export function verdicts({ hass }, { calls, fixed, complete }, { asks, mayAct }) {
   if (!mayAct && !fixed.length) return cannotAct(asks);
-  const groups = Map.groupBy(calls, ({ entity_id, ...rest }) => JSON.stringify(rest));
+  const groups = Map.groupBy(calls, ({ entity_id, rule, ...rest }) => JSON.stringify(rest));
   const order = ([{ verdict }]) => VERDICTS.indexOf(verdict);
   const ofModel = [
     ...[...groups.values()].sort((a, b) => order(a) - order(b)).map((one) => sentence(hass, one)),
@@ -57,17 +55,15 @@ function fixedSentence(hass, call) {
   return verdictOn(hass, start, call, entity_ids);
 }
 
-function verdictOn(hass, start, { service, verdict, rule, depends_on }, ids) {
+function verdictOn(hass, start, { service, why, depends_on }, ids) {
   const all = ids.map((id) => nameOf(hass, id));
   const [first, count] = [all.slice(0, MAX_NAMED).join(", "), all.length - MAX_NAMED];
   const names = count > 0 ? t("and_more", { names: first, count }) : first;
   const action = t("ui_quoted", { text: actionName(hass, service) });
-  const isOurs = knows(`rule_${rule}`);
   return [
     html`<b>${start} </b>`,
     names ? t("call_on", { call: action, names }) : action,
-    verdict === "deny" && isOurs ? ` (${ruleWords(rule)}). ` : ". ",
+    why ? ` (${why}). ` : ". ",
     depends_on.map((what) => `${t(`ui_depends_${what}`)} `),
-    when(!isOurs && !UNNAMED.includes(rule), () => html`<code class="muted">${rule}</code>`),
   ];
 }

@@ -85,15 +85,17 @@ function card(panel, approval, isLinked) {
     panel.dismiss(`approval/${id}`);
   };
   return html`
-    <section class="card" aria-label=${title} aria-current=${isLinked ? "true" : nothing}>
+    <ha-card role="region" aria-label=${title} aria-current=${isLinked ? "true" : nothing}>
       <h2>${title}</h2>
       <p class="prompt">${t("ui_wants", { call: approval.summary })}</p>
       ${facts(
         ["thought", approval.check],
-        ["whole_call", whole(approval.input)],
-        ["rule", html`<code>${approval.rule}</code>`],
         ["expires", isOpen && waiting?.expires_at && time(panel, waiting.expires_at)],
       )}
+      <details ?open=${Object.keys(approval.input.data ?? approval.input).length > 0}>
+        <summary>${t("ui_whole_call")}</summary>
+        ${whole(approval.input)} ${facts(["rule", approval.rule])}
+      </details>
       ${runLink(approval.decision_id)}
       <div class="live" role="status">
         ${alert(error)} ${doubt(obstacle)}
@@ -103,5 +105,5 @@ function card(panel, approval, isLinked) {
         ${when(!isOpen && !ending, () => html`<p>${t("ui_approval_gone")}</p>`)}
       </div>
       ${actions(isOpen ? answers(panel, id, isRunning) : button(t("ui_close"), close, { steady: true }))}
-    </section>`;
+    </ha-card>`;
 }

@@ -1,7 +1,7 @@
 // A run's calls, as they stand now.
 
 import { answered, badge, facts, whole } from "./parts.js";
-import { html, nothing } from "./vendor/lit.js";
+import { html, nothing, when } from "./vendor/lit.js";
 import { knows, t } from "./words.js";
 
 /** Part a run's steps: those of the trigger's own calls, and one for each of the model's. */
@@ -13,30 +13,31 @@ export const stepsOf = (steps) => ({
 /** One of a trigger's own actions, or a pressed button's. */
 export const ownCall = (panel, step, more = nothing) => html`
   <div class="call">
-    <div class="row"><h3>${t("ui_own_action")}</h3>${badge(step.status)}</div>
-    ${facts(["now", step.words], ["answer", answered(panel, step)], ["why", step.cause])}
+    <h3>${t("ui_own_action")}</h3>
+    <p>${step.words}</p>
+    ${facts(["answer", answered(panel, step)], ["why", step.cause])}
     ${more}
   </div>`;
 
 /** One of the model's. */
-export function call(panel, one, step = {}, { isDryRun, more = nothing } = {}) {
+export function call(panel, one, step = {}, more = nothing) {
   const key = one.tool === "call_service" ? "ui_action" : `tool_${one.tool}`;
   const isAction = step.kind === "action" && step.words;
   const status = step.status ?? one.status;
-  const isPretended = isDryRun && isAction && ["done", "pending"].includes(status);
+  // The words say how it stands, so they need no badge.
+  const words = (isAction || step.at || one.status === "denied") && step.words;
   return html`
     <div class="call">
       <div class="row">
         <h3 class="capital">${knows(key) ? t(key) : t("ui_unusable")}</h3>
-        ${badge(isPretended ? "dry_run" : status)}
+        ${when(!words, () => badge(status))}
       </div>
+      ${when(words, () => html`<p>${words}</p>`)}
       ${facts(
-        ["now", (isAction || step.at || one.status === "denied") && step.words],
         ["answer", answered(panel, step)],
         ["why", step.cause],
         ["thought", one.check],
         ["message", one.tool === "notify" && String(one.input.message ?? "")],
-        ["rule", one.reason && `${one.rule}: ${one.reason}`],
         ["trial_rules", one.dry_run?.join(", ")],
       )}
       ${more}

@@ -6,6 +6,7 @@ import {
   alert,
   badge,
   button,
+  confirmsDelete,
   copyButton,
   differs,
   doubt,
@@ -16,7 +17,7 @@ import {
   time,
 } from "./parts.js";
 import { rehearsal } from "./rehearsal.js";
-import { html, when } from "./vendor/lit.js";
+import { html, live, when } from "./vendor/lit.js";
 import { gist, t, why } from "./words.js";
 
 const SNOOZE_HOURS = [1, 8, 24];
@@ -26,6 +27,7 @@ export function card(panel, trigger, { isCompact }) {
   const { id, name, status } = trigger;
   const key = `open/${id}`;
   const isOpen = !isCompact || panel.tasks.has(key);
+  const isPartly = status === "armed" && trigger.snoozes.length > 0;
   const flip = () => {
     if (!panel.tasks.delete(key)) panel.tasks.set(key, {});
     panel.requestUpdate();
@@ -33,14 +35,14 @@ export function card(panel, trigger, { isCompact }) {
   const opener = () =>
     html`<button type="button" class="opener" aria-expanded=${isOpen} @click=${flip}>${name}</button>`;
   return html`
-    <section class="card ${isOpen ? "" : "closed"}" data-key=${id} aria-label=${name}>
+    <ha-card role="region" class="${isOpen ? "" : "closed"}" data-key=${id} aria-label=${name}>
       <div class="row">
         <h2 class="grow">${isCompact ? opener() : name}</h2>
-        ${when(trigger.critical, () => badge("critical"))} ${badge(status)} ${toggle(panel, trigger)}
+        ${when(trigger.critical, () => badge("critical"))} ${badge(isPartly ? "partly_snoozed" : status)} ${toggle(panel, trigger)}
       </div>
       ${trigger.warnings.map(doubt)}
       ${isOpen ? body(panel, trigger) : html`<div class="muted gist">${trigger.summary.starts}</div>`}
-    </section>`;
+    </ha-card>`;
 }
 
 function body(panel, trigger) {
@@ -52,11 +54,12 @@ function body(panel, trigger) {
   return html`
     ${when(trigger.prompt, () => html`<p class="prompt">${trigger.prompt}</p>`)}
     ${facts(
-      ["starts", showsZone ? `${starts} (${zone})` : starts],
+      ["starts", starts && showsZone ? `${starts} (${zone})` : starts],
       ...Object.entries(summary),
       ["can_do", abilities(panel, trigger)],
       ["not_armed", ["disabled", "off", "paused"].includes(status) && t(`ui_unarmed_${status}`)],
       ["snoozed_until", trigger.snoozed_until && time(panel, trigger.snoozed_until)],
+      ["snoozed", trigger.snoozes.length && trigger.snoozes.map((one) => snoozed(panel, one))],
       ["next_run", trigger.next_run && time(panel, trigger.next_run)],
       ["waiting", trigger.waiting && t("ui_runs", { count: trigger.waiting })],
       ["last_run", run ? lastRun(panel, run) : t("ui_none_yet")],
@@ -70,7 +73,7 @@ function body(panel, trigger) {
       link(t("ui_duplicate"), `${ROOT}/copy/${id}`),
       link(t("ui_its_runs"), `${ROOT}/timeline?trigger_id=${id}`),
       when(trigger.is_editable, () =>
-        button(t("ui_delete"), () => remove(panel, trigger), { busy }),
+        button(t("ui_delete"), () => remove(panel, id), { busy, danger: true }),
       ),
     )}`;
 }
@@ -80,12 +83,9 @@ async function runTest(panel, trigger_id) {
   if (!error) panel.toast(t("ui_test_ran"));
 }
 
-function remove(panel, { id: trigger_id, name }) {
-  if (!confirm(t("ui_confirm_delete", { name }))) return;
-  const deleting = panel
-    .ask("open", { trigger_id })
-    .then(({ revision }) => panel.ask("delete", { trigger_id, revision }));
-  panel.run(`card/${trigger_id}`, deleting);
+async function remove(panel, trigger_id) {
+  if (await confirmsDelete(panel, trigger_id))
+    panel.run(`card/${trigger_id}`, panel.ask("delete", { trigger_id }));
 }
 
 const lastRun = (panel, run) =>
@@ -94,28 +94,31 @@ const lastRun = (panel, run) =>
 const toggle = (panel, trigger) =>
   when(
     trigger.status !== "disabled",
-    () => html`<button
-      class="switch"
-      role="switch"
-      aria-checked=${trigger.is_on}
-      aria-label=${trigger.name}
-      @click=${() => panel.turn(trigger.switch, !trigger.is_on)}
-    ></button>`,
+    () => html`<ha-switch
+      .checked=${live(trigger.is_on)}
+      @change=${({ target }) => panel.turn(trigger.switch, target.checked)}
+    ><span class="unseen">${trigger.name}</span></ha-switch>`,
   );
 
-function snooze(panel, { id, snoozed_until }) {
-  const key = `snooze/${id}`;
+const snoozed = (panel, { name, until }) =>
+  html`<div>${t("ui_until", { name })}${time(panel, until)}</div>`;
+
+function snooze(panel, { id: trigger_id, snoozed_until, snoozes }) {
+  const key = `snooze/${trigger_id}`;
   const { busy, error } = panel.tasks.get(key) ?? {};
-  const option = (label, hours) =>
-    button(label, () => panel.start(key, "snooze", { trigger_id: id, duration: { hours } }), {
-      busy,
-    });
-  const options = actions(SNOOZE_HOURS.map((count) => option(t("span_hours", { count }), count)));
+  const option = (hours) => {
+    const begin = () => panel.start(key, "snooze", { trigger_id, duration: { hours } });
+    return button(t("span_hours", { count: hours }), begin, { busy });
+  };
+  const end = () => panel.run(key, panel.ask("end_snoozes", { trigger_id }));
   return [
     alert(error),
-    snoozed_until
-      ? html`<p>${option(t("ui_end_snooze"), 0)}</p>`
-      : html`<details><summary>${t("ui_snooze")}</summary>${options}</details>`,
+    when(snoozed_until || snoozes.length, () => actions(button(t("ui_end_snooze"), end, { busy }))),
+    when(
+      !snoozed_until,
+      () =>
+        html`<details><summary>${t("ui_snooze")}</summary>${actions(SNOOZE_HOURS.map(option))}</details>`,
+    ),
   ];
 }
 

@@ -4,10 +4,12 @@ import { asksModel, verdicts } from "./abilities.js";
 import { acting } from "./acting.js";
 import { backtest } from "./backtest.js";
 import { form } from "./form.js";
+import { loadForms } from "./frontend.js";
 import {
   actions,
   alert,
   button,
+  confirmsDelete,
   copyButton,
   DOMAIN,
   doubt,
@@ -17,7 +19,6 @@ import {
   ROOT,
   section,
 } from "./parts.js";
-import { loadForms } from "./selectors.js";
 import { html, keyed, nothing, when } from "./vendor/lit.js";
 import { t } from "./words.js";
 import { begin, discard, message, present } from "./work.js";
@@ -36,7 +37,7 @@ export async function load(panel, trigger_id) {
   const copy = panel.page === "copy";
   const isOpen = !copy && present()?.isDirty && present().trigger_id === trigger_id;
   if (trigger_id && !isOpen)
-    begin({ ...(await panel.ask("open", { trigger_id, copy })), isDirty: copy });
+    await begin(panel, { ...(await panel.ask("open", { trigger_id, copy })), isDirty: copy });
   // So that Back or a reload does not begin once more.
   if (copy) panel.go("/edit", { replace: true });
   else if (!present()) panel.go("/new", { replace: true });
@@ -70,12 +71,14 @@ export function view(panel, { recipients, hasForms }) {
   return html`
     <div class="row steps">${steps.map(tab)}</div>
     ${section(title, keyed(work.step, content[work.step]()))}
-    ${alert(error && [error, when(code === "changed", () => conflict(panel, work))])}
+    ${alert(error && [error, when(["changed", "deleted"].includes(code), () => conflict(panel, work, code))])}
     ${actions(
       button(t(isLast ? "ui_save" : "ui_next"), next, { busy, primary: true }),
       when(at > 0, () => button(t(isLast ? "ui_change" : "ui_back"), go("what"))),
-      button(t("ui_cancel"), () => discard() && panel.go("")),
-      when(work.trigger_id, () => button(t("ui_delete"), () => remove(panel, work), { busy })),
+      button(t("ui_cancel"), () => leave(panel)),
+      when(work.trigger_id, () =>
+        button(t("ui_delete"), () => remove(panel, work), { busy, danger: true }),
+      ),
     )}`;
 }
 
@@ -83,7 +86,10 @@ export function view(panel, { recipients, hasForms }) {
 async function check(panel, work, step) {
   const asked = panel.ask("check", { ...message(work), prove: step === "review" });
   const { response } = await panel.run("editor", asked);
-  if (!response) return false;
+  if (!response) {
+    panel.scrollToNews();
+    return false;
+  }
   const { trigger = work.trigger, yaml, error } = response;
   // A form that is only being opened has made no mistake yet.
   const isEarly = step === "what" || (step === "acting" && error?.path[0] === "grants");
@@ -144,31 +150,42 @@ async function save(panel, work) {
   work.isDirty = false;
   Object.assign(panel.typed, { text: "", body: "" });
   panel.toast(t("ui_saved"));
-  if (!Object.keys(response.secrets).length) return discard() && panel.go("");
+  if (!Object.keys(response.secrets).length) return leave(panel);
   work.saved = response;
   panel.requestUpdate();
 }
 
 async function remove(panel, work) {
   const { trigger_id, revision } = work;
-  if (!confirm(t("ui_confirm_delete", { name: panel.nameOf(trigger_id) }))) return;
+  if (!(await confirmsDelete(panel, trigger_id))) return;
   if ((await panel.run("editor", panel.ask("delete", { trigger_id, revision }))).error) return;
   work.isDirty = false;
-  return discard() && panel.go("");
+  return leave(panel);
 }
 
-function conflict(panel, work) {
-  const asCopy = async () => {
-    const { id: _, ...trigger } = work.trigger;
+async function leave(panel) {
+  if (await discard(panel)) panel.go("");
+}
+
+/** Somebody else has changed or deleted it meanwhile. Neither's work need be lost. */
+function conflict(panel, work, code) {
+  const saveAnew = async (changes) => {
+    const trigger = { ...work.trigger, ...changes };
     for (const key of Object.keys(trigger)) if (trigger[key] === "(kept)") trigger[key] = "(new)";
-    trigger.name = t("copy_of", { name: trigger.name ?? work.trigger_id }).slice(0, 100);
-    Object.assign(work, { trigger, text: undefined, trigger_id: undefined, revision: undefined });
+    const fresh = { text: undefined, trigger_id: undefined, revision: undefined };
+    Object.assign(work, { trigger, copy_of: work.trigger_id, ...fresh });
     await save(panel, work);
   };
+  if (code === "deleted") return actions(button(t("ui_save_anew"), () => saveAnew()));
+  const name = t("copy_of", { name: work.trigger.name ?? work.trigger_id }).slice(0, 100);
   const theirs = async () => {
-    if (begin(await panel.ask("open", { trigger_id: work.trigger_id }))) panel.dismiss("editor");
+    const opened = await panel.ask("open", { trigger_id: work.trigger_id });
+    if (await begin(panel, opened)) panel.dismiss("editor");
   };
-  return actions(button(t("ui_save_copy"), asCopy), button(t("ui_load_theirs"), theirs));
+  return actions(
+    button(t("ui_save_copy"), () => saveAnew({ id: undefined, name })),
+    button(t("ui_load_theirs"), theirs),
+  );
 }
 
 const byHand = ({ trigger, trigger_id, file, yaml }) =>
@@ -189,6 +206,6 @@ function secrets(panel, { trigger_id, secrets: made }) {
       ["address", shown(`${location.origin}/api/webhook/${DOMAIN}_${trigger_id}`)],
       ...Object.entries(made).map(([key, value]) => [key, shown(value)]),
     ),
-    actions(button(t("ui_done"), () => discard() && panel.go(""), { primary: true })),
+    actions(button(t("ui_done"), () => leave(panel), { primary: true })),
   );
 }

@@ -34,7 +34,7 @@ function incident(panel, { id, decision_id, title, message, since, answer, criti
   const gotIt = () =>
     button(t("button_acknowledge"), acknowledge, { busy, primary: true, steady: true });
   return html`
-    <section class="card" aria-label=${t("status_open")} ?data-ringing=${isRinging}>
+    <ha-card role="region" aria-label=${t("status_open")} ?data-ringing=${isRinging}>
       <div class="row">
         <h2 class="grow">${title}</h2>
         ${when(critical, () => badge("critical"))} ${badge(isRinging ? "unanswered" : "open")}
@@ -42,5 +42,5 @@ function incident(panel, { id, decision_id, title, message, since, answer, criti
       <p class="prompt">${message}</p>
       <p class="muted">${t("ui_since")} ${time(panel, since)}${answer && ` · ${answer}`}</p>
       ${alert(error)} ${actions(when(!answer, gotIt), link(t("ui_open_run"), runPath(decision_id)))}
-    </section>`;
+    </ha-card>`;
 }

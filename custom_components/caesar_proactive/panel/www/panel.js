@@ -2,6 +2,7 @@
 
 import * as approvals from "./approvals.js";
 import * as editor from "./editor.js";
+import { loadBasics } from "./frontend.js";
 import { alert, DOMAIN, empty, muted, ROOT, settingsLink } from "./parts.js";
 import * as people from "./people.js";
 import * as run from "./run.js";
@@ -106,7 +107,8 @@ class Panel extends LitElement {
 
   async #subscribe() {
     const { language, loadBackendTranslation, connection } = this.hass;
-    useWords(await this.ask("words"), language);
+    const [words] = await Promise.all([this.ask("words"), loadBasics(this)]);
+    useWords(words, language);
     this.#hasWords = true;
     this.requestUpdate();
     for (const kind of ["services", "title"])
@@ -206,7 +208,7 @@ class Panel extends LitElement {
   async scrollToNews() {
     await this.updateComplete;
     this.#main.scrollTop = 0;
-    this.#main.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
+    this.#main.querySelector("[alert-type=error]")?.scrollIntoView({ block: "center" });
   }
 
   #keepScroll() {

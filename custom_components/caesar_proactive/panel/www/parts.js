@@ -1,6 +1,7 @@
 // Pieces that several pages show. Lit makes a text node of each value, so no markup is parsed.
 
 import { copy } from "./clipboard.js";
+import { confirmed } from "./frontend.js";
 import { isMisplaced } from "./steady.js";
 import { html, keyed, live, nothing, repeat, when } from "./vendor/lit.js";
 import { t } from "./words.js";
@@ -16,16 +17,22 @@ export const badge = (code) =>
 
 // Each of these shows nothing if it is given no words.
 export const alert = (words) =>
-  when(words, () => html`<div class="alert" role="alert">${words}</div>`);
+  when(
+    words,
+    () => html`<ha-alert alert-type="error"><div class="lines">${words}</div></ha-alert>`,
+  );
 export const doubt = (words) =>
-  when(words, () => html`<div class="alert doubt" role="note">${words}</div>`);
+  when(
+    words,
+    () => html`<ha-alert alert-type="warning"><div class="lines">${words}</div></ha-alert>`,
+  );
 export const muted = (words) => when(words, () => html`<p class="muted">${words}</p>`);
 
 export const empty = (title, help) =>
-  html`<div class="card empty"><h2>${title}</h2><p>${help}</p></div>`;
+  html`<ha-card class="empty"><h2>${title}</h2><p>${help}</p></ha-card>`;
 
 export const section = (title, ...content) =>
-  html`<section class="card" aria-label=${title}><h2>${title}</h2>${content}</section>`;
+  html`<ha-card role="region" aria-label=${title}><h2>${title}</h2>${content}</ha-card>`;
 
 export const actions = (...buttons) => html`<div class="row actions">${buttons}</div>`;
 
@@ -70,20 +77,28 @@ export function time({ hass }, moment) {
 }
 
 /** A button that keeps the focus while it is busy, as a disabled one would not. */
-export function button(label, press, { busy, primary, steady } = {}) {
+export function button(label, press, { busy, primary, danger, steady } = {}) {
   const clicked = (event) => busy || isMisplaced(event) || press(event);
-  const made = html`<button
-    type="button"
-    class=${primary ? "primary" : nothing}
+  const made = html`<ha-button
+    appearance=${primary ? "accent" : "plain"}
+    variant=${danger ? "danger" : "brand"}
     aria-disabled=${busy ? "true" : nothing}
     ?data-busy=${busy}
     ?data-steady=${steady}
     @click=${clicked}
-  >${label}</button>`;
+  >${label}</ha-button>`;
   return steady ? keyed(label, made) : made;
 }
 
-export const link = (label, href) => html`<a class="button" href=${href}>${label}</a>`;
+export const link = (label, href, { primary } = {}) =>
+  html`<ha-button appearance=${primary ? "accent" : "plain"} .href=${href}>${label}</ha-button>`;
+
+export const confirmsDelete = (panel, triggerId) =>
+  confirmed(panel, {
+    title: t("ui_confirm_delete", { name: panel.nameOf(triggerId) }),
+    confirmText: t("ui_delete"),
+    dismissText: t("ui_keep"),
+  });
 
 export const copyButton = (panel, text) =>
   button(t("ui_copy"), () => panel.toast(t(copy(text) ? "ui_copied" : "ui_copy_by_hand")));

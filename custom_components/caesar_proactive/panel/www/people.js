@@ -1,8 +1,9 @@
 // The people page: each person's quiet hours.
 
+import { loadForms } from "./frontend.js";
 import { actions, alert, button, empty, muted, section } from "./parts.js";
 import { TIME } from "./schedule.js";
-import { choice, field, loadForms, pair } from "./selectors.js";
+import { choice, field, pair } from "./selectors.js";
 import { html, when } from "./vendor/lit.js";
 import { t } from "./words.js";
 

@@ -127,8 +127,7 @@ function dryRunResult(panel, { decision_id, calls, steps, reason, skipped, recip
   const held = Object.entries(run.held_until).map(
     ([name, at]) => html`<div>${name}: ${time(panel, at)}</div>`,
   );
-  const other = (one, at) =>
-    when(!sent.includes(one), () => call(panel, one, ofModel[at], { isDryRun: true }));
+  const other = (one, at) => when(!sent.includes(one), () => call(panel, one, ofModel[at]));
   return html`
     <p>${t("ui_nothing_sent")} ${runLink(decision_id)}</p>
     ${alert(reason && why(reason))} ${doubt(skipped && t("ui_would_skip", { reason: why(skipped) }))}

@@ -21,7 +21,7 @@ function reminder(panel, trigger) {
   const key = `cancel/${id}`;
   const { busy, error } = panel.tasks.get(key) ?? {};
   const cancel = async () => {
-    const task = await panel.run(key, panel.ask("cancel", { trigger_id: id }));
+    const task = await panel.run(key, panel.ask("delete", { trigger_id: id }));
     if (!task.error) panel.toast(t("ui_cancelled"));
   };
   const isWaiting = !["done", "lapsed"].includes(status);

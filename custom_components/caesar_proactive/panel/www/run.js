@@ -2,9 +2,9 @@
 
 import { answering } from "./approvals.js";
 import { call, ownCall, stepsOf } from "./calls.js";
-import { alert, badge, empty, facts, section, settingsLink, time } from "./parts.js";
+import { alert, answered, badge, empty, facts, section, settingsLink, time } from "./parts.js";
 import { html, when } from "./vendor/lit.js";
-import { t } from "./words.js";
+import { knows, t, why } from "./words.js";
 
 export async function load(panel, decisionId) {
   try {
@@ -17,7 +17,7 @@ export async function load(panel, decisionId) {
 
 export function view(panel, run) {
   if (!run) return empty(t("ui_no_run"), t("ui_no_run_help"));
-  const { calls, messages, notifications, sent, model_calls: count } = run;
+  const { calls, messages, notifications, sent, incident, model_calls: count } = run;
   const failed = ["error", "timeout"].includes(run.outcome);
   const seconds = Math.round(run.duration_seconds * 10) / 10;
   const { own, ofModel } = stepsOf(run.steps);
@@ -36,14 +36,15 @@ export function view(panel, run) {
     ["alert", reaches(sent.filter(({ kind }) => kind === "alert"))],
     ["recipients", reaches(sent.filter(({ kind }) => kind === "words"))],
     ["question", reaches(sent.filter(({ kind }) => kind === "question"))],
+    ["got_it", answered(panel, { by: incident.answered_by, at: incident.answered_at })],
+    ["ended", incident.ended_at && [time(panel, incident.ended_at * 1000), ending(incident)]],
     ["model", askedNone ? t("ui_none_asked") : run.answered_by],
     ["first_model", run.fallback_reason],
     ["took", count && t("ui_took", { seconds, count, tokens: run.tokens })],
     ["decision_id", html`<code>${run.decision_id}</code>`],
   );
   const open = (step) => answering(panel, step?.approval_id);
-  const ofTheModel = (one, at) =>
-    call(panel, one, ofModel[at], { isDryRun: run.dry_run, more: open(ofModel[at]) });
+  const ofTheModel = (one, at) => call(panel, one, ofModel[at], open(ofModel[at]));
   const allCalls = () =>
     section(
       t("ui_calls"),
@@ -51,17 +52,19 @@ export function view(panel, run) {
       calls.map(ofTheModel),
     );
   return html`
-    <section class="card">
+    <ha-card>
       <div class="row">
         <h2 class="grow">${run.name}</h2>
         ${when(run.dry_run, () => badge("dry_run"))} ${badge(run.status)}
       </div>
       ${alert(failed && [run.why, " ", settingsLink()])}
       ${run.pictures.map((src) => html`<img src=${src} alt=${t("ui_picture")} />`)} ${about}
-    </section>
+    </ha-card>
     ${when(own.length + calls.length, allCalls)}
     ${when(messages.length, () => section(t("ui_exchange"), messages.map(message)))}`;
 }
+
+const ending = ({ reason }) => (knows(`reason_${reason}`) ? ` · ${why(reason)}` : "");
 
 const reaches = (sent) =>
   sent.length && sent.map(({ to, reach }) => html`<div>${to}: ${t(`reach_${reach}`)}</div>`);

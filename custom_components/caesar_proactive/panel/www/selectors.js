@@ -1,23 +1,9 @@
 // Home Assistant's own form elements, and how our keys go in and out of them.
 
+import { padTriggerRow } from "./frontend.js";
 import { alert } from "./parts.js";
 import { html, keyed, when } from "./vendor/lit.js";
 import { knows, t } from "./words.js";
-
-const LOAD_MS = 15_000;
-
-/** Return whether they could be loaded. That takes the frontend's internals, which may change. */
-export async function loadForms(panel) {
-  const load = async () => {
-    await panel.parentElement.parentElement.routerOptions.routes.config.load();
-    await document.createElement("ha-panel-config").routerOptions.routes.automation.load();
-    await panel.hass.loadFragmentTranslation("config");
-    await customElements.whenDefined("ha-form");
-    return true;
-  };
-  const late = new Promise((resolve) => setTimeout(resolve, LOAD_MS, false));
-  return Promise.race([load().catch(() => false), late]);
-}
 
 // An element that is handed the same schema again keeps its state.
 const kept = new Map();
@@ -47,6 +33,8 @@ export function field(panel, { name, key = name, selector, value, change, error,
         .computeLabel=${computeLabel}
         .computeHelper=${computeHelper}
         @value-changed=${changed}
+        @click=${{ handleEvent: padTriggerRow, capture: true }}
+        @focusin=${padTriggerRow}
       ></ha-form>
       ${alert(error)}
     </div>`;

@@ -11,7 +11,8 @@ export const load = (panel) => panel.ask("choices");
 export const view = (panel, choices) => [unsaved(panel), ways(panel, choices)];
 
 export function ways(panel, { suggestions }) {
-  const open = (trigger, more) => begin({ trigger, ...more }) && panel.go("/edit");
+  const open = async (trigger, more) =>
+    (await begin(panel, { trigger, ...more })) && panel.go("/edit");
   const suggestion = ({ trigger, about, choice }) => {
     const choose = ({ target }) => {
       const at = target.closest("li").querySelector("select")?.value;
@@ -73,7 +74,7 @@ function describe(panel, open) {
 export function unsaved(panel) {
   const choices = actions(
     link(t("ui_continue"), `${ROOT}/edit`),
-    button(t("ui_discard"), () => discard() && panel.refresh()),
+    button(t("ui_discard"), async () => (await discard(panel)) && panel.refresh()),
   );
   return doubt(present()?.isDirty && [t("ui_unsaved"), choices]);
 }

@@ -31,11 +31,11 @@ export function view(panel, { runs, total, statuses }) {
   const nothing = trigger_id || status || decision_id ? "ui_no_match" : "ui_no_runs";
   const more = () => filter({ limit: limitOf(panel.query) + PAGE });
   const list = () =>
-    html`<ol class="card runs">${repeat(
+    html`<ha-card class="runs"><ol>${repeat(
       runs,
       (run) => run.decision_id,
       (run) => row(panel, run),
-    )}</ol>`;
+    )}</ol></ha-card>`;
   const rest = () => html`
     <div class="row">
       <span class="muted grow">${t("ui_shown", { shown: runs.length, total })}</span>

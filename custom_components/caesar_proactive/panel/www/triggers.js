@@ -2,7 +2,17 @@
 
 import { card } from "./card.js";
 import { incidents } from "./incident.js";
-import { actions, alert, button, empty, link, ROOT, settingsLink } from "./parts.js";
+import {
+  actions,
+  alert,
+  button,
+  doubt,
+  empty,
+  link,
+  ROOT,
+  section,
+  settingsLink,
+} from "./parts.js";
 import { reminders } from "./reminders.js";
 import * as start from "./start.js";
 import { html, repeat, when } from "./vendor/lit.js";
@@ -25,6 +35,7 @@ export function view(panel, choices) {
     when(!isEmpty, () => hub(panel, alarms)),
     alert(brain_error && html`<b>${t("ui_model_failing")}</b> ${brain_error} ${settingsLink()}`),
     errors.map(alert),
+    panel.overview.notes.map(doubt),
     start.unsaved(panel),
     reminders(
       panel,
@@ -59,10 +70,19 @@ function cards(panel, triggers) {
     repeat(
       found,
       ({ id }) => id,
-      (trigger) => card(panel, trigger, { isCompact }),
+      (trigger) => guarded(trigger, () => card(panel, trigger, { isCompact })),
     ),
     when(isCompact && !found.length, () => empty(t("ui_no_trigger_matches"), "")),
   ];
+}
+
+/** One card that cannot be drawn must not hide the others. */
+function guarded({ name }, draw) {
+  try {
+    return draw();
+  } catch (error) {
+    return section(name, alert(t("ui_card_failed", { reason: error.message })));
+  }
 }
 
 function hub(panel, alarms) {
@@ -76,14 +96,14 @@ function hub(panel, alarms) {
     (alarms.length > 0 && t("ui_alarms_open", { count: alarms.length }));
   const today = t("ui_today", { runs: t("ui_runs", { count: runs_today }), tokens: tokens_today });
   return html`
-    <section class="card hub">
+    <ha-card class="hub">
       <h2>${news || t(`ui_hub_${state}`)}</h2>
       ${when(news && state !== "armed", () => html`<div>${t(`ui_hub_${state}`)}</div>`)}
       ${when(state === "unarmed", () => html`<div>${t(errors.length ? "ui_hub_broken" : "ui_hub_all_off")}</div>`)}
       ${when(panel.overview.has_model, () => html`<div class="muted">${today}</div>`)}
       ${actions(
-        html`<a class="button primary" href="${ROOT}/new">${t("ui_new")}</a>`,
+        link(t("ui_new"), `${ROOT}/new`, { primary: true }),
         button(t(paused ? "ui_resume" : "ui_pause"), () => panel.turn(entityId, paused)),
       )}
-    </section>`;
+    </ha-card>`;
 }

@@ -20,11 +20,6 @@ export function t(key, values = {}) {
 
 export const why = (reason) => (knows(`reason_${reason}`) ? t(`reason_${reason}`) : reason);
 
-export function ruleWords(rule) {
-  const key = `rule_${rule.replace(".", "_")}`;
-  return knows(key) ? t(key) : t("by_rule", { rule });
-}
-
 /** Say in one line what came of a run. What a model only thought is marked as its own. */
 export function gist(run) {
   const stopped = ({ kind, status }) => kind === "action" || (kind !== "read" && status !== "done");

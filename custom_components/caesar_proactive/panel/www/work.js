@@ -1,5 +1,6 @@
 // The trigger that is being edited. It outlives the panel, so that leaving loses nothing.
 
+import { confirmed } from "./frontend.js";
 import { t } from "./words.js";
 
 let work = null;
@@ -9,22 +10,27 @@ addEventListener("beforeunload", (event) => work?.isDirty && event.preventDefaul
 export const present = () => work;
 
 /** Drop the work, unless it is unsaved and the user wants to keep it. */
-export function discard() {
-  if (work?.isDirty && !confirm(t("ui_confirm_discard"))) return false;
+export async function discard(panel) {
+  const question = {
+    title: t("ui_confirm_discard"),
+    confirmText: t("ui_discard"),
+    dismissText: t("ui_keep"),
+  };
+  if (work?.isDirty && !(await confirmed(panel, question))) return false;
   work = null;
   return true;
 }
 
-export function begin(given) {
-  if (!discard()) return false;
+export async function begin(panel, given) {
+  if (!(await discard(panel))) return false;
   work = { step: "what", grants: [], ask: true, doubts: [], is_editable: true, ...given };
   return true;
 }
 
 /** The work as the back end takes it. */
-export const message = ({ trigger, text, trigger_id, revision, grants, ask }) => ({
+export const message = ({ trigger, text, trigger_id, revision, copy_of, grants, ask }) => ({
   ...(text === undefined ? { trigger } : { yaml: text }),
-  ...{ trigger_id, revision, ask },
+  ...{ trigger_id, revision, copy_of, ask },
   grants: grants.filter(({ service }) => service),
 });
 
