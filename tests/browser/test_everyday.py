@@ -124,6 +124,8 @@ async def test_a_mistake_stands_beside_its_field_and_uses_its_label(site):
     await retype(message.locator("textarea"), "Wet in {room}")
     await site.button("Next").click()
     await expect(message.locator(ERROR)).to_contain_text("“Fixed alert”")
+    await site.page.keyboard.press("Tab")
+    await expect(message.locator("textarea")).to_be_focused()
     await site.button("Cancel").click()
     await site.answer("Discard")
     await remove(site, "slip")

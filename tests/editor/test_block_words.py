@@ -9,7 +9,7 @@ from custom_components.caesar_proactive.config.naming import Naming
 from custom_components.caesar_proactive.panel import views
 from custom_components.caesar_proactive.sources import conditions
 from custom_components.caesar_proactive.sources.block_words import condition_words
-from homeassistant.helpers import condition
+from homeassistant.helpers import condition, translation
 from homeassistant.setup import async_setup_component
 
 DOOR = "binary_sensor.door"
@@ -19,8 +19,8 @@ IS_OPEN = {"condition": "state", "entity_id": DOOR, "state": "on"}
 
 @pytest.fixture
 async def summary(home, admin):
-    for domain in ("binary_sensor", "sun"):
-        assert await async_setup_component(home.hass, domain, {})
+    assert await async_setup_component(home.hass, "binary_sensor", {})
+    await translation.async_load_integrations(home.hass, {"sun"})
     await home.set(DOOR, "off", friendly_name="Door", device_class="door")
     await home.set(HEAT, "20", friendly_name="Heat", unit_of_measurement="°C")
     await home.start([])

@@ -154,7 +154,7 @@ class Panel extends LitElement {
     const isFirst = !this.#loaded;
     if (!this.#error && this.overview) this.#loaded = { data: data.value };
     this.requestUpdate();
-    if (isFirst) this.#restoreScroll();
+    if (isFirst) this.#arrive();
   }
 
   /** Wait for an answer, and keep its progress in `tasks`. */
@@ -204,11 +204,13 @@ class Panel extends LitElement {
     this.dispatchEvent(new CustomEvent("hass-notification", options));
   }
 
-  /** Bring a mistake into view, or else the top. */
+  /** Bring a mistake into view, or else the top, and let the keyboard go on from there. */
   async scrollToNews() {
     await this.updateComplete;
+    const mistake = this.#main.querySelector("[alert-type=error]");
+    (mistake?.closest(".field") ?? this.#main).focus({ preventScroll: true });
     this.#main.scrollTop = 0;
-    this.#main.querySelector("[alert-type=error]")?.scrollIntoView({ block: "center" });
+    mistake?.scrollIntoView({ block: "center" });
   }
 
   #keepScroll() {
@@ -220,6 +222,12 @@ class Panel extends LitElement {
     clearTimeout(this.#scrolled);
     // Safari allows few changes of the address in a row.
     if (this.#loaded && this.page in TABS) this.#scrolled = setTimeout(keep, SETTLE_MS);
+  }
+
+  /** What was pressed to get here may be gone, and the keyboard's place with it. */
+  async #arrive() {
+    await this.#restoreScroll();
+    if (document.activeElement === document.body) this.#main?.focus({ preventScroll: true });
   }
 
   async #restoreScroll() {
@@ -250,7 +258,7 @@ class Panel extends LitElement {
         <h1>CAESAR Proactive</h1>
         <nav>${["triggers", "timeline", "approvals", "people"].map((name) => this.#tab(name))}</nav>
       </header>
-      <main @scroll=${() => this.#keepScroll()}>${keyed(`${this.page}/${this.#argument}`, page)}</main>`;
+      <main tabindex="-1" @scroll=${() => this.#keepScroll()}>${keyed(`${this.page}/${this.#argument}`, page)}</main>`;
   }
 
   #tab(name) {

@@ -24,7 +24,7 @@ export function field(panel, { name, key = name, selector, value, change, error,
   const changed = ({ currentTarget, detail }) =>
     queueMicrotask(() => currentTarget.isConnected && change(detail.value[name]));
   const made = html`
-    <div class="field" data-key=${key}>
+    <div class="field" tabindex="-1" data-key=${key}>
       ${when(hasChips(selector), () => html`<p>${t(`field_${name}`)}</p>`)}
       <ha-form
         .hass=${panel.hass}
