@@ -3,6 +3,9 @@
 import argparse
 import asyncio
 from importlib import import_module
+import os
+
+from .size import TINY
 
 # Each is a module here with `async def run()`, which prints its figures.
 BENCHMARKS = {
@@ -22,7 +25,7 @@ BENCHMARKS = {
     "names": "the longest stall of loading, checks and expressions in a large home",
     "importing": "the time that importing the integration adds to a start",
     "limits": "refusing a file past each limit, and loading one below them",
-    "reply": "reading hostile replies of 25 and 250 KiB",
+    "reply": "the longest stall of reading a hostile reply of 250 KiB",
     "flapping": "a sensor that changes 100 times a second for a minute",
     "backtest": "a ten-day backtest of a sensor with 100,000 changes",
     "panel": "opening the panel's timeline with 1,000 stored runs",
@@ -33,7 +36,15 @@ def main() -> None:
     """Read the command line and run."""
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("names", nargs="*", choices=BENCHMARKS)
-    for name in parser.parse_args().names or BENCHMARKS:
+    parser.add_argument(
+        "--tiny",
+        action="store_true",
+        help="only see that they run; the figures mean nothing",
+    )
+    options = parser.parse_args()
+    if options.tiny:
+        os.environ[TINY] = "1"
+    for name in options.names or BENCHMARKS:
         print(f"{name}: {BENCHMARKS[name]}")
         asyncio.run(import_module(f"bench.{name}").run())
 

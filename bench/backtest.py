@@ -13,9 +13,13 @@ import aiohttp
 from testbed.hass_client import HassClient, Json
 from testbed.hass_config import DOMAIN
 
+from .size import sized
 from .whole import whole_home
 
-CHANGES, DAYS, ROUNDS = 100_000, 10, 3
+CHANGES = sized(100_000, tiny=100)
+DAYS = 10
+ROUNDS = sized(3, tiny=1)
+_IDLE_SECONDS = sized(3, tiny=0.1)
 _SENSOR = "sensor.power"
 _TRIGGERS = f"""\
 triggers:
@@ -45,7 +49,8 @@ async def run() -> None:
         await client.set_state(_SENSOR, "0")
         await asyncio.to_thread(_record, hass.config_dir / "home-assistant_v2.db")
         pinger = _Pinger(socket)
-        print(f"  idle: longest stall {await pinger.during(asyncio.sleep(3)):.0f} ms")
+        idle = await pinger.during(asyncio.sleep(_IDLE_SECONDS))
+        print(f"  idle: longest stall {idle:.0f} ms")
         for trigger_id in ("threshold", "every_change") * ROUNDS:
             await _measure(client, pinger, trigger_id)
 

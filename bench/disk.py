@@ -11,11 +11,17 @@ from homeassistant.core import HomeAssistant
 
 from .home import bare_home
 from .sides import Json, add_triggers, expect, servers, settle, trigger
+from .size import sized
 
-DAY_SECONDS, TARGET_MB = 86_400, 50
-BODIES, BODY_BYTES = 100, 60_000
+DAY_SECONDS = 86_400
+TARGET_MB = 50
+BODIES = sized(100, tiny=2)
+BODY_BYTES = 60_000
+_OTHER_TRIGGERS = sized(499, tiny=1)
+_ENTITIES = sized(5000, tiny=10)
+_WARM_UP_SECONDS = sized(900, tiny=1)
 # Past the time for which the store lets a restless row wait, several times over.
-_SECONDS = 3 * 3600
+_SECONDS = sized(3 * 3600, tiny=10)
 _IO = Path("/proc/self/io")
 _SENSOR = "sensor.power"
 _TOKEN = secrets.token_hex(24)
@@ -24,8 +30,10 @@ _TOKEN = secrets.token_hex(24)
 async def run() -> None:
     """Print the bytes handed to `write`, and those that reach the disk. Needs Linux."""
     filtered = trigger("power", entity_id=_SENSOR, when="event.new_state.state == 'x'")
-    others = [trigger(f"t{n}", entity_id=f"sensor.s{n}_*") for n in range(499)]
-    for entities, triggers in ((0, [filtered]), (5000, [filtered, *others])):
+    others = [
+        trigger(f"t{n}", entity_id=f"sensor.s{n}_*") for n in range(_OTHER_TRIGGERS)
+    ]
+    for entities, triggers in ((0, [filtered]), (_ENTITIES, [filtered, *others])):
         async with servers() as (brain, ntfy), bare_home() as home:
             await home.do(_furnish, entities)
             await home.do(add_triggers, brain.url, ntfy.url, triggers)
@@ -62,7 +70,7 @@ async def _idle(hass: HomeAssistant) -> tuple[int, int]:
 
     hass.loop.time = lambda: real() + ahead  # type: ignore[method-assign]
     # Home Assistant saves its registries in the first minutes.
-    await live(900)
+    await live(_WARM_UP_SECONDS)
     before = await _written(hass)
     await live(_SECONDS)
     after = await _written(hass)

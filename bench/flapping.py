@@ -17,23 +17,31 @@ from testbed.hass_config import DOMAIN
 
 from .proc import resident
 from .sides import TOPIC
+from .size import sized
 from .whole import whole_home
 
-RATE, SECONDS, PROBES = 100, 60, 20
+RATE = 100
+SECONDS = sized(60, tiny=1)
+PROBES = sized(20, tiny=2)
 _FLAPPER = "binary_sensor.flapper"
-_TRIGGERS = f"""\
+_PROBES = [f"{when}_{number}" for when in ("idle", "flood") for number in range(PROBES)]
+_FLAPPING = f"""\
 triggers:
   - id: flapper
     entity_id: {_FLAPPER}
     to: "on"
     prompt: Look.
     alert: {{message: Flap}}
-  - id: leak
-    entity_id: binary_sensor.leak_*
+"""
+# A trigger for each probe, since one that alerts so often is a storm and is counted.
+_PROBING = """\
+  - id: leak_{0}
+    entity_id: binary_sensor.leak_{0}
     to: "on"
     prompt: Look.
     alert: {{message: "{{name}}"}}
 """
+_TRIGGERS = _FLAPPING + "".join(map(_PROBING.format, _PROBES))
 
 
 async def run() -> None:
@@ -101,7 +109,7 @@ async def _probe(
         await asyncio.sleep(pause)
         start = time.perf_counter()
         await _set(client, entity_id, "on")
-        async with asyncio.timeout(SECONDS):
+        async with asyncio.timeout(30):
             async for line in phone:
                 if json.loads(line).get("message") == entity_id:
                     break

@@ -4,7 +4,10 @@ import asyncio
 from statistics import median
 import sys
 
-ROUNDS, TARGET_MS = 7, 150
+from .size import sized
+
+ROUNDS = sized(7, tiny=1)
+TARGET_MS = 150
 # First comes what a home with `default_config` has loaded anyway.
 _IMPORT = """
 from importlib import import_module

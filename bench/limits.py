@@ -15,8 +15,10 @@ import homeassistant  # noqa: F401
 from custom_components.caesar_proactive.engine.folder import Folder
 
 from .proc import resident
+from .size import sized
 
-ROUNDS = 5
+ROUNDS = sized(5, tiny=1)
+_FILE_MIB = sized(200, tiny=10)
 _START = "triggers:\n- id: a\n  event_type: bell\n  prompt: "
 _KINDS = (
     "cron: {minute} 7 * * 1-5\n  timezone: Europe/Berlin",
@@ -36,7 +38,7 @@ def _triggers(count: int) -> str:
 def _past_limits() -> dict[str, str]:
     bomb = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9))
     return {
-        "a file of 200 MiB": "#" * 200 * 2**20,
+        f"a file of {_FILE_MIB} MiB": "#" * _FILE_MIB * 2**20,
         "500,000 values": f"triggers: [{'a,' * 500_000}]",
         "aliases for 9^9 values": f"a0: &a0 x\n{bomb}",
         "aliases for 45 GB of text": (

@@ -22,8 +22,11 @@ from .sides import (
     trigger,
     write,
 )
+from .size import sized
 
-ROUNDS, FEW, MANY = 5, 100, 1000
+ROUNDS = sized(5, tiny=1)
+FEW = sized(100, tiny=2)
+MANY = sized(1000, tiny=4)
 _SENSOR = "binary_sensor.leak_{}"
 
 
@@ -55,7 +58,7 @@ async def run() -> None:
 
         sides = (partial(ours, FEW), partial(ours, MANY), theirs)
         few, many, other = await in_turns(ROUNDS, *sides)
-    report(f"{MANY:,} triggers", "s", many, other, 5)
+    report(f"{MANY:,} triggers", "s", many, other, 1.5)
     each = [
         [one / n * 1000 for one in times] for n, times in ((MANY, many), (FEW, few))
     ]

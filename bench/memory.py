@@ -11,8 +11,11 @@ from testbed.hass_config import DOMAIN
 from .home import bare_home
 from .proc import resident
 from .sides import NOTIFY, TOPIC, add_triggers, expect, report, servers, settle, trigger
+from .size import sized
 
-FEW, MANY, TRIGGERS = 1000, 10_000, 10
+FEW = sized(1000, tiny=10)
+MANY = sized(10_000, tiny=20)
+TRIGGERS = 10
 _SENSORS = [f"binary_sensor.leak_{n}" for n in range(TRIGGERS)]
 
 

@@ -11,8 +11,12 @@ from testbed.hass_config import DOMAIN
 
 from .home import bare_home, set_up
 from .sides import Json, add_triggers, count_on, expect, servers, settle, trigger, write
+from .size import sized
 
-ENTITIES, TRIGGERS, TARGET_MS, LOADING_MS = 5000, 500, 50, 100
+ENTITIES = sized(5000, tiny=10)
+TRIGGERS = sized(500, tiny=30)
+TARGET_MS = 50
+LOADING_MS = 100
 
 
 async def run() -> None:

@@ -9,9 +9,12 @@ from testbed.browser import PANEL, open_page
 from testbed.hass_client import HassClient
 from testbed.hass_config import DOMAIN
 
+from .size import sized
 from .whole import whole_home
 
-TRIGGERS, RUNS, REPEATS = 20, 1000, 3
+TRIGGERS = 20
+RUNS = sized(1000, tiny=60)
+REPEATS = sized(3, tiny=1)
 # Timed in the page, from the click to the frame after the rows are there.
 _OPEN = """async ([path, words]) => {
   const find = (root) => root.querySelector("caesar-proactive-panel") ??

@@ -7,8 +7,7 @@ from statistics import quantiles
 import sys
 from tempfile import TemporaryDirectory
 import time
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 from unittest.mock import Mock
 
 from homeassistant import bootstrap, config_entries, loader
@@ -27,7 +26,13 @@ from custom_components.caesar_proactive.tools.base import ToolContext
 from custom_components.caesar_proactive.tools.gate import TOOL_INPUTS, Gate
 from custom_components.caesar_proactive.tools.home import Home
 
-RULES, CALLS, LIGHTS, SENSORS, IN_AREA = 200, 2000, 100, 899, 5
+from .size import sized
+
+RULES = 200
+CALLS = sized(2000, tiny=2)
+LIGHTS = 100
+SENSORS = 899
+IN_AREA = 5
 _SERVICES = (
     *("light.turn_on", "light.turn_off", "lock.unlock", "cover.*", "climate.*"),
     *("switch.turn_off", "fan.*", "media_player.*", "valve.open_valve", "notify"),
@@ -50,9 +55,9 @@ async def run() -> None:
     """Print the time of a judgement, for each policy and target."""
     with TemporaryDirectory() as folder:
         hass = await _home(folder)
-        # Judging sends nothing and leaves no trace, so it needs no more of a kit.
-        kit = cast(ToolContext, SimpleNamespace(hass=hass, config={}, home=Home(hass)))
-        gate = Gate(kit, Audit(hass, "entry"))
+        # Judging sends nothing and leaves no trace, so it needs no real records.
+        context = ToolContext(hass, {}, Home(hass), Mock(), Mock(), Mock())
+        gate = Gate(context, Audit(hass, "entry"))
         for name, services in (("mixed", _SERVICES), ("all match", _SERVICES[:1])):
             gate.use(_policy(Path(folder), services))
             for label, target in _TARGETS.items():

@@ -1,17 +1,14 @@
-"""Time the reply reader on hostile text at two sizes, to show that it is linear."""
+"""Time the longest stall of the event loop while a run reads a hostile reply."""
 
-from functools import partial
-import time
-import timeit
+from homeassistant.core import HomeAssistant
 
-import homeassistant  # noqa: F401
+from .home import bare_home
+from .names import longest_stall
+from .sides import add_triggers, expect, servers, trigger
+from .size import sized
 
-# isort: split
-# Home Assistant must come first, since it swaps voluptuous.
-from custom_components.caesar_proactive.brains.reply import read
-
-ROUNDS = 3
-KIBIBYTES = (25, 250)
+KIBIBYTES = sized(250, tiny=1)
+TARGET_MS = 50
 _INPUT = '{"tool": "notify", "input": {"message": '
 # The start, the part that repeats, and the end.
 _SHAPES = {
@@ -34,15 +31,20 @@ _SHAPES = {
 }
 
 
-def _milliseconds(start: str, part: str, end: str, kibibytes: int) -> float:
-    reading = partial(read, start + part * (kibibytes * 1024 // len(part)) + end)
-    # Processor time, so that other work on the machine does not count.
-    times = timeit.repeat(reading, timer=time.process_time, repeat=ROUNDS, number=1)
-    return min(times) * 1000
-
-
 async def run() -> None:
-    """Print both times for each shape: 10 times is linear, and 100 quadratic."""
-    for name, shape in _SHAPES.items():
-        small, large = (_milliseconds(*shape, size) for size in KIBIBYTES)
-        print(f"  {name:18} {small:6.2f} ms {large:7.2f} ms {large / small:5.1f} times")
+    """Print the stall for each shape."""
+    async with servers() as (brain, ntfy), bare_home() as home:
+        await home.do(
+            add_triggers, brain.url, ntfy.url, [trigger("t", event_type="go")]
+        )
+        for name, (start, part, end) in _SHAPES.items():
+            brain.say(start + part * (KIBIBYTES * 1024 // len(part)) + end)
+            brain.requests.clear()
+            stall = await home.do(longest_stall, _fire)
+            expect("that the model was asked", bool(brain.requests), True)
+            verdict = "met" if stall <= TARGET_MS else "MISSED"
+            print(f"  {name:20}{stall:4.0f} ms; at most {TARGET_MS}: {verdict}")
+
+
+async def _fire(hass: HomeAssistant) -> None:
+    hass.bus.async_fire("go")

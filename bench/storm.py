@@ -8,9 +8,10 @@ from homeassistant.core import HomeAssistant
 
 from .home import bare_home
 from .sides import TOPIC, Json, add_triggers, expect, report, servers, settle, trigger
+from .size import sized
 
-ENTITIES = 2000
-ROUNDS = 3
+ENTITIES = sized(2000, tiny=160)
+ROUNDS = sized(3, tiny=1)
 # The first hundred have runs, which the rest lack, so the comparison begins after them.
 _FIRST = slice(150, 350)
 _LAST = slice(-200, None)

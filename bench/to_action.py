@@ -25,8 +25,9 @@ from .sides import (
     settle,
     trigger,
 )
+from .size import sized
 
-ROUNDS = 100
+ROUNDS = sized(100, tiny=2)
 AIM_MS = 5
 # Alerts are rationed, so the rounds go through many entities and triggers.
 _SENSORS = [f"binary_sensor.leak_{n}" for n in range(ROUNDS // 2)]

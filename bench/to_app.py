@@ -20,8 +20,9 @@ from .sides import (
     settle,
     trigger,
 )
+from .size import sized
 
-ROUNDS = 200
+ROUNDS = sized(200, tiny=4)
 _SENSORS = [f"binary_sensor.leak_{n}" for n in range(ROUNDS // 4)]
 _ACTION = "notify.mobile_app_ada"
 
@@ -61,7 +62,7 @@ async def run() -> None:
 
         sides = (partial(measure, home) for home in (ours, theirs))
         mine, other = await in_turns(ROUNDS, *sides)
-    report("state change to a push", "ms", mine, other, 1.3)
+    report("state change to a push", "ms", mine, other, 1.1)
 
 
 async def _dry(hass: HomeAssistant, entity_id: str) -> None:

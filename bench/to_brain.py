@@ -20,8 +20,9 @@ from .sides import (
     settle,
     trigger,
 )
+from .size import sized
 
-ROUNDS = 200
+ROUNDS = sized(200, tiny=2)
 _EVENT = (
     "Now: {{ now().strftime('%A %Y-%m-%d %H:%M') }}\n"
     "Event (data): {{ trigger.to_state.name }} changed "
@@ -64,4 +65,4 @@ async def run() -> None:
         await measure(theirs)
         sides = (partial(measure, home) for home in (ours, theirs))
         mine, other = await in_turns(ROUNDS, *sides)
-    report("state change to the brain", "ms", mine, other, 1.0)
+    report("state change to the brain", "ms", mine, other, 1.1)

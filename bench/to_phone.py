@@ -25,8 +25,9 @@ from .sides import (
     settle,
     trigger,
 )
+from .size import sized
 
-ROUNDS = 200
+ROUNDS = sized(200, tiny=4)
 # Alerts are rationed, so the rounds go through many entities and triggers.
 _SENSORS = [f"binary_sensor.leak_{n}" for n in range(ROUNDS // 4)]
 

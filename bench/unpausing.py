@@ -7,9 +7,10 @@ from homeassistant.core import HomeAssistant
 from .home import bare_home
 from .names import longest_stall
 from .sides import add_triggers, expect, servers, trigger
+from .size import sized
 
-ENTITIES = 10_000
-TRIGGERS = 500
+ENTITIES = sized(10_000, tiny=10)
+TRIGGERS = sized(500, tiny=2)
 TARGET_MS = 100
 _HUB = "switch.caesar_proactive"
 

@@ -7,11 +7,14 @@ from homeassistant.core import HomeAssistant
 
 from .home import bare_home
 from .sides import add_triggers, in_turns, report, servers, trigger
+from .size import sized
 
-ROUNDS, SENSORS, SWEEPS = 200, 100, 20
+ROUNDS = sized(200, tiny=2)
+SENSORS = 100
+SWEEPS = 20
 _CASES = (
-    ("1,000 entity triggers", 1000, "binary_sensor.leak_{}", 1.1),
-    ("100 glob triggers", 100, "binary_sensor.room_{}_*", 1.5),
+    ("1,000 entity triggers", sized(1000, tiny=2), "binary_sensor.leak_{}", 1.1),
+    ("100 glob triggers", sized(100, tiny=2), "binary_sensor.room_{}_*", 1.5),
 )
 
 

@@ -22,9 +22,12 @@ from .sides import (
     settle,
     trigger,
 )
+from .size import sized
 
 # A sender has its own trigger, and stays below its limit of 100 waiting events.
-ROUNDS, SENDERS, EACH = 9, 20, 50
+ROUNDS = sized(9, tiny=1)
+SENDERS = sized(20, tiny=2)
+EACH = sized(50, tiny=2)
 _NAMES = [f"hook_{n}" for n in range(SENDERS)]
 _TOKEN = secrets.token_hex(24)
 _BODY = {"item": "hiking boots", "status": "delivered", "left_at": "the back door"}

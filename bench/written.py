@@ -12,9 +12,10 @@ from homeassistant.helpers import recorder
 
 from .home import bare_home, set_up
 from .sides import NOTIFY, SENSOR, TOPIC, add_triggers, expect, leak, servers, trigger
+from .size import sized
 
 # One page of the history.
-RUNS = 10
+RUNS = sized(10, tiny=1)
 TARGET_BYTES = 4096
 # Far enough apart that no two runs share a write.
 _PAUSE_SECONDS = 1.2

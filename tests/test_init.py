@@ -6,7 +6,7 @@ from pytest_homeassistant_custom_component.common import async_capture_events
 import yaml
 
 from homeassistant.config_entries import ConfigEntryState
-from tests.home import Held, hook, notify
+from tests.home import TOKEN, Held, hook, notify
 
 EVERY_SOURCE = [
     hook(cooldown_seconds=60),
@@ -30,14 +30,14 @@ async def test_first_set_up_writes_private_starter_files(hass, home):
     assert home.repairs() == {}
 
 
-async def test_the_starter_example_works_once_its_comment_signs_are_gone(home):
-    await home.set("binary_sensor.office_motion", "off")
-    await home.start(policy=None)
+async def test_the_starter_examples_work_once_their_comment_signs_are_gone(home):
+    await home.start(policy=None, secrets=f"parcel_token: {TOKEN}")
     text = (home.folder / "triggers.yaml").read_text()
 
     home.write("triggers.yaml", text.replace("\n#  ", "\n  "))
 
-    assert await home.reload() == {"armed": ["late_office_motion"], "errors": []}
+    armed = ["morning_brief", "leak", "parcel"]
+    assert await home.reload() == {"armed": armed, "errors": []}
 
 
 async def test_users_files_outlive_restart_and_removal(hass, home):

@@ -1,6 +1,7 @@
 """The exchange that every model shares: ask, read its calls, tell it their results."""
 
 from abc import ABC, abstractmethod
+import asyncio
 from collections.abc import Mapping, Sequence
 
 from ..audit.pictures import Picture
@@ -20,6 +21,7 @@ from .guards import Guards
 MAX_MODEL_CALLS = 8
 MAX_TOOL_CALLS = 20
 MAX_INVALID = 4
+_MAX_READ_IN_LOOP = 4096
 
 
 class Conversation(ABC):
@@ -61,7 +63,7 @@ class Conversation(ABC):
         self.understood = False
         try:
             reply = await self.asker.ask(self._compose, self._shape(), self._pictures)
-            self.last = read(reply.text, TOOL_INPUTS)
+            self.last = await _read(reply.text)
             self.check = self.last.check or self.check
             self.messages.append({"role": "assistant", "content": self.last.text})
             return self._take(reply)
@@ -141,6 +143,13 @@ class Conversation(ABC):
     def _reply(self, *parts: str | Data) -> None:
         self._turns.append(Turn("assistant", [Data(self.last.text or "…")]))
         self._tell(Turn("user", list(parts)))
+
+
+async def _read(text: str) -> Reading:
+    """Read a reply. A long one can take a second, which must not hold up the home."""
+    if len(text) <= _MAX_READ_IN_LOOP:
+        return read(text, TOOL_INPUTS)
+    return await asyncio.to_thread(read, text, TOOL_INPUTS)
 
 
 def report(results: list[Result]) -> list[str | Data]:

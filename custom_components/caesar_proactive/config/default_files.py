@@ -15,11 +15,24 @@ _TRIGGERS = """\
 version: 1
 timezone: {timezone}
 triggers:
-#  - id: late_office_motion
-#    entity_id: binary_sensor.office_motion
+# To use an example, take the # from the start of its lines, and name your own devices.
+#
+#  - id: morning_brief
+#    cron: "0 7 * * 1-5"
+#    prompt: Give me an overview of the home, with today's weather and calendar.
+#
+#  - id: leak
+#    device_class: moisture
 #    to: "on"
-#    time_window: "22:00-06:00"
-#    prompt: There is motion in the office. Tell me if no person.* is home.
+#    critical: true
+#    alert:
+#      message: "{{name}} is wet."
+#
+# This one needs a long random parcel_token in secrets.yaml.
+#  - id: parcel
+#    bearer_token: !secret parcel_token
+#    alert:
+#      message: "Your parcel is {{body.status}}."
 """
 
 _POLICY = """\
