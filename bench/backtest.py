@@ -62,7 +62,8 @@ class _Pinger:
 
     async def during(self, work: Awaitable[object]) -> float:
         """Return the milliseconds of the slowest ping until the work is done."""
-        task, longest = asyncio.ensure_future(work), 0.0
+        task = asyncio.ensure_future(work)
+        longest = 0.0
         while not task.done():
             self._sent += 1
             start = time.perf_counter()
@@ -74,11 +75,13 @@ class _Pinger:
 
 
 async def _measure(client: HassClient, pinger: _Pinger, trigger_id: str) -> None:
-    data, start = {"trigger_id": trigger_id, "days": DAYS}, time.perf_counter()
+    data = {"trigger_id": trigger_id, "days": DAYS}
+    start = time.perf_counter()
     call: asyncio.Task[Json] = asyncio.create_task(
         client.call_service(f"{DOMAIN}.backtest", data, response=True)
     )
-    stall, result = await pinger.during(call), call.result()
+    stall = await pinger.during(call)
+    result = call.result()
     print(
         f"  {trigger_id}: {time.perf_counter() - start:.1f} s, "
         f"longest stall {stall:.0f} ms; {len(result['fires'])} fires, "

@@ -58,7 +58,8 @@ async def _furnish(hass: HomeAssistant, entities: int) -> None:
 
 async def _idle(hass: HomeAssistant) -> tuple[int, int]:
     """Change the sensor each second, on a loop whose clock is moved on by hand."""
-    real, ahead = hass.loop.time, 0
+    real = hass.loop.time
+    ahead = 0
 
     async def live(seconds: int) -> None:
         nonlocal ahead

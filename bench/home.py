@@ -51,7 +51,8 @@ class Home:
 @asynccontextmanager
 async def bare_home() -> AsyncIterator[Home]:
     """Start a Home Assistant that has only its HTTP server, and kill it afterwards."""
-    context, port = get_context("forkserver"), free_port()
+    context = get_context("forkserver")
+    port = free_port()
     context.set_forkserver_preload(
         [__name__, *(f"homeassistant.components.{name}" for name in _PRELOADED)]
     )
@@ -80,7 +81,8 @@ async def set_up(hass: HomeAssistant, domain: str, config: object = None) -> Non
 
 async def _receive(pipe: Connection) -> Any:
     # With no thread, which would compete with the loop that is being timed.
-    loop, ready = asyncio.get_running_loop(), asyncio.Event()
+    loop = asyncio.get_running_loop()
+    ready = asyncio.Event()
     loop.add_reader(pipe, ready.set)
     try:
         await ready.wait()

@@ -55,7 +55,8 @@ def _refuse(config_dir: str) -> tuple[float, float, str]:
     folder = Folder(config_dir, ".")
     # Resident memory, since tracemalloc would miss the C parser's; 5 resets its peak.
     Path("/proc/self/clear_refs").write_text("5")
-    before, start = resident(os.getpid()), time.perf_counter()
+    before = resident(os.getpid())
+    start = time.perf_counter()
     folder.read()
     seconds = time.perf_counter() - start
     [problem] = folder.problems

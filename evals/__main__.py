@@ -31,7 +31,8 @@ def main() -> None:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="caesar-")))
         if not (options.brain or options.replay):
             model = stack.enter_context(LocalModel(options.model or DEFAULT))
-            options.brain, options.model = f"{model.url}/v1", model.name
+            options.brain = f"{model.url}/v1"
+            options.model = model.name
         ntfy = stack.enter_context(Ntfy(folder / "ntfy"))
         hass = stack.enter_context(Hass(folder / "config"))
         if options.drafts:
@@ -107,7 +108,8 @@ async def _play(
         if options.replay:
             recorded = json.loads(options.replay.read_bytes())
             brain = await stack.enter_async_context(ScriptedBrain())
-            options.brain, brain.default = brain.url, ""
+            options.brain = brain.url
+            brain.default = ""
         stage = Stage(hass, await stack.enter_async_context(hass.connect()), ntfy)
         await stage.set_up(options.brain, options.model)
         for case in cases.load(options.half):

@@ -39,7 +39,8 @@ class Stage:
 
     async def play(self, case: Case) -> Run:
         """Arrange a case, cause its event, and wait for the run."""
-        client, earlier = self._client, len(await self._ntfy.messages(_TOPIC))
+        client = self._client
+        earlier = len(await self._ntfy.messages(_TOPIC))
         # Else arranging this case would fire the last one's trigger.
         await self._load([])
         for entity_id in case.entities:
@@ -110,7 +111,8 @@ class Stage:
         services = []
         sent = []
         async for event in audit:
-            kind, payload = event["data"]["type"], event["data"]["payload"]
+            kind = event["data"]["type"]
+            payload = event["data"]["payload"]
             if kind == "tool.called" and payload["tool"] == "call_service":
                 given = payload["input"]
                 reached = given["target"].get("entity_id", ())

@@ -77,7 +77,8 @@ class ScriptedBrain:
 
     async def stop(self) -> None:
         """Stop listening, and hang up on requests that still await a reply."""
-        runner, self._runner = self._runner, None
+        runner = self._runner
+        self._runner = None
         if runner is None:
             return
         for thought in self._thinking:

@@ -31,7 +31,8 @@ def main() -> int:
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="caesar-")))
             if not options.scripted and not options.brain:
                 model = _start_model(stack)
-                options.brain, options.model = f"{model.url}/v1", model.name
+                options.brain = f"{model.url}/v1"
+                options.model = model.name
             print("Starting ntfy and Home Assistant")
             ntfy = stack.enter_context(Ntfy(folder / "ntfy"))
             with Hass(folder / "config", source=options.source) as hass:

@@ -19,7 +19,8 @@ from .hass import Hass
 from .ntfy import Ntfy
 from .phones import Relay
 
-_MIN_EVENTS, _MAX_EVENTS = 30, 5000
+_MIN_EVENTS = 30
+_MAX_EVENTS = 5000
 
 
 def main() -> int:
@@ -27,7 +28,8 @@ def main() -> int:
     options = _parse_options()
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
-    folder, started = Path(mkdtemp(prefix="caesar-faults-")), time.monotonic()
+    folder = Path(mkdtemp(prefix="caesar-faults-"))
+    started = time.monotonic()
     print(f"{options.events} events, {options.kills} kills, seed {options.seed}")
     print(f"Logs and stores are in {folder}, which a pass deletes.", flush=True)
     ledger = asyncio.run(_run(options, folder))
@@ -80,7 +82,8 @@ async def _run(options: argparse.Namespace, folder: Path) -> Ledger:
             Relay() as relay,
             actors.device(),
         ):
-            brain.default, spare.default = actors.think, actors.think_again
+            brain.default = actors.think
+            spare.default = actors.think_again
             storm = Storm(hass, ntfy, relay, brain, spare, actors, ledger)
             await storm.blow(events, options.kills, random)
     return ledger

@@ -66,8 +66,10 @@ class Storm:
     async def blow(self, events: list[Event], kills: int, random: Random) -> None:
         """Send every event, then wait until nothing more is owed."""
         await self._set_up(events)
-        pending, brain = deque(events), self._brain
-        ntfy, relay = self._ntfy, self._relay
+        pending = deque(events)
+        brain = self._brain
+        ntfy = self._ntfy
+        relay = self._relay
         # Each kill is due once this many events are left.
         marks = sorted(random.choices(range(len(events)), k=kills), reverse=True)
         moments = [*_MOMENTS]

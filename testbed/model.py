@@ -95,7 +95,8 @@ class LocalModel(ServerProcess):
         super().start()
 
     def _install(self) -> None:
-        recipe, weights = self.recipe, self._folder / "download" / self.name
+        recipe = self.recipe
+        weights = self._folder / "download" / self.name
         try:
             snapshot_download(
                 recipe.repository,

@@ -57,7 +57,8 @@ class Relay:
 
     async def stop(self) -> None:
         """Stop listening."""
-        runner, self._runner = self._runner, None
+        runner = self._runner
+        self._runner = None
         if runner:
             await runner.cleanup()
 

@@ -79,7 +79,8 @@ async def _async_release(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
 
 async def async_remove_entry(hass: HomeAssistant, entry: CaesarConfigEntry) -> None:
     """End the runs that still wait, and delete the stores. The user's files stay."""
-    state, audit = engine_store(hass), Audit(hass, entry.entry_id)
+    state = engine_store(hass)
+    audit = Audit(hass, entry.entry_id)
     await state.load()
     for trigger_id in state.owners("job"):
         for run in state.table("job", trigger_id).values():

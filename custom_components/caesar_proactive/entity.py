@@ -83,7 +83,8 @@ def async_add_for_triggers(
     make: Callable[[Trigger], Iterable[TriggerEntity]],
 ) -> None:
     """Add the entities of each trigger, now and after every reload."""
-    hub, platform = entry.runtime_data, async_get_current_platform()
+    hub = entry.runtime_data
+    platform = async_get_current_platform()
     registry = er.async_get(platform.hass)
 
     def is_new(entity: TriggerEntity) -> bool:

@@ -36,8 +36,7 @@ class Deciding(Conversation):
     def vet(self, call: Call | Malformed) -> Call | Malformed:
         call = super().vet(call)
         # Asked for a brief, a small model writes it into a tool that sounds like one.
-        is_read = isinstance(call, Call) and call.tool not in (NOTIFY, ACT)
-        if is_read and isinstance(call, Call) and call.input.get("summary"):
+        if isinstance(call, Call) and _is_misplaced_summary(call):
             call = Malformed(prompt.NUDGE, meant=True)
         if isinstance(call, Malformed):
             self._meant_to_send |= call.meant
@@ -133,3 +132,7 @@ class Deciding(Conversation):
             == (last.call.tool, last.call.input)
             and before.text == last.text
         )
+
+
+def _is_misplaced_summary(call: Call) -> bool:
+    return call.tool not in (NOTIFY, ACT) and bool(call.input.get("summary"))

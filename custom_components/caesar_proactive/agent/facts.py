@@ -93,7 +93,8 @@ def done_already(home: Home, fixed: Sequence[Step], present: Sequence[Step]) -> 
 
 def event_of(home: Home, occurrence: Occurrence) -> str | None:
     """Return what happened, as one line."""
-    cause, at = occurrence.cause, local(occurrence.at)
+    cause = occurrence.cause
+    at = local(occurrence.at)
     if not (entity_id := cause.get("entity_id")):
         if "trigger" in cause:
             told = home.without_hidden(occurrence.data)
@@ -106,7 +107,8 @@ def event_of(home: Home, occurrence: Occurrence) -> str | None:
     old, new = (
         home.value(entity_id, cause[k] or "unknown", attributes) for k in ("from", "to")
     )
-    title, details = home.title(entity_id, attributes), home.details(attributes)
+    title = home.title(entity_id, attributes)
+    details = home.details(attributes)
     if (held := cause.get("held_seconds")) is not None:
         return (
             f"{title} is {new}, and has matched for {timedelta(seconds=held)}{details}"
@@ -186,7 +188,8 @@ def _sent_before(home: Home, history: History, trigger: Trigger) -> Iterator[str
 
 def body_of(home: Home, occurrence: Occurrence) -> Any:
     """Return the data that came with it, less what is hidden."""
-    cause, data = occurrence.cause, occurrence.data
+    cause = occurrence.cause
+    data = occurrence.data
     if occurrence.entity_id and _is_hidden(home, occurrence):
         return None
     if "trigger" in cause:

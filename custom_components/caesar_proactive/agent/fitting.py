@@ -79,7 +79,8 @@ def fit(
     if tokens is None:
         return [turn.message() for turn in (system, *examples, *turns)]
     sizes = sorted(p.tokens for t in turns for p in t.parts if isinstance(p, Data))
-    room, lesson = tokens - _fixed([system, *turns]), _fixed(examples)
+    room = tokens - _fixed([system, *turns])
+    lesson = _fixed(examples)
     if room - lesson >= min(sum(sizes), max(lesson, _LEAST_TOKENS * len(sizes))):
         room -= lesson
     else:

@@ -52,7 +52,8 @@ class History:
                     if step["status"] == RUNNING:
                         step["status"] = "interrupted"
                 if run.dry_run and run.outcome == RUNNING:
-                    run.outcome, run.reason = "error", "interrupted"
+                    run.outcome = "error"
+                    run.reason = "interrupted"
         await self.prune()
 
     async def close(self) -> None:
@@ -91,7 +92,8 @@ class History:
         number = next(reversed(self._pages), -1)
         if number not in self._open or len(self._pages[number]) >= PAGE_RUNS:
             number += 1
-            self._pages[number], self._open[number] = [], self._store(number)
+            self._pages[number] = []
+            self._open[number] = self._store(number)
         self._pages[number].append(run)
         self._runs[run.decision_id] = (number, run)
         run.deliveries = self._early.pop(run.decision_id, {})
@@ -186,7 +188,8 @@ def _fill(store: ConfirmedStore, run: Record, details: Json | None) -> None:
     key = run.decision_id
     store.table("run")[key] = run
     if details is not None:
-        messages, details = store.table("message", key), dict(details)
+        messages = store.table("message", key)
+        details = dict(details)
         messages.clear()
         for index, message in enumerate(details.pop("messages", ())):
             messages[str(index)] = message

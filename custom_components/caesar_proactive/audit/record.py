@@ -162,7 +162,8 @@ class Record:
 
     def _holds(self) -> dict[str, bool]:
         """Return whether each status is true of it, the most telling first."""
-        actions, asked = self._statuses("action"), self._statuses("action", "message")
+        actions = self._statuses("action")
+        asked = self._statuses("action", "message")
         news = WORDS if self.reaches(WORDS) else ALERT
         said = self.reaches(news)
         return {

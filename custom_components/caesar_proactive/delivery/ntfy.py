@@ -26,7 +26,7 @@ from ..util import issues
 from ..util.http import Endpoint
 from ..util.text import clamp
 from ..util.words import say
-from .base import QUOTA, RESERVE, Channel, Notification, Sound
+from .base import QUOTA, RESERVE, Button, Channel, Notification, Sound
 
 MAX_MESSAGE_BYTES = 4095
 MAX_REQUEST_BYTES = 8191
@@ -68,7 +68,8 @@ class Ntfy(Channel):
 
     async def check(self) -> bool:
         """Test the server, token and topic; return whether it can replace and clear."""
-        server, topic = self._server, self._topic(NTFY)
+        server = self._server
+        topic = self._topic(NTFY)
         if "healthy" not in await server.request("GET", "/v1/health"):
             raise server.unexpected(say("fault_not_ntfy"))
         if server.token:
@@ -124,26 +125,24 @@ class Ntfy(Channel):
         return address.partition("/")[2] or str(self._config[CONF_NTFY_TOPIC])
 
     def _body(self, notification: Notification) -> dict[str, Any]:
-        link, picture = notification.link or "", notification.picture
+        link = notification.link or ""
+        picture = notification.picture
         # Every reader of the topic can press a button.
         buttons = self._config.get(CONF_ONE_TAP_APPROVALS) and notification.buttons
         base = None
         if buttons or picture or link.startswith("/"):
             with suppress(NoURLAvailableError):
                 base = get_url(self._hass, prefer_external=True)
-        body = {
+        body: dict[str, Any] = {
             "sequence_id": notification.tag,
             "title": notification.title,
             "priority": notification.priority,
             "tags": notification.labels,
             "click": (base and base + link) if link.startswith("/") else link,
-            "actions": [
-                {"action": "http", "clear": True, "label": button.label}
-                | {"url": f"{base}/api/{DOMAIN}/{button.path}"}
-                | {"headers": {TOKEN_HEADER: button.token}}
-                for button in (base and buttons) or ()
-            ],
+            "actions": [],
         }
+        if base and buttons:
+            body["actions"] = [_action(base, button) for button in buttons]
         if base and picture:
             body["attach"] = base + picture
         return body
@@ -161,7 +160,8 @@ class Ntfy(Channel):
     async def _count(self) -> None:
         if (now := self._hass.loop.time()) - self._counted_at < _COUNT_SECONDS:
             return
-        self._counted_at, self._spare = now, math.inf
+        self._counted_at = now
+        self._spare = math.inf
         with suppress(EndpointError):
             match await self._server.request("GET", "/v1/account", seconds=3):
                 case {
@@ -169,3 +169,13 @@ class Ntfy(Channel):
                     "stats": {"messages_remaining": int(left)},
                 } if limit:
                     self._spare = left - limit * RESERVE
+
+
+def _action(base: str, button: Button) -> dict[str, Any]:
+    return {
+        "action": "http",
+        "clear": True,
+        "label": button.label,
+        "url": f"{base}/api/{DOMAIN}/{button.path}",
+        "headers": {TOKEN_HEADER: button.token},
+    }

@@ -193,7 +193,8 @@ class Backlog:
                 pending.notification = replace(
                     replaced.notification, message=message, buttons=()
                 )
-                pending.envelope, pending.withdraws = replaced.envelope, False
+                pending.envelope = replaced.envelope
+                pending.withdraws = False
             pending.stand_for(replaced, replaced.earlier)
         self._table[pending.key] = pending
         return replaced

@@ -125,7 +125,9 @@ class Reports:
     @callback
     def review(self, waiting: Iterable[PendingNotification]) -> None:
         """Make the Repairs, the sensor and the list of unheard news true."""
-        late, spent, unheard = dict(self._lost), {}, {}
+        late = dict(self._lost)
+        spent = {}
+        unheard = {}
         oldest = dt_util.utcnow().timestamp() - LATE_SECONDS
         for one in waiting:
             if one.error and not one.withdraws:

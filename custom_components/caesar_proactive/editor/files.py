@@ -31,7 +31,8 @@ class Files:
     def __init__(self, folder: Path, config_dir: Path, trigger_id: str) -> None:
         self.trigger = folder / PARTS / f"{trigger_id}.yaml"
         self.policy = folder / POLICY_PARTS / f"{trigger_id}.yaml"
-        self._folder, self._config_dir = folder, config_dir
+        self._folder = folder
+        self._config_dir = config_dir
 
     def revision(self) -> str | None:
         """Return what changes with either file; None while there is no trigger."""

@@ -62,33 +62,38 @@ def screen(
     """
     if occurrence.is_outside:
         return Skipped("time_window")
-    key, warning, failing = occurrence.entity_id or "", None, None
     now = occurrence.at.timestamp()
-    for name, test in (
-        ("when", partial(_when, trigger, facts)),
-        ("condition", conditions),
-    ):
+    warning = None
+    tests: dict[str, Callable[[Occurrence], bool]] = {
+        "when": partial(_when, trigger, facts),
+        "condition": conditions,
+    }
+    for name, test in tests.items():
         try:
             if not test(occurrence):
                 return Skipped(name)
         except ExpressionError as err:
             warning = warning or say("not_evaluated", key=name, reason=err)
-    if warning:
-        failing = key if trigger.critical else ""
-        if 0 <= now - failures.get(failing, 0) < FAILING_SECONDS:
-            return Skipped("when_failing", detail=warning)
+
+    key = occurrence.entity_id or ""
+    has_failed = warning is not None
+    # Each of an alarm's sensors gets a chance of its own.
+    failure_key = key if trigger.critical else ""
+    if has_failed and 0 <= now - failures.get(failure_key, 0) < FAILING_SECONDS:
+        return Skipped("when_failing", detail=warning)
+
     try:
         if trigger.cooldown_key:
             key = clamp(str(_value(trigger.cooldown_key, facts, occurrence)), 255)
     except ExpressionError as err:
         warning = warning or say("not_evaluated", key="cooldown_key", reason=err)
     if not (seconds := remaining(running, key, trigger, now)):
-        if failing is not None:
-            failures[failing] = now
+        if has_failed:
+            failures[failure_key] = now
         return Passed(key, warning)
     held = running[key]
     first = held.first if held.count else now
-    running[key] = Cooldown(held.since, held.count + 1, first, now)
+    running[key] = replace(held, count=held.count + 1, first=first, last=now)
     return Skipped("cooldown", seconds, cooldown_key=key)
 
 
@@ -104,9 +109,8 @@ def passes_cleanly(
 
 
 def _value(expression: Expression, facts: Facts, seen: Occurrence) -> object:
-    return Evaluator(facts, dict.fromkeys(("event", "body"), seen.data)).value(
-        expression
-    )
+    names = {"event": seen.data, "body": seen.data}
+    return Evaluator(facts, names).value(expression)
 
 
 def _when(trigger: Trigger, facts: Facts, seen: Occurrence) -> bool:

@@ -74,7 +74,8 @@ async def backtest(
     hass: HomeAssistant, trigger: Trigger, days: float
 ) -> dict[str, Any]:
     """Return what the trigger would have done in the last days."""
-    recorder, end = get_instance(hass), dt_util.utcnow()
+    recorder = get_instance(hass)
+    end = dt_util.utcnow()
     paths = {path for one in trigger.expressions for path in one.paths}
     watched = _watched(hass, trigger)
     names = (name for one in trigger.expressions for name in one.names)
@@ -85,8 +86,8 @@ async def backtest(
     read = set(filter(hass.states.get, read))
     called = {s.entity_id: s.name for s in filter(None, map(hass.states.get, needed))}
     recorded = set(filter(recorder.entity_filter, needed))
-    attributes = not paths.isdisjoint(("state_attr", "event", "body", "presence"))
-    attributes |= trigger.source.reads_attributes
+    tests_attributes = not paths.isdisjoint(("state_attr", "event", "body", "presence"))
+    attributes = tests_attributes or trigger.source.reads_attributes
     reader = _Reader(hass, end - timedelta(days=days), end, attributes=attributes)
 
     def work() -> dict[str, Any]:
@@ -126,7 +127,8 @@ def replay(
     trigger: Trigger, watched: Collection[str], read: set[str], past: Past
 ) -> Outcome:
     """Return what a trigger that was armed at the start would have done."""
-    outcome, cooldowns = Outcome(), dict[str, Cooldown]()
+    outcome = Outcome()
+    cooldowns = dict[str, Cooldown]()
     failures: dict[str, float] = {}
 
     def people() -> list[State]:
@@ -163,7 +165,8 @@ def replay(
                 # An alert goes out past the limit too, and starts the cooldown.
                 if is_allowed or (alert and not alert.is_minor):
                     start_cooldown(cooldowns, key, trigger, now.timestamp())
-                outcome.warnings.update([warning] if warning else [])
+                if warning:
+                    outcome.warnings[warning] += 1
     return outcome
 
 
@@ -209,9 +212,9 @@ class _Reader:
                 entity_id,
                 state.state,
                 state.attributes,
-                state.last_changed,
-                after,
-                after,
+                last_changed=state.last_changed,
+                last_reported=after,
+                last_updated=after,
             )
             return
         while rows := history.state_changes_during_period(
@@ -241,9 +244,7 @@ def _gaps(
     if empty := recorded - reader.first_seen.keys():
         yield say("backtest_empty", names=names(empty))
     if late := {key: at for key, at in reader.first_seen.items() if at > reader.start}:
-        yield (
-            say("backtest_late", names=names(late), time=_minute(max(late.values())))
-        )
+        yield say("backtest_late", names=names(late), time=_minute(max(late.values())))
 
 
 def _assumptions(trigger: Trigger, watched: set[str]) -> Iterator[str]:
@@ -259,20 +260,15 @@ def _assumptions(trigger: Trigger, watched: set[str]) -> Iterator[str]:
         "state_attr" in one.paths or "attributes" in one.text
         for one in trigger.expressions
     ):
-        yield (say("backtest_attributes"))
+        yield say("backtest_attributes")
 
 
 def _troubles(outcome: Outcome) -> Iterator[str]:
     for warning, count in outcome.warnings.items():
         yield say("backtest_warned", count=f"{count:,}", warning=warning)
     if outcome.stopped_at:
-        yield (
-            say(
-                "backtest_stopped",
-                time=_minute(outcome.stopped_at),
-                limit=f"{MAX_MATCHES:,}",
-            )
-        )
+        time = _minute(outcome.stopped_at)
+        yield say("backtest_stopped", time=time, limit=f"{MAX_MATCHES:,}")
 
 
 def _minute(moment: datetime) -> str:

@@ -37,7 +37,8 @@ class Budget:
 
     def today(self, owner: str = HUB_ID) -> Tally:
         """Return what one trigger has used today, or the whole home."""
-        day, tally = dt_util.now().date().isoformat(), self._tallies.get(owner)
+        day = dt_util.now().date().isoformat()
+        tally = self._tallies.get(owner)
         return tally if tally and tally.day == day else Tally(day)
 
     @property

@@ -33,9 +33,9 @@ class Cooling:
 
     @callback
     def touch(self, key: str, now: datetime) -> None:
-        """See to one cooldown, which may be over, or have begun to hold back."""
+        """Look at one cooldown, which may be over, or have begun to hold back."""
         if self._trigger and key in self.running:
-            end = self._see_to(self._trigger, key, now, early=False)
+            end = self._end_if_over(self._trigger, key, now, early=False)
             if end and (not self._timer.due or end < self._timer.due):
                 self._timer.set(end)
 
@@ -44,10 +44,12 @@ class Cooling:
         """Report what those that are over held back, and set the timer for the next."""
         if not (trigger := self._trigger):
             return
-        ends = [self._see_to(trigger, k, now, early=early) for k in list(self.running)]
+        ends = [
+            self._end_if_over(trigger, k, now, early=early) for k in list(self.running)
+        ]
         self._timer.set(min(filter(None, ends), default=None))
 
-    def _see_to(
+    def _end_if_over(
         self, trigger: Trigger, key: str, now: datetime, *, early: bool
     ) -> datetime | None:
         """Report and end a cooldown if it is over; else return when it will be."""

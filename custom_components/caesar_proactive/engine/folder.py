@@ -23,7 +23,8 @@ from . import named
 from .named import Placed
 from .trigger_files import LEGACY, MAIN, PARTS, Reading, TriggerFiles, problem
 
-POLICY, POLICY_PARTS = "policy.yaml", "policy.d"
+POLICY = "policy.yaml"
+POLICY_PARTS = "policy.d"
 _DEPTH = 3
 
 
@@ -85,7 +86,8 @@ class Folder:
             try:
                 await trigger_schema.check(hass, trigger)
             except Mistake as err:
-                entry, (first, *path) = found.entries[key], err.path
+                entry = found.entries[key]
+                (first, *path) = err.path
                 first = named.conditions_key(entry) if first == "conditions" else first
                 line = yaml_files.line_of(entry, [first, *path])
                 place = Problem(
@@ -133,9 +135,12 @@ class Folder:
         paths = self._parts(POLICY_PARTS)
         if (self.path / POLICY).exists() or not paths:
             paths.insert(0, self.path / POLICY)
-        policy, self.policy_problems, self.policy_names = Policy(), [], []
+        policy = Policy()
+        self.policy_problems = []
+        self.policy_names = []
         for path in paths:
-            document, name = None, path.relative_to(self.path).as_posix()
+            document = None
+            name = path.relative_to(self.path).as_posix()
             try:
                 if (document := yaml_files.load(path, self._config_dir)) is not None:
                     own = policy_schema.parse(document, TOOL_INPUTS, policy.rules)

@@ -162,7 +162,8 @@ def _devices(hass: HomeAssistant) -> list[dr.DeviceEntry]:
 
 def entity_of(state: State, places: tuple[str, ...]) -> Entity:
     """Return what matters of an entity. `places` are where a person can be."""
-    attributes, domain = state.attributes, state.domain
+    attributes = state.attributes
+    domain = state.domain
     listed = attributes.get(_LISTS.get(domain, "options"))
     states = None
     if domain in _STATES:
@@ -190,12 +191,11 @@ def _faults(known: Known, names: Sequence[Placed]) -> dict[str, list[str]]:
 
 
 def _joined(warnings: Mapping[str, list[str]]) -> dict[str, str]:
-    return {
-        subject: "\n\n".join(own[:_MAX_SHOWN])
-        + (
-            "\n\n" + say("more_problems", count=len(own) - _MAX_SHOWN)
-            if own[_MAX_SHOWN:]
-            else ""
-        )
-        for subject, own in warnings.items()
-    }
+    """Return each subject's first few warnings as one text."""
+    texts = {}
+    for subject, own in warnings.items():
+        shown = own[:_MAX_SHOWN]
+        if len(own) > _MAX_SHOWN:
+            shown.append(say("more_problems", count=len(own) - _MAX_SHOWN))
+        texts[subject] = "\n\n".join(shown)
+    return texts

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection, Mapping
+from itertools import batched
 
 from homeassistant.const import Platform
 from homeassistant.core import Event, callback
@@ -19,6 +20,7 @@ from .runtime import TriggerRuntime
 KEEP_SECONDS = 30 * 24 * 3600
 # After this long, an id that gave way to another was not merely misspelt.
 MEANT_SECONDS = 3600
+_BATCH = 5
 
 
 class TriggerManager:
@@ -90,10 +92,11 @@ class TriggerManager:
                 runtime.remove()
             elif is_sound and not (gone.source.kind in kinds if gone else new):
                 runtime.remove()
-        for trigger_id, trigger in triggers.items():
-            await self.runtimes[trigger_id].update(trigger)
-            if trigger != before.get(trigger_id):
-                async_dispatcher_send(self._hass, SIGNAL_ADDED, [trigger])
+        for batch in batched(triggers.values(), _BATCH, strict=False):
+            for trigger in batch:
+                await self.runtimes[trigger.id].update(trigger)
+            if changed := [one for one in batch if one != before.get(one.id)]:
+                async_dispatcher_send(self._hass, SIGNAL_ADDED, changed)
                 # Arming hundreds in one go would freeze the home.
                 await asyncio.sleep(0)
         self._sync_devices(() if is_sound else self.runtimes)
@@ -160,7 +163,8 @@ class TriggerManager:
             runtime.close()
 
     def _sync_devices(self, spared: Collection[str]) -> None:
-        devices, entities = dr.async_get(self._hass), er.async_get(self._hass)
+        devices = dr.async_get(self._hass)
+        entities = er.async_get(self._hass)
         for device in dr.async_entries_for_config_entry(devices, self._entry_id):
             [(_, owner)] = device.identifiers
             trigger = self.loaded.get(owner)

@@ -20,29 +20,32 @@ from .folder import Folder
 @callback
 def async_report_files(hass: HomeAssistant, folder: Folder) -> None:
     """Make the Repairs about the files match the last reading of them."""
-    broken, bad = folder.reading.broken, folder.reading.problems
-    issues.async_sync(hass, "invalid_triggers_file", _one(str(broken or "")))
+    broken = folder.reading.broken
+    problems = folder.reading.problems
+    issues.async_sync(hass, "invalid_triggers_file", _if_any(str(broken or "")))
     issues.async_sync(
-        hass, "invalid_trigger", {p.subject or p.file: str(p) for p in bad}
+        hass, "invalid_trigger", {p.subject or p.file: str(p) for p in problems}
     )
     issues.async_sync(
         hass, "invalid_policy", {p.file: str(p) for p in folder.policy_problems}
     )
     issues.async_sync(hass, "unread_file", dict.fromkeys(folder.unread, ""))
-    issues.async_sync(hass, "rule_stops_alerts", _silencers(folder))
-    issues.async_sync(hass, "alarm_cannot_notify", _one(some(_voiceless(folder))))
-    issues.async_sync(hass, "legacy_name", _one(" ".join(folder.reading.renames)))
+    issues.async_sync(hass, "rule_stops_alerts", _rules_that_stop_alarms(folder))
+    issues.async_sync(
+        hass, "alarm_cannot_notify", _if_any(some(_unable_to_notify(folder)))
+    )
+    issues.async_sync(hass, "legacy_name", _if_any(" ".join(folder.reading.renames)))
 
 
 @callback
 def async_report_zones(hass: HomeAssistant, folder: Folder) -> None:
     """Warn of times that mean UTC, in a home that is not on it."""
     armed = [one for one in folder.triggers.triggers.values() if one.enabled]
-    on_utc = (
-        [] if keeps_home_time(UTC) else [t.id for t in armed if t.source.lacks_zone]
-    )
-    text = say("on_utc", names=some(on_utc), zone=hass.config.time_zone)
-    issues.async_sync(hass, "runs_on_utc", _one(text * bool(on_utc)))
+    on_utc = [one.id for one in armed if one.source.lacks_zone]
+    text = ""
+    if on_utc and not keeps_home_time(UTC):
+        text = say("on_utc", names=some(on_utc), zone=hass.config.time_zone)
+    issues.async_sync(hass, "runs_on_utc", _if_any(text))
 
 
 @callback
@@ -58,13 +61,13 @@ def async_report_models(
         if one.enabled and (one.prompt or one.model or one.allowed_services)
     )
     unread = [] if models else [one.name for one in needing]
-    issues.async_sync(hass, "no_model", _one(some(unread)))
+    issues.async_sync(hass, "no_model", _if_any(some(unread)))
     blind = [
         one.name
         for one in asking
         if one.cameras and models and not models[0].brain.sees(one.model)
     ]
-    issues.async_sync(hass, "cannot_see", _one(some(blind)))
+    issues.async_sync(hass, "cannot_see", _if_any(some(blind)))
 
 
 async def async_report_bridge(
@@ -78,7 +81,7 @@ async def async_report_bridge(
     issues.async_sync(hass, "brain_has_bridge", {"": ""} if alone else {})
 
 
-def _silencers(folder: Folder) -> dict[str, str]:
+def _rules_that_stop_alarms(folder: Folder) -> dict[str, str]:
     """Return the rules that could stop a critical alert, with whose it is."""
     loud = [
         (one, (one.alert and one.alert.priority) or ALARM_PRIORITY)
@@ -95,7 +98,7 @@ def _silencers(folder: Folder) -> dict[str, str]:
     return {name: whose for name, whose in found.items() if whose}
 
 
-def _voiceless(folder: Folder) -> list[str]:
+def _unable_to_notify(folder: Folder) -> list[str]:
     """Return those that rely on an alert from code, and may not notify."""
     if folder.policy.broken or matches(NOTIFY, folder.policy.granted()):
         return []
@@ -109,5 +112,5 @@ def _voiceless(folder: Folder) -> list[str]:
     ]
 
 
-def _one(detail: str) -> dict[str, str]:
+def _if_any(detail: str) -> dict[str, str]:
     return {"": detail} if detail else {}

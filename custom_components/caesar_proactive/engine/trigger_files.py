@@ -23,7 +23,9 @@ from . import named
 from .last_good import LastGood
 from .named import Placed
 
-MAIN, LEGACY, PARTS = "triggers.yaml", "schedules.yaml", "triggers.d"
+MAIN = "triggers.yaml"
+LEGACY = "schedules.yaml"
+PARTS = "triggers.d"
 
 
 def problem(name: str, document: object, err: FileError | Mistake) -> Problem:
@@ -57,24 +59,19 @@ class TriggerFiles:
     """Reads them. It blocks."""
 
     def __init__(self, folder: Path, config_dir: Path) -> None:
-        self._folder, self._config_dir = folder, config_dir
+        self._folder = folder
+        self._config_dir = config_dir
         self._good: dict[str, Any] = {}
         """Each file's last document that could be used."""
         self._copies = LastGood(folder)
 
     def read(self, parts: Iterable[Path]) -> Reading:
         """Return what the files hold now."""
-        whole, main = Reading(), MAIN
-        if (self._folder / LEGACY).exists():
-            has_both = (self._folder / MAIN).exists()
-            key, main = (
-                ("legacy_ignored", MAIN) if has_both else ("legacy_file", LEGACY)
-            )
-            whole.renames.append(say(key, old=LEGACY, new=MAIN))
+        whole = Reading()
+        main = self._main_file(whole)
         names = [main, *(f"{PARTS}/{path.name}" for path in parts)]
-        self._good = {
-            k: v for k, v in self._good.items() if k in (*names, MAIN, LEGACY)
-        }
+        for name in self._good.keys() - {*names, MAIN, LEGACY}:
+            del self._good[name]
         paths = (self._folder / name for name in names)
         self._copies.forget_all_but(list(filter(Path.exists, paths)))
         whole.broken = self._add(whole, main)
@@ -86,8 +83,21 @@ class TriggerFiles:
                 whole.problems.append(replace(broken, subject=None))
         return whole
 
+    def _main_file(self, whole: Reading) -> str:
+        """Return its name. CAESAR's own name for it is read too."""
+        if not (self._folder / LEGACY).exists():
+            return MAIN
+        if (self._folder / MAIN).exists():
+            whole.renames.append(say("legacy_ignored", old=LEGACY, new=MAIN))
+            return MAIN
+        whole.renames.append(say("legacy_file", old=LEGACY, new=MAIN))
+        return LEGACY
+
     def _add(self, whole: Reading, name: str) -> Problem | None:
-        document, broken, defaults = None, None, whole.triggers.top
+        """Add a file, or else its last good contents. Return why it is broken."""
+        document = None
+        broken = None
+        defaults = whole.triggers.top
         path = self._folder / name
         try:
             raw = yaml_files.read(path)
@@ -99,16 +109,18 @@ class TriggerFiles:
             broken = problem(name, document, err)
             if name not in self._good and not self._recall(name):
                 return broken
-            found = schema.parse(document := self._good[name], defaults)
+            document = self._good[name]
+            found = schema.parse(document, defaults)
         if "/" not in name:
             defaults.update(found.top)
         if document.get("timezone"):
             whole.zones[name] = found.top["timezone"]
         if "schedules" in document:
             whole.renames.append(say("legacy_key", name=name))
-        for label, mistake in () if broken else found.mistakes:
-            place = problem(name, document, mistake)
-            whole.problems.append(replace(place, subject=f"trigger {label}"))
+        if not broken:
+            for label, mistake in found.mistakes:
+                place = problem(name, document, mistake)
+                whole.problems.append(replace(place, subject=f"trigger {label}"))
         self._merge(whole, name, found)
         self._merge_people(whole, name, found, document)
         whole.names += [
@@ -146,26 +158,21 @@ class TriggerFiles:
             whole.names.append((doubt, Problem(name, line, "", name)))
 
     def _merge(self, whole: Reading, name: str, found: TriggerFile) -> None:
-        all_ = whole.triggers
+        merged = whole.triggers
         for key, trigger in found.triggers.items():
             entry = found.entries[key]
-            if why := _no_room(all_, trigger):
+            if why := _no_room(merged, trigger):
                 whole.problems.append(Problem(name, entry.line, why, f"trigger {key}"))
                 continue
-            all_.triggers[key], all_.entries[key], whole.files[key] = (
-                trigger,
-                entry,
-                name,
-            )
+            merged.triggers[key] = trigger
+            merged.entries[key] = entry
+            whole.files[key] = name
             if trigger.enabled:
                 whole.names += named.in_trigger(name, entry, trigger)
-            if (
-                name == f"{PARTS}/{key}.yaml"
-                and found.ids == {key}
-                and is_editors(self._folder / name)
-            ):
+            has_own_file = name == f"{PARTS}/{key}.yaml" and found.ids == {key}
+            if has_own_file and is_editors(self._folder / name):
                 whole.editors.add(key)
-        all_.ids.update(found.ids)
+        merged.ids.update(found.ids)
 
 
 def _no_room(known: TriggerFile, trigger: Trigger) -> str | None:

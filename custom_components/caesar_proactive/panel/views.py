@@ -93,7 +93,8 @@ def _all_runs(hub: Shown) -> Iterator[Record]:
 
 def trigger_card(hub: Shown, trigger: Trigger) -> Json:
     """Return how a trigger is set, and how it stands."""
-    runtime, source = hub.triggers.runtimes[trigger.id], trigger.source.summary()
+    runtime = hub.triggers.runtimes[trigger.id]
+    source = trigger.source.summary()
     last_run = hub.history.latest.get(trigger.id)
     blindness = hub.watchdog.warnings.get(trigger.id)
     more = {

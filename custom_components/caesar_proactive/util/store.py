@@ -28,8 +28,10 @@ STATE = "state"
 RETRY_SECONDS = 30
 # Long enough for the changes of one step to share a write.
 _SOON = 0.05
-# A lazy row waits a little; after a few writes in a quarter of an hour, all of it.
-_LAZY, _RESTLESS, _WRITES_UNTIL_RESTLESS = 5, 900, 3
+# A lazy row waits a little; one that keeps changing waits a quarter of an hour.
+_LAZY = 5
+_RESTLESS = 900
+_WRITES_UNTIL_RESTLESS = 3
 
 
 def folder(hass: HomeAssistant) -> Path:
@@ -190,13 +192,16 @@ class ConfirmedStore:
 
     @callback
     def _save(self, kind: str, owner: str, key: str) -> None:
-        name, seconds, now = (kind, owner, key), _SOON, self._hass.loop.time()
+        name = (kind, owner, key)
+        seconds = _SOON
+        now = self._hass.loop.time()
         if self._closed or name in self._dirty:
             return
         self._dirty[name] = None
         if kind in self._lazy:
             if now - self._quarter > _RESTLESS:
-                self._quarter, self._lazy_writes = now, Counter()
+                self._quarter = now
+                self._lazy_writes = Counter()
             self._lazy_writes[name] += 1
             is_restless = self._lazy_writes[name] > _WRITES_UNTIL_RESTLESS
             seconds = _RESTLESS if is_restless else _LAZY
