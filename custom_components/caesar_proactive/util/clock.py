@@ -63,14 +63,17 @@ class Cron:
     @classmethod
     def parse(cls, text: str) -> Self:
         """Return a schedule that fires at least once, or raise `ValueError`."""
-        if (text := text.lower()).startswith("@") and text not in _NICKNAMES:
+        text = text.lower()
+        if text.startswith("@") and text not in _NICKNAMES:
             raise ValueError(say("cron_names", names=", ".join(_NICKNAMES)))
         fields = _NICKNAMES.get(text, text).replace("?", "*").split()
         if len(fields) != 5:
             raise ValueError(say("cron_five"))
-        fields[3] = _spelt(fields[3], calendar.Month)
+        minute, hour, day, month, weekday = fields
+        month = _abbreviated(month, calendar.Month)
         # The last Friday of a month is 5L elsewhere, and L5 to croniter.
-        fields[4] = re.sub(r"\b(\d)l\b", r"l\1", _spelt(fields[4], calendar.Day))
+        weekday = re.sub(r"\b(\d)l\b", r"l\1", _abbreviated(weekday, calendar.Day))
+        fields = [minute, hour, day, month, weekday]
         for (name, span), field in zip(_SPANS.items(), fields, strict=True):
             if not _FIELD.fullmatch(field):
                 raise ValueError(say("cron_field", name=name, span=span))
@@ -93,27 +96,28 @@ class Cron:
         """Return the first fire after a moment, in UTC."""
         minute, hour, *_ = self.text.split()
         follows_real_time = minute.startswith("*") or hour.startswith("*")
-        place = _instants if follows_real_time else _once
+        to_utc = _instants if follows_real_time else _first_instant
         # When the clock is about to go back, earlier wall times still lie ahead.
         offsets = {
             (after + timedelta(days=days)).astimezone(zone).utcoffset() or timedelta()
             for days in (0, 1)
         }
         start = after.astimezone(UTC).replace(tzinfo=None)
-        return min(
-            next(
+
+        def first_from(wall_start: datetime) -> datetime:
+            return next(
                 instant
-                for wall in self._wall_times(start + offset)
-                for instant in place(wall, zone)
+                for wall in self._wall_times(wall_start)
+                for instant in to_utc(wall, zone)
                 if instant > after
             )
-            for offset in offsets
-        )
+
+        return min(first_from(start + offset) for offset in offsets)
 
     def _wall_times(self, after: datetime) -> Iterator[datetime]:
         minute, hour, day, month, weekday = _SINGLE_RANGE.sub(r"\1", self.text).split()
-        month = _single(month, _MONTHS, 1)
-        weekday = _STEP_FROM_7.sub("7", _single(weekday, _WEEKDAYS, 0))
+        month = _as_numbers(month, _MONTHS, first=1)
+        weekday = _STEP_FROM_7.sub("7", _as_numbers(weekday, _WEEKDAYS, first=0))
         # Standard cron: both day fields must match if either starts with *, else one.
         both = day.startswith("*") or weekday.startswith("*")
         days = [(day, weekday)] if both else [(day, "*"), ("*", weekday)]
@@ -122,7 +126,7 @@ class Cron:
         )
 
 
-def _spelt(field: str, names: Iterable[Enum]) -> str:
+def _abbreviated(field: str, names: Iterable[Enum]) -> str:
     """Write `mo` and `monday` as `mon`, where only one name begins so."""
 
     def short(word: re.Match[str]) -> str:
@@ -132,8 +136,8 @@ def _spelt(field: str, names: Iterable[Enum]) -> str:
     return re.sub("[a-z]{2,}", short, field)
 
 
-def _single(field: str, names: str, first: int) -> str:
-    """Collapse a range of one value that is spelt two ways, such as `mon-1`."""
+def _as_numbers(field: str, names: str, first: int) -> str:
+    """Write names as numbers, so that a range of one value like `mon-1` collapses."""
     for number, name in enumerate(names.split("|"), first):
         field = field.replace(name, str(number))
     return _SINGLE_RANGE.sub(r"\1", field)
@@ -156,7 +160,7 @@ def _instants(wall: datetime, zone: tzinfo) -> list[datetime]:
     return [at for at in moments if at.astimezone(zone).replace(tzinfo=None) == wall]
 
 
-def _once(wall: datetime, zone: tzinfo) -> list[datetime]:
+def _first_instant(wall: datetime, zone: tzinfo) -> list[datetime]:
     """Return the first pass of a repeated time, or the end of a skipped one's gap."""
     while not (moments := _instants(wall, zone)):
         wall += _MINUTE
@@ -230,7 +234,7 @@ class QuietHours:
     zone: tzinfo | None
 
     def end(self, now: datetime) -> datetime | None:
-        """Return when they end, if it is now among them."""
+        """Return when the quiet hours end, or None if they are not on now."""
         zone = self.zone or dt_util.get_default_time_zone()
         window = self.window
         if not window.holds(now.astimezone(zone)):

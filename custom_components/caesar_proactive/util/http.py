@@ -36,7 +36,7 @@ async def read_up_to(stream: Any, limit: int) -> bytes | None:
     return bytes(body)
 
 
-def _why(err: Exception) -> str:
+def _failure_key(err: Exception) -> str:
     """Return the key of the words for a failure to connect."""
     if isinstance(err, TimeoutError):
         return "away_timeout"
@@ -45,8 +45,8 @@ def _why(err: Exception) -> str:
     return "away_refused" if isinstance(err, ClientConnectorError) else "away_hung_up"
 
 
-def _seconds(retry_after: str) -> float | None:
-    """Read the header, which holds seconds or a date."""
+def _retry_after_seconds(retry_after: str) -> float | None:
+    """Read the Retry-After header, which holds seconds or a date."""
     try:
         if retry_after.replace(".", "", 1).isdecimal():
             return float(retry_after)
@@ -88,11 +88,12 @@ class Endpoint:
             ) as response:
                 if response.status >= 300:
                     said = await read_up_to(response.content, _MAX_ERROR_BYTES) or b""
+                    retry_after = response.headers.get("Retry-After", "")
                     raise self.failed(
                         say("fault_http", status=response.status),
                         said.decode(errors="replace"),
-                        response.status,
-                        _seconds(response.headers.get("Retry-After", "")),
+                        status=response.status,
+                        retry_after=_retry_after_seconds(retry_after),
                     )
                 raw = await read_up_to(response.content, MAX_RESPONSE_BYTES)
         except ClientSSLError as err:
@@ -100,7 +101,7 @@ class Endpoint:
         except (ClientError, TimeoutError) as err:
             # The library's own text can hold the URL, and with it the secret topic.
             raise EndpointError(
-                say("fault_unreachable", name=self.name, why=say(_why(err))),
+                say("fault_unreachable", name=self.name, why=say(_failure_key(err))),
                 "cannot_connect",
             ) from err
         if raw is None:

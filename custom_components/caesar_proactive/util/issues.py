@@ -22,7 +22,7 @@ _MARKDOWN = re.compile(
 )
 _ERRORS = {"invalid_trigger", "invalid_triggers_file", "invalid_policy"}
 # A loss has no cause that could go away, so it stays until the user has seen it.
-_LASTING = "store_damaged"
+_PERSISTENT_KIND = "store_damaged"
 
 
 class Outage:
@@ -33,7 +33,7 @@ class Outage:
         self.error: str | None = None
 
     def note(self, error: str | None) -> None:
-        """Take the result of one use of the server."""
+        """Record how a request ended, and log when an outage starts or ends."""
         if error and not self.error:
             _LOGGER.warning("%s is unavailable: %s", self._server, error)
         elif self.error and not error:
@@ -55,8 +55,8 @@ def async_report(
         hass,
         DOMAIN,
         _issue_id(kind, subject),
-        is_fixable=kind == _LASTING,
-        is_persistent=kind == _LASTING,
+        is_fixable=kind == _PERSISTENT_KIND,
+        is_persistent=kind == _PERSISTENT_KIND,
         severity=(
             ir.IssueSeverity.ERROR if kind in _ERRORS else ir.IssueSeverity.WARNING
         ),
@@ -78,7 +78,7 @@ def async_sync(hass: HomeAssistant, kind: str, details: Mapping[str, str]) -> No
     """Make the Repairs of this kind exactly one for each subject in `details`."""
     shown = dict(islice(details.items(), MAX_PER_KIND))
     wanted = {_issue_id(kind, subject) for subject in shown}
-    for issue_id in _ours(hass):
+    for issue_id in _our_issue_ids(hass):
         if issue_id.partition(":")[0] == kind and issue_id not in wanted:
             ir.async_delete_issue(hass, DOMAIN, issue_id)
     for subject, detail in shown.items():
@@ -88,8 +88,8 @@ def async_sync(hass: HomeAssistant, kind: str, details: Mapping[str, str]) -> No
 @callback
 def async_clear_all(hass: HomeAssistant) -> None:
     """Withdraw every Repair that the next start would raise again."""
-    for issue_id in _ours(hass):
-        if not issue_id.startswith(_LASTING):
+    for issue_id in _our_issue_ids(hass):
+        if not issue_id.startswith(_PERSISTENT_KIND):
             ir.async_delete_issue(hass, DOMAIN, issue_id)
 
 
@@ -102,5 +102,5 @@ def _issue_id(kind: str, subject: str) -> str:
     return f"{kind}:{subject}" if subject else kind
 
 
-def _ours(hass: HomeAssistant) -> list[str]:
+def _our_issue_ids(hass: HomeAssistant) -> list[str]:
     return [key for domain, key in ir.async_get(hass).issues if domain == DOMAIN]

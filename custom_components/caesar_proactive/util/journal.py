@@ -51,11 +51,12 @@ class Journal:
         for line in filter(None, lines):
             rows |= self._changes(line)
         rows = {name: row for name, row in rows.items() if row is not None}
-        for migrate in (steps := self._migrations[version - 1 :]):
+        migrations = self._migrations[version - 1 :]
+        for migrate in migrations:
             rows = migrate(rows)
         self._rows = {name: json_bytes(row) for name, row in rows.items()}
-        is_whole = lines and not (torn or steps or self.is_damaged)
-        self._size = len(text) if is_whole else None
+        needs_rewrite = not lines or torn or migrations or self.is_damaged
+        self._size = None if needs_rewrite else len(text)
         return rows
 
     def drop(self, name: str) -> None:
@@ -65,7 +66,10 @@ class Journal:
         del self._rows[name]
 
     def write(self, rows: Mapping[str, bytes | None]) -> None:
-        """Put rows safely on disk, None to delete one. A failed write is kept owed."""
+        """Put rows safely on disk; None deletes one.
+
+        If this fails, the next write makes up for it by rewriting the whole file.
+        """
         changes = {key: row for key, row in rows.items() if row != self._rows.get(key)}
         for name, row in changes.items():
             if row is None:
@@ -75,11 +79,7 @@ class Journal:
         size = self._size
         self._size = None
         if size is None or self._is_bloated(size) or not self.path.exists():
-            head = _line({"version": b"%d" % self._version, "data": b"{}"})
-            whole = head + b"".join(_line({k: row}) for k, row in self._rows.items())
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_utf8_file_atomic(str(self.path), whole, private=True, mode="wb")
-            size = len(whole)
+            size = self._rewrite()
         elif changes:
             with self.path.open("ab") as file:
                 size += file.write(_line(changes))
@@ -87,10 +87,18 @@ class Journal:
                 os.fsync(file.fileno())
         self._size = size
 
+    def _rewrite(self) -> int:
+        """Replace the file with one that holds each row once, and return its size."""
+        head = _line({"version": b"%d" % self._version, "data": b"{}"})
+        whole = head + b"".join(_line({name: row}) for name, row in self._rows.items())
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        write_utf8_file_atomic(str(self.path), whole, private=True, mode="wb")
+        return len(whole)
+
     def _head(self, text: str) -> tuple[int, Json, str]:
         """Return the version, the rows that stand with it, and the further lines."""
         first, _, rest = text.partition("\n")
-        if _is_garbled(first):
+        if _has_wrong_checksum(first):
             self.is_damaged = True
             return self._version, {}, rest
         try:
@@ -99,11 +107,12 @@ class Journal:
         except ValueError, KeyError, TypeError:
             self.is_damaged = True
             named = _VERSION.search(first)
-            return int(named[1]) if named else self._version, {}, rest
+            version = int(named[1]) if named else self._version
+            return version, {}, rest
 
     def _changes(self, line: str) -> Json:
         try:
-            if _is_garbled(line):
+            if _has_wrong_checksum(line):
                 raise ValueError("Its checksum is wrong")
             changes = dict(json.loads(line))
         except ValueError, TypeError:
@@ -117,11 +126,11 @@ class Journal:
             return False
         live = [len(name) + len(row) for name, row in self._rows.items()]
         # A large row is a body that will soon be gone, and is not worth copying.
-        patience = 64 * _MIB if max(live, default=0) > _LARGE_ROW else 0
-        return size > 4 * sum(live) + patience
+        slack = 64 * _MIB if max(live, default=0) > _LARGE_ROW else 0
+        return size > 4 * sum(live) + slack
 
 
-def _is_garbled(line: str) -> bool:
+def _has_wrong_checksum(line: str) -> bool:
     summed = _SUMMED.fullmatch(line)
     return bool(summed and crc32(summed[1].encode()) != int(summed[2]))
 

@@ -32,35 +32,37 @@ async def finish[T](hass: HomeAssistant, work: Coroutine[Any, Any, T]) -> T:
 
 
 class Timer:
-    """Rings once, at a time that can be changed."""
+    """Calls a function once, at a time that can be changed."""
 
-    def __init__(self, hass: HomeAssistant, ring: Callable[[datetime], object]) -> None:
+    def __init__(
+        self, hass: HomeAssistant, action: Callable[[datetime], object]
+    ) -> None:
         self._hass = hass
-        self._ring = ring
+        self._action = action
         self.due: datetime | None = None
         self._cancel: CALLBACK_TYPE | None = None
 
     @callback
     def set(self, due: datetime | None) -> None:
-        """Ring at this time instead; with None, never."""
+        """Fire at this time instead; with None, never."""
         if due == self.due:
             return
         self.cancel()
         if due:
             self.due = due
-            job = HassJob(self._rang, cancel_on_shutdown=True)
+            job = HassJob(self._fire, cancel_on_shutdown=True)
             self._cancel = async_track_point_in_utc_time(self._hass, job, due)
 
     @callback
     def cancel(self) -> None:
-        """Do not ring."""
+        """Do not fire."""
         if self._cancel:
             self._cancel()
         self.due = None
         self._cancel = None
 
     @callback
-    def _rang(self, due: datetime) -> None:
+    def _fire(self, due: datetime) -> None:
         self.due = None
         self._cancel = None
-        self._ring(due)
+        self._action(due)

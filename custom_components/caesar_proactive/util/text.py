@@ -85,7 +85,10 @@ def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
 def did_you_mean(
     word: str, known: Iterable[str], count: int = 1, *, after: str = ""
 ) -> str:
-    """Return a sentence that offers the nearest known names, by what comes `after`."""
+    """Return a space and a sentence that offers the nearest known names, or nothing.
+
+    `after` is a prefix that is left out when names are compared.
+    """
     found = process.extract(
         word[:255],
         list(known),
@@ -98,5 +101,6 @@ def did_you_mean(
 
 
 def holds_template(json_text: str) -> bool:
-    """Whether JSON holds one. Only text can: a quote stands between nested braces."""
+    """Whether any string in JSON holds a Jinja template."""
+    # Nested objects do not match, since a quoted key stands between their braces.
     return "{{" in json_text or "{%" in json_text

@@ -59,9 +59,10 @@ def say(key: str, /, **values: object) -> str:
 
 
 def some(names: Sequence[str], count: int = 0) -> str:
-    """Name the first few of a list, and count the rest of `count`."""
-    named = ", ".join(names[:_MAX_NAMED])
-    more = (count or len(names)) - len(names[:_MAX_NAMED])
+    """List the first few names and count the rest, of `count` in all if given."""
+    first = names[:_MAX_NAMED]
+    named = ", ".join(first)
+    more = (count or len(names)) - len(first)
     return say("and_more", names=named, count=more) if more > 0 else named
 
 
@@ -69,7 +70,8 @@ def subject_words(subject: str) -> str:
     """Return what a Repair is about, such as `trigger leak`, for people to read."""
     if subject.startswith("trigger "):
         return say("subject_trigger", name=subject.removeprefix("trigger "))
-    return say(key) if knows(key := f"subject_{subject}") else subject
+    key = f"subject_{subject}"
+    return say(key) if knows(key) else subject
 
 
 def catalog() -> dict[str, str]:
@@ -96,5 +98,5 @@ def _joined(parts: list[str], word: str) -> str:
 def span(seconds: int) -> str:
     """Return a length of time, in the largest unit that divides it."""
     units = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
-    unit = next(name for name, size in units.items() if not seconds % size)
+    unit = next(name for name, size in units.items() if seconds % size == 0)
     return say(f"span_{unit}", count=seconds // units[unit])
