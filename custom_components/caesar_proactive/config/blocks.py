@@ -18,9 +18,14 @@ from .names import Kind, Name
 type Path = list[str | int]
 
 BLOCKS = fields.many(fields.typed)
-_IDS: dict[str, Kind] = {
-    **dict.fromkeys(("entity_id", "zone", "at", "above", "below"), "entity"),
-    **dict.fromkeys(("after", "before"), "entity"),
+_KIND_BY_KEY: dict[str, Kind] = {
+    "entity_id": "entity",
+    "zone": "entity",
+    "at": "entity",
+    "above": "entity",
+    "below": "entity",
+    "after": "entity",
+    "before": "entity",
     "area_id": "area_id",
     "floor_id": "floor_id",
     "label_id": "label_id",
@@ -59,13 +64,17 @@ def names_in(value: Any, path: Path) -> Iterator[tuple[Path, Name]]:
             yield from names_in(item, [*path, key])
         yield from _states(value, path)
     elif isinstance(value, str):
-        kind = _IDS.get(next(step for step in reversed(path) if isinstance(step, str)))
-        if "{" in value:
-            yield from ((path, Name("entity", i)) for i in _IN_TEMPLATE.findall(value))
-        elif kind == "entity":
-            yield from ((path, Name(kind, one)) for one in _entity_ids(value))
-        elif kind:
-            yield path, Name(kind, value)
+        yield from ((path, name) for name in _names_in_text(value, path))
+
+
+def _names_in_text(text: str, path: Path) -> list[Name]:
+    key = next(step for step in reversed(path) if isinstance(step, str))
+    kind = _KIND_BY_KEY.get(key)
+    if "{" in text:
+        return [Name("entity", one) for one in _IN_TEMPLATE.findall(text)]
+    if kind == "entity":
+        return [Name("entity", one) for one in _entity_ids(text)]
+    return [Name(kind, text)] if kind else []
 
 
 def _entity_ids(value: Any) -> tuple[str, ...]:
@@ -75,11 +84,14 @@ def _entity_ids(value: Any) -> tuple[str, ...]:
 
 
 def _states(block: dict[str, Any], path: Path) -> Iterator[tuple[Path, Name]]:
+    """Yield the states that a state trigger or condition looks for."""
     kinds = (block.get(key) for key in ("trigger", "platform", "condition"))
     among = _entity_ids(block.get("entity_id"))
-    if "state" in kinds and among and "attribute" not in block:
-        for key in ("to", "from", "state"):
-            given = block.get(key)
-            for one in given if isinstance(given, list) else [given]:
-                if isinstance(one, str) and not valid_entity_id(one):
-                    yield [*path, key], Name("exact_state", one, among)
+    if "state" not in kinds or not among or "attribute" in block:
+        return
+    for key in ("to", "from", "state"):
+        given = block.get(key)
+        values = given if isinstance(given, list) else [given]
+        for value in values:
+            if isinstance(value, str) and not valid_entity_id(value):
+                yield [*path, key], Name("exact_state", value, among)

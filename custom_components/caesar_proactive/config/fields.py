@@ -42,17 +42,10 @@ def read(
     values = {}
     for key, value in section.items():
         if key not in known:
-            # A key with no value may be the rest of a secret that holds a comma.
-            name = f" {key}" if value and _QUOTABLE_KEY.fullmatch(key) else ""
-            # `cooldown` is nearer to `cooldown_key` than to what it means.
-            meant = [one for one in known if one == f"{key}_seconds"] or known
-            fix = did_you_mean(key, meant) or " " + say(
-                "use_one_of", known=", ".join(known)
-            )
-            raise Mistake(say("unknown_key", name=name, fix=fix), [key])
+            raise _unknown_key(key, value, known)
         try:
             if value is not None:
-                values[key] = known[key](_sound(value))
+                values[key] = known[key](_refuse_fault(value))
         except vol.Invalid as err:
             message = err.msg if isinstance(err, Mistake) else f"{key} {err.msg}"
             raise Mistake(message, [key, *err.path]) from None
@@ -62,7 +55,18 @@ def read(
     return values
 
 
-def _sound(value: Any) -> Any:
+def _unknown_key(key: str, value: Any, known: Mapping[str, Validator]) -> Mistake:
+    # A key with no value may be the rest of a secret that holds a comma.
+    name = f" {key}" if value and _QUOTABLE_KEY.fullmatch(key) else ""
+    # `cooldown` is nearer to `cooldown_key` than to what it means.
+    in_seconds = f"{key}_seconds"
+    fix = did_you_mean(key, [in_seconds] if in_seconds in known else known)
+    if not fix:
+        fix = " " + say("use_one_of", known=", ".join(known))
+    return Mistake(say("unknown_key", name=name, fix=fix), [key])
+
+
+def _refuse_fault(value: Any) -> Any:
     if isinstance(value, Fault):
         raise vol.Invalid(value.message)
     return value
@@ -72,7 +76,7 @@ def text(value: Any) -> str:
     """Accept one piece of text that is not blank."""
     if isinstance(value, int | float):
         return str(value).lower()
-    if not isinstance(_sound(value), str):
+    if not isinstance(_refuse_fault(value), str):
         raise vol.Invalid(say("must_be_text"))
     if not value.strip():
         raise vol.Invalid(say("is_empty"))
@@ -83,7 +87,8 @@ def sized(limit: int) -> Validator:
     """Accept text of at most `limit` bytes."""
 
     def validate(value: Any) -> str:
-        if len((found := text(value)).encode()) > limit:
+        found = text(value)
+        if len(found.encode()) > limit:
             raise vol.Invalid(say("too_long", limit=f"{limit:,}"))
         return found
 
@@ -175,11 +180,11 @@ def many(item: Validator, *, empty: bool = False) -> Validator:
                 return ()
             raise vol.Invalid(say("is_empty"))
         if not isinstance(value, list):
-            return (item(_sound(value)),)
+            return (item(_refuse_fault(value)),)
         found = []
         for index, one in enumerate(value):
             try:
-                found.append(item(_sound(one)))
+                found.append(item(_refuse_fault(one)))
             except vol.Invalid as err:
                 err.prepend([index])
                 raise
@@ -190,18 +195,25 @@ def many(item: Validator, *, empty: bool = False) -> Validator:
 
 def typed(value: Any) -> Any:
     """Accept anything, typed as it would be in an automation."""
-    if not isinstance(_sound(value), dict | list):
-        if isinstance(value, Bare):
-            return value.typed()
-        return str(value) if isinstance(value, str) else value
-    found = {}
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-        try:
-            found[str(key) if isinstance(key, str) else key] = typed(item)
-        except vol.Invalid as err:
-            err.prepend([key])
-            raise
-    return found if isinstance(value, dict) else list(found.values())
+    _refuse_fault(value)
+    if isinstance(value, dict):
+        return {
+            str(key) if isinstance(key, str) else key: _typed_at(key, item)
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [_typed_at(index, item) for index, item in enumerate(value)]
+    if isinstance(value, Bare):
+        return value.typed()
+    return str(value) if isinstance(value, str) else value
+
+
+def _typed_at(step: str | int, item: Any) -> Any:
+    try:
+        return typed(item)
+    except vol.Invalid as err:
+        err.prepend([step])
+        raise
 
 
 @cache
@@ -218,7 +230,8 @@ def _nearest_zone(name: str) -> str:
 def zone(value: Any) -> ZoneInfo:
     """Accept an IANA zone, in any letter case."""
     names = _zone_names()
-    if (name := text(value).lower().replace(" ", "_")) not in names:
+    name = text(value).lower().replace(" ", "_")
+    if name not in names:
         hint = _nearest_zone(name[:64])
         raise vol.Invalid(say("must_be_zone", hint=hint))
     return ZoneInfo(names[name])

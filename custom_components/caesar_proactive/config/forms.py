@@ -35,7 +35,7 @@ RESERVED_TOPICS = (
 )
 
 
-def _count(most: int, least: int = 1) -> Any:
+def _count(most: int, *, least: int = 1) -> Any:
     box = selector.NumberSelector(
         {"min": least, "max": most, "mode": selector.NumberSelectorMode.BOX}
     )
@@ -76,7 +76,7 @@ OPTIONS_FORM: Form = {
     vol.Required(const.CONF_MAX_CONCURRENT_RUNS): _count(16),
     vol.Optional(const.CONF_DAILY_RUN_LIMIT): _count(10**6),
     vol.Optional(const.CONF_DAILY_TOKEN_LIMIT): _count(10**9),
-    vol.Optional(const.CONF_CONTEXT_TOKENS): _count(10**7, 1024),
+    vol.Optional(const.CONF_CONTEXT_TOKENS): _count(10**7, least=1024),
     vol.Optional(const.CONF_FALLBACK_BRAIN): selector.SelectSelector(
         {
             "options": list(BRAIN_FORMS),
@@ -163,7 +163,9 @@ def tidy(form: Form, typed: Answers) -> Answers:
     for field in form:
         value = typed.get(field, "")
         if isinstance(value, str):
-            value = value.strip().rstrip("/") if form[field] is _URL else value.strip()
+            value = value.strip()
+            if form[field] is _URL:
+                value = value.rstrip("/")
         if value != "" or isinstance(field, vol.Required):
             answers[str(field)] = value
     return answers
@@ -184,13 +186,10 @@ def moved_token(saved: Mapping[str, Any], answers: Answers) -> str | None:
         (const.CONF_BRAIN_URL, const.CONF_BRAIN_TOKEN),
         (const.CONF_NTFY_URL, const.CONF_NTFY_TOKEN),
     ):
-        kept = token in saved and saved[token] == answers.get(token)
-        if (
-            kept
-            and url in answers
-            and is_url(answers[url])
-            and URL(answers[url]).origin() != URL(saved[url]).origin()
-        ):
+        is_kept = token in saved and saved[token] == answers.get(token)
+        if not is_kept or url not in answers or not is_url(answers[url]):
+            continue
+        if URL(answers[url]).origin() != URL(saved[url]).origin():
             return token
     return None
 
@@ -211,4 +210,6 @@ def subfolder(root: str, typed: str) -> str | None:
         return None
     path = os.path.relpath(Path(root, typed), root)
     # A leading dot is the root, outside it, or hidden; www is served without a login.
-    return None if path[0] == "." or Path(path).parts[0].lower() == "www" else path
+    if path.startswith(".") or Path(path).parts[0].lower() == "www":
+        return None
+    return path

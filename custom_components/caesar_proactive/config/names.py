@@ -38,8 +38,9 @@ class Name(NamedTuple):
     value: str
     """For a `doubt`, which needs no home, the whole message."""
     among: tuple[str, ...] = ()
+    """For a state or a selection, the ids and globs of its entities."""
     classes: tuple[str, ...] = ()
-    """With `among`, the ids and globs: the entities that a state is a state of."""
+    """Device classes that narrow `among` down."""
 
 
 class Entity(NamedTuple):
@@ -73,14 +74,15 @@ class Known:
             case "state" | "exact_state" | "number":
                 return self._state(name)
             case "device_class" | "selection":
-                return self._class(name)
+                return self._device_class(name)
         known = self.others[name.kind]
         if name.kind == "recipient":
             return _recipient(name.value, known)
         fold = _folded if name.kind == "label" else str
         if fold(name.value) in map(fold, known):
             return None
-        kind, hint = say(f"kind_{name.kind}"), did_you_mean(name.value, known)
+        kind = say(f"kind_{name.kind}")
+        hint = did_you_mean(name.value, known)
         return say("no_such", kind=kind, value=_shown(name.value), hint=hint)
 
     @cached_property
@@ -93,9 +95,9 @@ class Known:
     def _find(self, pattern: str) -> list[str]:
         if not is_glob(pattern):
             return [pattern] if pattern in self.entities else []
-        return fnmatch.filter(self._beside(pattern), pattern)
+        return fnmatch.filter(self._in_domain_of(pattern), pattern)
 
-    def _beside(self, name: str) -> Collection[str]:
+    def _in_domain_of(self, name: str) -> Collection[str]:
         return self._domains.get(name.partition(".")[0], self.entities)
 
     def _entity(self, name: Name) -> str | None:
@@ -107,23 +109,26 @@ class Known:
                 return say("renamed", old=old, new=new)
         if self._find(value):
             return None
-        hint = _nearest(value, self._beside(value))
+        hint = _nearest(value, self._in_domain_of(value))
         # In a prompt, a word with a dot may be a service, a file or an abbreviation.
-        is_at_home = hint and value.partition(".")[0] in self._domains
-        if name.kind == "mention" and (value in self.services or not is_at_home):
+        looks_like_entity = hint and value.partition(".")[0] in self._domains
+        if name.kind == "mention" and (value in self.services or not looks_like_entity):
             return None
-        return _nothing(value) + hint
+        return _not_found(value) + hint
 
     def _service(self, name: Name) -> str | None:
         value = name.value
         runnable = (one for key in _RUNNABLE for one in self._domains.get(key, ()))
         known = [*self.services, *runnable]
-        is_pattern = name.kind == "service"
-        if fnmatch.filter(known, value) if is_pattern else value in known:
+        if name.kind == "service":
+            exists = bool(fnmatch.filter(known, value))
+        else:
+            exists = value in known
+        if exists:
             return None
         if value in self.entities:
             return say("entity_for_action", value=value, domain=value.partition(".")[0])
-        return _nothing(value) + _nearest(value, known)
+        return _not_found(value) + _nearest(value, known)
 
     def _selected(self, name: Name) -> Iterator[Entity]:
         for pattern in name.among or ("*",):
@@ -131,13 +136,14 @@ class Known:
                 if not name.classes or entity.device_class in name.classes:
                     yield entity
 
-    def _class(self, name: Name) -> str | None:
-        known = sorted(
-            {one.device_class or "" for one in self.entities.values()} - {""}
-        )
+    def _device_class(self, name: Name) -> str | None:
+        entities = self.entities.values()
+        known = sorted({one.device_class for one in entities if one.device_class})
         if name.kind == "selection":
-            exist = {*name.classes} <= {*known} and any(map(self._find, name.among))
-            if exist and not any(self._selected(name)):
+            # An unknown class or entity is reported by itself.
+            if set(name.classes) - set(known) or not any(map(self._find, name.among)):
+                return None
+            if not any(self._selected(name)):
                 return say("no_such_selection")
         elif name.value not in known:
             hint = did_you_mean(_CLASS_WORDS.get(name.value, name.value), known)
@@ -145,26 +151,33 @@ class Known:
         return None
 
     def _state(self, name: Name) -> str | None:
-        value, possible, counts = name.value, set[str](), False
+        value = name.value
+        possible: set[str] = set()
+        takes_numbers = False
         for entity in self._selected(name):
             if entity.states is None and not entity.is_number:
                 return None
             possible.update(entity.states or ())
-            counts |= entity.is_number
+            takes_numbers |= entity.is_number
         fold = str if name.kind == "exact_state" else str.casefold
         is_number = name.kind == "number" or re.fullmatch(r"-?[\d.]+", value)
-        if not (possible or counts) or (counts and is_number):
+        if not possible and not takes_numbers:
+            return None
+        if takes_numbers and is_number:
             return None
         if fold(value) in map(fold, (*possible, STATE_UNAVAILABLE, STATE_UNKNOWN)):
             return None
-        meant = {_STATE_WORDS.get(value.lower(), ""), "not_home" * (value == "away")}
+        as_on_or_off = _STATE_WORDS.get(value.lower(), "")
+        as_presence = "not_home" if value == "away" else ""
+        meant = {as_on_or_off, as_presence}
         hint = did_you_mean(min(meant & possible, default=value), possible)
         can = ", ".join(sorted(possible)[:12]) or say("a_number")
         return say("no_such_state", value=_shown(value), can=can, hint=hint)
 
 
 def _recipient(value: str, known: Collection[str]) -> str | None:
-    if (name := value.partition("/")[0]) in known:
+    name = value.partition("/")[0]
+    if name in known:
         return None
     kind = name.partition(".")[0]
     # By their common start alone, anybody's phone would be near.
@@ -184,7 +197,7 @@ def _folded(label: str) -> str:
     return label.casefold().replace(" ", "")
 
 
-def _nothing(value: str) -> str:
+def _not_found(value: str) -> str:
     return say(
         "nothing_matches" if is_glob(value) else "nothing_is_called", value=value
     )

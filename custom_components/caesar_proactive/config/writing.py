@@ -29,7 +29,11 @@ class _Dumper(yaml.SafeDumper):
 def _text(dumper: _Dumper, text: str) -> yaml.Node:
     if secret := _SECRET.fullmatch(text):
         return dumper.represent_scalar("!secret", secret[1])
-    style = '"' if _ESCAPED.search(text) else "|" if "\n" in text else None
+    style = None
+    if _ESCAPED.search(text):
+        style = '"'
+    elif "\n" in text:
+        style = "|"
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
@@ -59,14 +63,20 @@ def as_data(value: Any, key: str = "", *, in_block: bool = False) -> Any:
         return f"!secret {value.name}"
     if isinstance(value, Fault):
         raise fields.Mistake(f"{key} {value.message}", [key])
-    if not isinstance(value, Bare):
-        return value
+    if isinstance(value, Bare):
+        return _unquoted(value, key, in_block=in_block)
+    return value
+
+
+def _unquoted(value: Bare, key: str, *, in_block: bool) -> Any:
+    """Return unquoted text as a number or a boolean, if it means the same as one."""
     typed = value.typed()
-    if key in _BOOLEANS and isinstance(typed, bool):
+    if isinstance(typed, date):
+        return str(value)
+    if in_block or (key in _BOOLEANS and isinstance(typed, bool)):
         return typed
-    is_same = isinstance(typed, int | float) and (
-        key in ("above", "below") or str(typed).lower() == value
-    )
-    return (
-        typed if (in_block or is_same) and not isinstance(typed, date) else str(value)
-    )
+    if isinstance(typed, int | float):
+        is_spelt_alike = str(typed).lower() == value
+        if is_spelt_alike or key in ("above", "below"):
+            return typed
+    return str(value)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import os
 from pathlib import Path
 import re
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import yaml
 
@@ -104,8 +104,11 @@ class Problem:
     subject: str | None = None
 
     def __str__(self) -> str:
-        line = self.line and say("line", line=self.line)
-        place = (self.file, line, self.subject and subject_words(self.subject))
+        place = [self.file]
+        if self.line:
+            place.append(say("line", line=self.line))
+        if self.subject:
+            place.append(subject_words(self.subject))
         return f"{', '.join(part for part in place if part)}: {self.message}"
 
 
@@ -141,11 +144,11 @@ def line_of(document: Any, path: Sequence[str | int]) -> int:
             continue  # One block may stand for a list of one.
         if isinstance(document, Section) and step not in document:
             return document.line
-        if not isinstance(document, Section | Items) or (
-            isinstance(document, Items) and step not in range(len(document))
-        ):
+        is_item = isinstance(document, Items) and step in range(len(document))
+        if not (is_item or isinstance(document, Section)):
             break
-        line, document = document.lines[step], document[step]  # type: ignore[index]
+        line = document.lines[step]
+        document = document[step]
     return line
 
 
@@ -227,13 +230,24 @@ def _env_var(text: str) -> str | Fault:
     return os.environ.get(name, default.strip()) or Fault(say("is_not_set"))
 
 
+class _Anchor(NamedTuple):
+    """A value that aliases repeat, and what each adds to the document's size."""
+
+    value: Any
+    nodes: int
+    characters: int
+
+
 class _Builder:
+    """Builds one document from the parser's events, and counts its size."""
+
     def __init__(self, raw: bytes, tags: _Tags) -> None:
         self._events: Iterator[Any] = yaml.parse(raw, yaml.CSafeLoader)
         self._tags = tags
         self._lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", raw.decode("utf-8-sig"))
-        self._anchors: dict[str, tuple[Any, int, int]] = {}
-        self._nodes = self._text = 0
+        self._anchors: dict[str, _Anchor] = {}
+        self._nodes = 0
+        self._characters = 0
 
     def document(self) -> Any:
         found = None
@@ -247,15 +261,10 @@ class _Builder:
         return found or None
 
     def _value(self, event: Any, depth: int) -> Any:
-        nodes, text = self._nodes, self._text
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise FileError(
-                    _line(event), say("yaml_alias", hint=say("yaml_quote_hint"))
-                )
-            value, nodes, text = self._anchors[event.anchor]
-            self._count(event, nodes, text)
-            return value
+            return self._alias(event)
+        nodes_before = self._nodes
+        characters_before = self._characters
         if depth > MAX_DEPTH:
             raise FileError(_line(event), say("yaml_too_deep", limit=MAX_DEPTH))
         if isinstance(event, yaml.ScalarEvent):
@@ -267,19 +276,28 @@ class _Builder:
                 value.lines.append(_line(item))
         else:
             value = self._section(event, depth + 1)
-        self._count(event, 1, len(value) if isinstance(value, str) else 0)
+        characters = len(value) if isinstance(value, str) else 0
+        self._count(event, nodes=1, characters=characters)
         if event.anchor:
-            self._anchors[event.anchor] = (
+            self._anchors[event.anchor] = _Anchor(
                 value,
-                self._nodes - nodes,
-                self._text - text,
+                nodes=self._nodes - nodes_before,
+                characters=self._characters - characters_before,
             )
         return value
 
-    def _count(self, event: Any, nodes: int, text: int) -> None:
+    def _alias(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            hint = say("yaml_quote_hint")
+            raise FileError(_line(event), say("yaml_alias", hint=hint))
+        anchor = self._anchors[event.anchor]
+        self._count(event, anchor.nodes, anchor.characters)
+        return anchor.value
+
+    def _count(self, event: Any, nodes: int, characters: int) -> None:
         self._nodes += nodes
-        self._text += text
-        if self._text > MAX_EXPANDED_TEXT:
+        self._characters += characters
+        if self._characters > MAX_EXPANDED_TEXT:
             raise FileError(_line(event), say("yaml_too_much_text"))
         if self._nodes > MAX_NODES:
             raise FileError(
@@ -321,22 +339,28 @@ class _Builder:
         merged: list[Any] = []
         for event in self._children():
             key = self._value(event, depth)
-            value = self._value(given := next(self._events), depth)
+            value_event = next(self._events)
+            value = self._value(value_event, depth)
             if not isinstance(key, str):
                 raise FileError(_line(event), say("yaml_brace"))
             if key == "<<":
                 merged += value if isinstance(value, list) else [value]
             else:
                 section.put(key, value, _line(event))
-                if isinstance(value, str) and self._ends_at_hash(given):
+                if isinstance(value, str) and self._ends_at_hash(value_event):
                     section.before_hash.add(key)
         for other in merged:
-            if not isinstance(other, Section):
-                raise FileError(section.line, say("yaml_merge"))
-            for key, value in other.items():
-                if key not in section:
-                    section.put(key, value, other.lines[key])
+            _merge(section, other)
         return section
+
+
+def _merge(section: Section, other: Any) -> None:
+    """Add the keys of what follows `<<`, less those that the section has."""
+    if not isinstance(other, Section):
+        raise FileError(section.line, say("yaml_merge"))
+    for key, value in other.items():
+        if key not in section:
+            section.put(key, value, other.lines[key])
 
 
 def _line(event: Any) -> int:
