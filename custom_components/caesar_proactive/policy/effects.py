@@ -54,21 +54,26 @@ def effects(service: str, data: Mapping[str, Any]) -> tuple[str, ...]:
     # Whatever the position was, a move to one end cannot be a move to the other.
     position = data.get("tilt_position" if "tilt" in name else "position")
     if name.endswith("_position") and position in (0, 100):
-        never = "close_" if position else "open_"
-        names = [one for one in names if not one.startswith(never)]
+        opposite = "close_" if position == 100 else "open_"
+        names = [one for one in names if not one.startswith(opposite)]
     for key, value in data.items():
         names += _BY_KEY.get((service, key), ())
-        dims = key.startswith("brightness") or key == "white"
-        if service == "light.turn_on" and dims and not _is_lit(value):
+        is_brightness = key.startswith("brightness") or key == "white"
+        if service == "light.turn_on" and is_brightness and not _is_lit(value):
             names.append("turn_off")
     return tuple(f"{domain}.{name}" for name in names)
 
 
 def effects_by_data(service: str) -> list[str]:
-    """Return the effects that a call of it has with some data only."""
-    names = [n for (own, _), some in _BY_KEY.items() if own == service for n in some]
-    names += _EFFECTS.get(service, ()) if service.endswith("_position") else ()
-    return [f"{service.partition('.')[0]}.{name}" for name in names]
+    """Return the effects that a service has only with certain data."""
+    names: list[str] = []
+    for (keyed_service, _key), others in _BY_KEY.items():
+        if keyed_service == service:
+            names += others
+    if service.endswith("_position"):
+        names += _EFFECTS.get(service, ())
+    domain = service.partition(".")[0]
+    return [f"{domain}.{name}" for name in names]
 
 
 def _is_lit(brightness: Any) -> bool:

@@ -18,8 +18,9 @@ type Reach = Callable[[Pins], Collection[str]]
 
 _ALWAYS_DENIED = ("caesar_proactive.*", "scene.apply", "scene.create")
 _SEVERITY = list(Verdict)
-_MAX_INDEXED = 1000
-_SIGNS = {
+_MAX_CACHED = 1000
+# The names in a `when` that make it depend on the data, the time or the home.
+_PATHS_BY_CAUSE = {
     "data": {"action.scope", "action.input.data"},
     "time": {"time"},
     "home": {"presence", "states", "is_state", "state_attr"},
@@ -35,10 +36,11 @@ def evaluate(
 ) -> Decision:
     """Return the strictest verdict on a call's actions.
 
-    Without `trigger_services`, only the policy's key is asked for.
+    A service must be allowed by both the policy and the trigger's `allowed_services`.
+    With None for `trigger_services`, only the policy is asked.
     """
     decisions = [
-        _barred(policy, action)
+        _denial_before_rules(policy, action)
         or _Case(policy, action, facts, reach).decide(trigger_services)
         for action in actions
     ]
@@ -50,21 +52,27 @@ def evaluate(
 def hangs_on(
     policy: Policy, actions: Sequence[Action], decision: Decision
 ) -> list[str]:
-    """Return what could make the verdict another: `data`, `time` or the `home`."""
+    """Return what the verdict depends on: any of `data`, `time` and `home`."""
     found: set[str] = set()
     for action in actions:
-        names, by_data = _names(action), effects_by_data(action.name)
+        names = _names(action)
+        data_effects = effects_by_data(action.name)
         for rule in policy.rules:
-            own = _reads(rule) | ({"time"} if rule.name in decision.dry_run else set())
-            if _covers(rule.actions, by_data) and not _covers(rule.actions, names[:1]):
-                own.add("data")
-            elif not _covers(rule.actions, names):
+            covers_by_name = _covers(rule.actions, [action.name])
+            covers_by_data = not covers_by_name and _covers(rule.actions, data_effects)
+            if not (covers_by_data or _covers(rule.actions, names)):
                 continue
-            if not own and (rule.name, Verdict.DENY) == (decision.rule, rule.verdict):
+            causes = _causes(rule)
+            if covers_by_data:
+                causes.add("data")
+            if rule.name in decision.dry_run:
+                causes.add("time")
+            has_denied = rule.name == decision.rule and rule.verdict is Verdict.DENY
+            if has_denied and not causes:
                 return []
-            found |= own
-        grants = () if action.is_fixed else policy.allowed_services
-        if any(g.pins and _covers([g.name], names) for g in grants):
+            found |= causes
+        pinned = [grant.name for grant in policy.allowed_services if grant.pins]
+        if not action.is_fixed and _covers(pinned, names):
             found.add("data")
     return sorted(found)
 
@@ -75,15 +83,14 @@ def may_stop_alert(rule: Rule, trigger_id: str, priority: int | None) -> bool:
         return False
     if not rule.when:
         return True
-    given = {"priority": priority} if priority else {}
-    action: dict[str, Any] = {
+    action = {
         "name": "notify",
-        "input": given,
+        "input": {"priority": priority} if priority else {},
         "entities": [],
         "scope": "one",
+        "is_fixed": False,
     }
-    action["is_fixed"] = False
-    facts = Facts(dt_util.utcnow(), trigger_id, lambda _: None, list)
+    facts = Facts(dt_util.utcnow(), trigger_id, get=lambda _: None, people=list)
     try:
         # Whatever it reads of the time or the home is unknown, and so fails.
         return bool(Evaluator(facts, {"time": {}, "action": action}).value(rule.when))
@@ -92,19 +99,22 @@ def may_stop_alert(rule: Rule, trigger_id: str, priority: int | None) -> bool:
 
 
 def _names(action: Action) -> tuple[str, ...]:
-    return (action.name, *action.also, *(action.entities if action.by_own_id else ()))
+    """Return every name by which a rule's `actions` can cover an action."""
+    names = (action.name, *action.other_names)
+    return names + action.entities if action.needs_grant_by_id else names
 
 
 def _covers(patterns: Sequence[str], names: Sequence[str]) -> bool:
     return any(matches(name, patterns) for name in names)
 
 
-def _reads(rule: Rule) -> set[str]:
-    paths = rule.when.paths if rule.when else frozenset()
-    return {what for what, signs in _SIGNS.items() if signs & paths}
+def _causes(rule: Rule) -> set[str]:
+    """Return what a rule's `when` depends on."""
+    used = rule.when.paths if rule.when else frozenset()
+    return {cause for cause, paths in _PATHS_BY_CAUSE.items() if paths & used}
 
 
-def _barred(policy: Policy, action: Action) -> Decision | None:
+def _denial_before_rules(policy: Policy, action: Action) -> Decision | None:
     if action.kind is not Kind.SERVICE:
         return None
     if matches(action.name, _ALWAYS_DENIED):
@@ -115,7 +125,7 @@ def _barred(policy: Policy, action: Action) -> Decision | None:
 
 
 class _Case:
-    """One action before the policy."""
+    """Judges one action by the policy."""
 
     def __init__(
         self, policy: Policy, action: Action, facts: Facts, reach: Reach
@@ -123,7 +133,7 @@ class _Case:
         self._policy = policy
         self._action = action
         self._reach = reach
-        self._like = partial(_Case, policy, facts=facts, reach=reach)
+        self._facts = facts
         self._evaluator = Evaluator(facts, {})
         self._today = dt_util.as_local(facts.now).date()
         self._view = cache(partial(_view, action))
@@ -131,36 +141,45 @@ class _Case:
         self._dry_run: list[str] = []
 
     def decide(self, trigger_services: Sequence[str] | None) -> Decision:
-        action, rules = self._action, self._rules()
-        cases = [self, *(self._like(variant) for variant in action.variants)]
-        denials = [d for case in cases for d in case._restrictions(Verdict.DENY)]
-        if action.kind is Kind.ALERT:
-            decision = denials[0] if denials else Decision(Verdict.ALLOW, "alert")
-        else:
-            asking = Verdict.REQUIRE_CONFIRM
-            questions = [d for case in cases for d in case._restrictions(asking)]
-            decision = self._permission(rules)
-            if denials:
-                decision = denials[0]
-            elif action.is_fixed:
-                decision = Decision(Verdict.ALLOW, "fixed")
-            elif decision.verdict is Verdict.ALLOW:
-                decision = self._second_key(trigger_services) or decision
-            if questions and decision.verdict is Verdict.ALLOW:
-                decision = min(questions, key=lambda one: one.expires_seconds)
+        decision = self._decision(trigger_services)
         return replace(decision, dry_run=tuple(self._dry_run))
 
+    def _decision(self, trigger_services: Sequence[str] | None) -> Decision:
+        action = self._action
+        variants = [
+            _Case(self._policy, variant, self._facts, self._reach)
+            for variant in action.variants
+        ]
+        cases = [self, *variants]
+        denials = _restrictions_of(cases, Verdict.DENY)
+        if action.kind is Kind.ALERT:
+            return denials[0] if denials else Decision(Verdict.ALLOW, "alert")
+        # Even a denied call is put to every rule, to note those that are in a dry run.
+        confirmations = _restrictions_of(cases, Verdict.REQUIRE_CONFIRM)
+        permission = self._permission()
+        if denials:
+            return denials[0]
+        if action.is_fixed:
+            permission = Decision(Verdict.ALLOW, "fixed")
+        elif permission.is_allowed:
+            permission = self._denial_by_trigger(trigger_services) or permission
+        if confirmations and permission.is_allowed:
+            return min(confirmations, key=lambda one: one.expires_seconds)
+        return permission
+
     def _rules(self) -> list[Rule]:
-        index, names = self._policy.index, _names(self._action)
-        if names not in index:
-            if len(index) == _MAX_INDEXED:
-                index.clear()
-            index[names] = [
+        """Return the rules that cover the action, in the order of their names."""
+        cached = self._policy.rule_cache
+        names = _names(self._action)
+        if names not in cached:
+            if len(cached) == _MAX_CACHED:
+                cached.clear()
+            cached[names] = [
                 rule
                 for rule in sorted(self._policy.rules, key=lambda rule: rule.name)
                 if _covers(rule.actions, names)
             ]
-        return index[names]
+        return cached[names]
 
     def _holds(self, rule: Rule, view: dict[str, Any]) -> bool:
         if not rule.when:
@@ -170,7 +189,7 @@ class _Case:
             raise ExpressionError("its value is neither true nor false")
         return value
 
-    def _parts(self, rule: Rule) -> Sequence[str]:
+    def _entities_to_check(self, rule: Rule) -> Sequence[str]:
         """Return the entities to put to a rule one by one, and groups that it names."""
         if not (when := rule.when) or not _sees_entities(when.text):
             return ()
@@ -180,7 +199,8 @@ class _Case:
                 parts += (group,)
         return parts
 
-    def _enforced(self, rule: Rule) -> bool:
+    def _is_enforced(self, rule: Rule) -> bool:
+        """Whether a rule is in force. One that is still in its dry run is noted."""
         if rule.dry_run_until and self._today < rule.dry_run_until:
             self._dry_run.append(rule.name)
             return False
@@ -188,7 +208,8 @@ class _Case:
 
     def _restrictions(self, verdict: Verdict) -> list[Decision]:
         """Return the rules that hold for the call, or for any entity or group in it."""
-        action, found = self._action, []
+        action = self._action
+        found = []
         for rule in self._rules():
             is_spared = action.is_critical and rule.stops_critical_alerts is False
             if rule.verdict is not verdict or is_spared:
@@ -196,95 +217,108 @@ class _Case:
             reason = None
             try:
                 applies = self._holds(rule, self._whole)
-                for one in self._parts(rule):
+                for one in self._entities_to_check(rule):
                     applies = applies or self._holds(rule, self._view(one))
             except ExpressionError as err:
                 applies = action.kind is not Kind.ALERT
                 reason = f"the rule cannot be evaluated: {err}"
-            if applies and self._enforced(rule):
+            if applies and self._is_enforced(rule):
+                seconds = rule.expires_seconds
                 found.append(
-                    Decision(verdict, rule.name, reason, (), rule.expires_seconds)
+                    Decision(verdict, rule.name, reason, expires_seconds=seconds)
                 )
         return found
 
-    def _permission(self, rules: list[Rule]) -> Decision:
+    def _permission(self) -> Decision:
         """Allow the call if each of its entities is allowed by something."""
         action = self._action
-        waiting: set[str | None] = set(action.entities) or {None}
-        first = None
-        for name, covered in self._allowances(rules, tuple(waiting)):
-            first = first or (name if covered else None)
-            waiting -= covered
-        if first and not waiting:
-            return Decision(Verdict.ALLOW, first)
+        # None stands for the call itself, if it has no entities.
+        uncovered: set[str | None] = set(action.entities) or {None}
+        allowed_by = None
+        for name, covered in self._allowances(tuple(uncovered)):
+            if covered and not allowed_by:
+                allowed_by = name
+            uncovered -= covered
+        if allowed_by and not uncovered:
+            return Decision(Verdict.ALLOW, allowed_by)
         if action.kind is Kind.READ:
             return Decision(Verdict.ALLOW, "default")
         key = "allowed_services" if action.kind is Kind.SERVICE else "allowed_tools"
         reason = f"the policy's {key} does not cover this call of {action.name}"
-        if action.by_own_id or action.by_own_name:
+        if action.needs_grant_by_id or action.needs_exact_grant:
             reason += ", which must be allowed by its own id, not by a glob"
         return Decision(Verdict.DENY, "default", reason)
 
     def _allowances(
-        self, rules: list[Rule], entities: tuple[str | None, ...]
+        self, entities: tuple[str | None, ...]
     ) -> Iterator[tuple[str, set[str | None]]]:
         """Yield each rule and list, with the entities that it allows."""
-        for rule in rules:
-            if rule.verdict is Verdict.ALLOW and self._grants(rule, self._whole):
-                parts = self._parts(rule)
+        for rule in self._rules():
+            if rule.verdict is Verdict.ALLOW and self._surely_holds(rule, self._whole):
+                parts = self._entities_to_check(rule)
                 covered = {
                     one
                     for one in entities
-                    if self._names(rule.actions, one)
-                    and (one not in parts or self._grants(rule, self._view(one)))
+                    if self._is_named_in(rule.actions, one)
+                    and (one not in parts or self._surely_holds(rule, self._view(one)))
                 }
-                if covered and self._enforced(rule):
+                if covered and self._is_enforced(rule):
                     yield rule.name, covered
-        is_service = self._action.kind is Kind.SERVICE
-        key = "allowed_services" if is_service else "allowed_tools"
-        for grant in getattr(self._policy, key):
-            yield key, self._covered_by(grant, entities)
+        if self._action.kind is Kind.SERVICE:
+            for grant in self._policy.allowed_services:
+                yield "allowed_services", self._covered_by(grant, entities)
+        else:
+            for grant in self._policy.allowed_tools:
+                yield "allowed_tools", self._covered_by(grant, entities)
 
-    def _grants(self, rule: Rule, view: dict[str, Any]) -> bool:
+    def _surely_holds(self, rule: Rule, view: dict[str, Any]) -> bool:
         try:
             return self._holds(rule, view)
         except ExpressionError:
             return False
 
-    def _names(self, patterns: Sequence[str], entity_id: str | None) -> bool:
+    def _is_named_in(self, patterns: Sequence[str], entity_id: str | None) -> bool:
         """Whether a rule's or a list's names can allow the action for this entity."""
         action = self._action
-        if action.by_own_id:
+        if action.needs_grant_by_id:
             return entity_id in patterns
-        if action.by_own_name:
+        if action.needs_exact_grant:
             return action.name in patterns
         return matches(action.name, patterns)
 
     def _covered_by(
         self, grant: Grant, entities: tuple[str | None, ...]
     ) -> set[str | None]:
-        action, target = self._action, grant.target
+        action = self._action
+        target = grant.target
         covered: set[str | None]
-        if action.by_own_id and target and matches(action.name, [grant.name]):
+        if action.needs_grant_by_id and target and matches(action.name, [grant.name]):
             covered = {one for one in entities if one in target.get("entity_id", ())}
         else:
-            covered = {one for one in entities if self._names([grant.name], one)}
+            covered = {one for one in entities if self._is_named_in([grant.name], one)}
             if covered and target:
                 covered.intersection_update(self._reach(target))
-        return covered if covered and _pinned(grant.pins, action) else set()
+        return covered if covered and _fits_pins(grant.pins, action) else set()
 
-    def _second_key(self, services: Sequence[str] | None) -> Decision | None:
+    def _denial_by_trigger(self, services: Sequence[str] | None) -> Decision | None:
         action = self._action
         if services is None or action.kind is not Kind.SERVICE:
             return None
-        by_id = action.by_own_id and all(matches(e, services) for e in action.entities)
-        if by_id or matches(action.name, services):
+        if action.needs_grant_by_id and all(
+            matches(entity_id, services) for entity_id in action.entities
+        ):
+            return None
+        if matches(action.name, services):
             return None
         reason = f"the trigger's own allowed_services does not list {action.name}"
         return Decision(Verdict.DENY, "trigger.allowed_services", reason)
 
 
-@lru_cache(maxsize=_MAX_INDEXED)
+def _restrictions_of(cases: Sequence[_Case], verdict: Verdict) -> list[Decision]:
+    return [decision for case in cases for decision in case._restrictions(verdict)]
+
+
+@lru_cache(maxsize=_MAX_CACHED)
 def _sees_entities(when: str) -> bool:
     # Data is the same for every entity; any other use of the input may not be.
     return "entities" in when or when.count("input") != when.count("input.data")
@@ -305,7 +339,7 @@ def _view(action: Action, entity_id: str | None) -> dict[str, Any]:
     }
 
 
-def _pinned(pins: Pins | None, action: Action) -> bool:
+def _fits_pins(pins: Pins | None, action: Action) -> bool:
     """Whether each pinned key is given, with none but its pinned values."""
     if pins is None:
         return True
@@ -314,10 +348,12 @@ def _pinned(pins: Pins | None, action: Action) -> bool:
     if action.kind is Kind.SERVICE and given.keys() != pins.keys():
         return False
     for key, allowed in pins.items():
-        values = given.get(key, [])
-        values = values if isinstance(values, list) else [values]
-        if not values or not all(
-            any(same_state(str(value), one) for one in allowed) for value in values
-        ):
+        value = given.get(key, [])
+        values = value if isinstance(value, list) else [value]
+        if not values or not all(_is_among(one, allowed) for one in values):
             return False
     return True
+
+
+def _is_among(value: Any, allowed: Sequence[str]) -> bool:
+    return any(same_state(str(value), one) for one in allowed)

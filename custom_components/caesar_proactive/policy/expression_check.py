@@ -1,8 +1,8 @@
-"""Find at load what would otherwise fail, or quietly never hold, at 3 am."""
+"""Check an expression at load, for what would later fail or never be true."""
 
 from collections.abc import Collection, Mapping
 import re
-from typing import Any
+from typing import Any, TypeGuard
 
 from jinja2 import nodes
 import regex
@@ -35,9 +35,9 @@ TESTS = (
     *("gt", "in", "le", "lt", "mapping", "match", "ne", "none", "number", "odd"),
     *("search", "string", "true", "undefined"),
 )
-_WORDS = {"time.weekday": WEEKDAYS, "action.scope": ("all", "some", "one")}
+_ALLOWED_VALUES = {"time.weekday": WEEKDAYS, "action.scope": ("all", "some", "one")}
 # The kind of name that each of these holds.
-_HOLDS: dict[str, Kind] = {
+_NAME_KINDS: dict[str, Kind] = {
     "action.entities": "exact_entity",
     "action.input.entity_id": "exact_entity",
     "action.input.target.entity_id": "exact_entity",
@@ -49,8 +49,10 @@ _HOLDS: dict[str, Kind] = {
     "trigger.id": "trigger",
 }
 _LISTS = ("action.entities", "action.input.entity_id", "action.input.target.entity_id")
-_EQUALS = ("eq", "equalto", "ne", "in", "notin")
-_TURNED = {"in": "holds", "notin": "holds"}
+_COMPARISONS = ("eq", "equalto", "ne", "in", "notin")
+_MEMBERSHIP = ("in", "notin")
+# The relation of the right side of `in` to its left side.
+_CONTAINS = "contains"
 # Short enough not to be a secret on the wrong line.
 _QUOTABLE = re.compile(r"[\w.]{1,30}")
 
@@ -86,15 +88,15 @@ def literals(node: nodes.Node) -> list[Any]:
 def _require(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         shown = f" {name}" if _QUOTABLE.fullmatch(name) else ""
-        fix = did_you_mean(name, known) or " " + say(
-            "use_one_of", known=", ".join(known)
-        )
+        fix = did_you_mean(name, known)
+        if not fix:
+            fix = " " + say("use_one_of", known=", ".join(known))
         raise ValueError(
             say("has_unknown", kind=say(f"kind_{kind}"), name=shown, fix=fix)
         )
 
 
-def _no_text(path: str) -> Name:
+def _not_text_warning(path: str) -> Name:
     return Name("doubt", say("compares_text", path=path))
 
 
@@ -124,8 +126,7 @@ class _Checker:
                 self._test(node)
             case nodes.Compare(expr=left, ops=operands):
                 for operand in operands:
-                    self._compare(left, operand.op, operand.expr)
-                    self._compare(operand.expr, _TURNED.get(operand.op, "eq"), left)
+                    self._compare_both_ways(left, operand.op, operand.expr)
                     left = operand.expr
             case nodes.Pow():
                 raise ValueError(say("no_power"))
@@ -160,12 +161,14 @@ class _Checker:
             except ValueError:
                 raise ValueError(say("needs_times")) from None
             return
-        for entity_id in given[0]:
-            if not valid_entity_id(entity_id := str(entity_id).lower()):
+        for literal in given[0]:
+            entity_id = str(literal).lower()
+            if not valid_entity_id(entity_id):
                 raise ValueError(say("needs_entity_id", path=path[0]))
             self.names.append(Name("entity", entity_id))
-            for value in given[1] if path[0] == "is_state" else ():
-                self.names.append(Name("state", str(value), (entity_id,)))
+            if path[0] == "is_state":
+                for value in given[1]:
+                    self.names.append(Name("state", str(value), (entity_id,)))
 
     def _test(self, node: nodes.Test) -> None:
         _require("test", node.name, TESTS)
@@ -174,51 +177,68 @@ class _Checker:
                 regex.compile(literals(node.args[0])[0])
             except regex.error, IndexError, TypeError:
                 raise ValueError(say("needs_regex", name=node.name)) from None
-        elif node.name in _EQUALS and node.args:
-            self._compare(node.node, node.name, node.args[0])
-            self._compare(node.args[0], _TURNED.get(node.name, "eq"), node.node)
+        elif node.name in _COMPARISONS and node.args:
+            self._compare_both_ways(node.node, node.name, node.args[0])
 
     def _filter(self, node: nodes.Filter) -> None:
         match node.name, node.args:
             case "select" | "reject", [nodes.Const(value=test), other]:
-                if node.node and test in _EQUALS:
-                    self._compare(node.node, "holds", other)
+                if node.node and test in _COMPARISONS:
+                    self._compare(node.node, _CONTAINS, other)
 
-    def _note(self, one: nodes.Node, how: str, other: nodes.Node) -> None:
-        """Note the literals that `one` is compared with, for the home to confirm."""
-        values, path = literals(other), ".".join(path_of(one))
+    def _compare_both_ways(
+        self, left: nodes.Node, relation: str, right: nodes.Node
+    ) -> None:
+        self._compare(left, relation, right)
+        self._compare(right, _CONTAINS if relation in _MEMBERSHIP else "eq", left)
+
+    def _compare(self, subject: nodes.Node, relation: str, other: nodes.Node) -> None:
+        """Check the literals in `other` against what `subject` can be."""
+        self._note_names(subject, relation, other)
+        values = literals(other)
+        if allowed := _ALLOWED_VALUES.get(".".join(path_of(subject))):
+            for value in values:
+                _require("value", str(value), allowed)
+        if _is_states_call(subject) and not all(isinstance(v, str) for v in values):
+            raise ValueError(say("compares_state"))
+
+    def _note_names(
+        self, subject: nodes.Node, relation: str, other: nodes.Node
+    ) -> None:
+        """Note the literals that `subject` is compared with, to check in the home."""
+        values = literals(other)
+        path = ".".join(path_of(subject))
         is_text = isinstance(other, nodes.Const) and isinstance(other.value, str)
-        match one:
-            case (
-                nodes.Getitem(node=inner)
-                | nodes.Filter(name="first" | "last", node=nodes.Node() as inner)
-            ) if ".".join(path_of(inner)) in _LISTS:
-                path, how = "action.entities", "holds"
-        if path in _LISTS and how != "holds" and is_text:
-            doubt = say("compares_list", path=path)
-            self.names.append(Name("doubt", doubt))
-        elif path not in _LISTS and (how == "holds" or (how in _TURNED and is_text)):
+        if _is_item_of_list(subject):
+            path = "action.entities"
+        elif path in _LISTS:
+            if is_text and relation != _CONTAINS:
+                self.names.append(Name("doubt", say("compares_list", path=path)))
+                return
+        elif relation == _CONTAINS or (relation in _MEMBERSHIP and is_text):
             return  # It looks for a part of a text.
-        elif kind := _HOLDS.get(path):
+        if kind := _NAME_KINDS.get(path):
             self.names += [
-                Name(kind, value) if isinstance(value, str) else _no_text(path)
+                Name(kind, value) if isinstance(value, str) else _not_text_warning(path)
                 for value in values
                 if value is not None
             ]
-        elif isinstance(one, nodes.Call) and path_of(one.node) == ["states"]:
-            among = (
-                tuple(str(id_).lower() for id_ in literals(one.args[0]))
-                if one.args
-                else ()
-            )
-            self.names += [Name("exact_state", str(v), among) for v in values if among]
+        elif _is_states_call(subject) and subject.args:
+            among = tuple(str(one).lower() for one in literals(subject.args[0]))
+            if among:
+                self.names += [Name("exact_state", str(one), among) for one in values]
 
-    def _compare(self, one: nodes.Node, how: str, other: nodes.Node) -> None:
-        self._note(one, how, other)
-        values = literals(other)
-        if words := _WORDS.get(".".join(path_of(one))):
-            for value in values:
-                _require("value", str(value), words)
-        is_state = isinstance(one, nodes.Call) and path_of(one.node) == ["states"]
-        if is_state and not all(isinstance(value, str) for value in values):
-            raise ValueError(say("compares_state"))
+
+def _is_states_call(node: nodes.Node) -> TypeGuard[nodes.Call]:
+    return isinstance(node, nodes.Call) and path_of(node.node) == ["states"]
+
+
+def _is_item_of_list(node: nodes.Node) -> bool:
+    """Whether a node picks one entity of a call's, as `action.entities[0]` does."""
+    match node:
+        case (
+            nodes.Getitem(node=inner)
+            | nodes.Filter(name="first" | "last", node=nodes.Node() as inner)
+        ):
+            return ".".join(path_of(inner)) in _LISTS
+    return False

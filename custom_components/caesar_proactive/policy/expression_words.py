@@ -22,6 +22,7 @@ def in_words(expression: Expression, naming: Naming) -> str:
 
 
 def _words(node: nodes.Node, naming: Naming, *, negated: bool = False) -> str:
+    """Return a node in words, or raise `LookupError` if it is not simple enough."""
     verb = "is_not" if negated else "is"
     match node:
         case nodes.Not(node=inner):
@@ -47,14 +48,17 @@ def _words(node: nodes.Node, naming: Naming, *, negated: bool = False) -> str:
                 # It looks for a part of a text, or compares with a whole list.
                 raise LookupError
             who, value = _sides(left, right, naming)
-            return say(f"test_{relation}" + "_not" * negated, who=who, value=value)
-    if (path := path_of(node)) in (["presence", "away"], ["presence", "home"]):
-        return say("test_away" if (path[1] == "away") != negated else "test_home")
+            key = f"test_{relation}_not" if negated else f"test_{relation}"
+            return say(key, who=who, value=value)
+    if path_of(node) == ["presence", "away"]:
+        return say("test_home" if negated else "test_away")
+    if path_of(node) == ["presence", "home"]:
+        return say("test_away" if negated else "test_home")
     raise LookupError
 
 
 def _constants(node: nodes.Node) -> list[Any]:
-    """Return every value that a node is or lists. Words that omit one are false."""
+    """Return every value that a node is or lists; raise if one is not a constant."""
     match node:
         case nodes.Const(value=value):
             return [value]
@@ -85,7 +89,7 @@ def _sides(left: nodes.Node, right: nodes.Node, naming: Naming) -> tuple[str, st
             if is_number and all(type(value) in (int, float) for value in values):
                 limits = (naming.number(entity_id, value) for value in values)
                 return naming.name(entity_id), either(limits)
-        case _ if path[1:] and path[0] in ("body", "event"):
+        case _ if len(path) > 1 and path[0] in ("body", "event"):
             return " ".join(path[1:]), either(map(str, values))
         case _ if path == ["time", "weekday"] and {*values} <= {*WEEKDAYS}:
             days = (say(f"day_{WEEKDAYS.index(value)}") for value in values)

@@ -51,9 +51,11 @@ def _number(convert: Callable[[float], float]) -> Callable[..., Any]:
             with suppress(TypeError, ValueError):
                 if math.isfinite(found := float(value)):
                     return convert(found)
-        if default is None and not isinstance(value, Missing):
-            raise ExpressionError(say("value_no_number"))
-        return value if default is None else default
+        if default is not None:
+            return default
+        if isinstance(value, Missing):
+            return value
+        raise ExpressionError(say("value_no_number"))
 
     return number
 
@@ -64,10 +66,11 @@ def _regex(find: Callable[..., Any]) -> Callable[..., bool]:
         context: Context, value: Any, pattern: str, ignorecase: bool = False
     ) -> bool:
         if find is regex.search:
-            # It finds nothing more, and makes the search quadratic.
+            # A leading .* finds nothing more, and makes the search quadratic.
             pattern = regex.sub(r"^\.\*\??(?![+{])", "", pattern)
-        flags, started = regex.IGNORECASE if ignorecase else 0, monotonic()
-        # The least that is left lets an easy pattern through after a hard one.
+        flags = regex.IGNORECASE if ignorecase else 0
+        started = monotonic()
+        # A millisecond is always left, so that an easy pattern works after a slow one.
         seconds = max(context.vars.get(_TIME_LEFT, MAX_REGEX_SECONDS), 0.001)
         try:
             found = find(pattern, str(value), flags, timeout=seconds, concurrent=False)
@@ -108,7 +111,8 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return self.getitem(obj, attribute)
 
 
-_STRICT, _LENIENT = _Sandbox(StrictUndefined), _Sandbox(Missing)
+_STRICT = _Sandbox(StrictUndefined)
+_LENIENT = _Sandbox(Missing)
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +123,7 @@ class Expression:
     names: tuple[Name, ...] = field(compare=False)
     """What it names of the home."""
     paths: frozenset[str] = field(compare=False)
-    """The dotted names that it uses, with all their beginnings."""
+    """The dotted names that it uses, with their prefixes: `time` and `time.hour`."""
     template: Template = field(compare=False, repr=False)
     tree: nodes.Node = field(compare=False, repr=False)
 
@@ -159,9 +163,9 @@ class Evaluator:
         """Return an expression's value, or raise `ExpressionError`."""
         template = expression.template
         # Making a context costs more than most expressions, so one serves all.
-        context = self._context = self._context or template.new_context(
-            self.names, shared=True
-        )
+        if self._context is None:
+            self._context = template.new_context(self.names, shared=True)
+        context = self._context
         try:
             for _ in template.root_render_func(context):
                 pass

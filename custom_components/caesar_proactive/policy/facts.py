@@ -21,8 +21,8 @@ UNREAL = (STATE_UNAVAILABLE, STATE_UNKNOWN)
 class ExpressionError(Exception):
     """An expression has no value now.
 
-    The text of our own holds no state and no body. That of a Home Assistant condition
-    may, so it is never for the model.
+    Our own messages quote no state and no body. The message of a Home Assistant
+    condition may, so it is never shown to the model.
     """
 
 
@@ -44,9 +44,11 @@ class Facts:
     @classmethod
     def live(cls, hass: HomeAssistant, trigger_id: str | None) -> Self:
         """Return the home as it is."""
-        states = hass.states
         return cls(
-            dt_util.utcnow(), trigger_id, states.get, lambda: states.async_all("person")
+            now=dt_util.utcnow(),
+            trigger_id=trigger_id,
+            get=hass.states.get,
+            people=lambda: hass.states.async_all("person"),
         )
 
     def supposing(self, state: State) -> Self:
@@ -71,12 +73,12 @@ class Facts:
             },
             "presence": _Presence(self.people),
             "trigger": {"id": self.trigger_id},
-            "states": lambda entity_id: self._real(entity_id).state,
+            "states": lambda entity_id: self._known_state(entity_id).state,
             "is_state": self._is_state,
             "state_attr": self._state_attr,
         }
 
-    def _real(self, entity_id: str) -> State:
+    def _known_state(self, entity_id: str) -> State:
         state = self.get(entity_id.lower())
         if state is None or state.state in UNREAL:
             raise ExpressionError(say("value_unavailable"))
@@ -84,11 +86,11 @@ class Facts:
 
     def _is_state(self, entity_id: str, wanted: Any) -> bool:
         values = wanted if isinstance(wanted, list | tuple) else [wanted]
-        state = self._real(entity_id).state
+        state = self._known_state(entity_id).state
         return any(same_state(state, str(value)) for value in values)
 
     def _state_attr(self, entity_id: str, name: str) -> Any:
-        attributes = self._real(entity_id).attributes
+        attributes = self._known_state(entity_id).attributes
         if name not in attributes:
             raise ExpressionError(say("value_attribute_missing"))
         return attributes[name]

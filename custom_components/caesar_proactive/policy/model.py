@@ -57,20 +57,27 @@ class Policy:
     broken: bool = False
     """Whether this is only the last good policy, since the files are now wrong."""
     is_unknown: bool = False
-    """Whether they are wrong, and there is no last good one."""
-    index: dict[tuple[str, ...], list[Rule]] = field(
+    """Whether the files are wrong, and there is no last good policy."""
+    rule_cache: dict[tuple[str, ...], list[Rule]] = field(
         default_factory=dict, init=False, compare=False, repr=False
     )
+    """A cache of the rules that cover an action, by the action's names."""
 
     def __add__(self, other: Policy) -> Policy:
-        keys = ("allowed_tools", "allowed_services", "hidden_entities", "rules")
-        return Policy(*(getattr(self, key) + getattr(other, key) for key in keys))
+        return Policy(
+            allowed_tools=self.allowed_tools + other.allowed_tools,
+            allowed_services=self.allowed_services + other.allowed_services,
+            hidden_entities=self.hidden_entities + other.hidden_entities,
+            rules=self.rules + other.rules,
+        )
 
     def granted(self) -> list[str]:
         """Return the names and globs that something allows, at least at times."""
         names = [grant.name for grant in self.allowed_tools + self.allowed_services]
-        allowing = (rule for rule in self.rules if rule.verdict is Verdict.ALLOW)
-        return names + [name for rule in allowing for name in rule.actions]
+        for rule in self.rules:
+            if rule.verdict is Verdict.ALLOW:
+                names += rule.actions
+        return names
 
 
 class Kind(StrEnum):
@@ -93,14 +100,14 @@ class Action:
     scope: str = "one"
     groups: tuple[str, ...] = ()
     """The groups that stand between the call and its entities."""
-    also: tuple[str, ...] = ()
+    other_names: tuple[str, ...] = ()
     """Other names for its effect. Rules on these can restrict it, but not allow it."""
-    by_own_id: bool = False
+    needs_grant_by_id: bool = False
     """Whether its entities are scripts, scenes or automations that it would run."""
-    by_own_name: bool = False
+    needs_exact_grant: bool = False
     """Whether its effect cannot be seen, so that no glob may allow it."""
     variants: tuple[Action, ...] = ()
-    """The same call in other words. What restricts one of them restricts it."""
+    """Other ways to write the same call. A rule that restricts one restricts it."""
     is_critical: bool = False
     """Whether it is a critical trigger's alert."""
     is_fixed: bool = False

@@ -1,6 +1,6 @@
 """Keep a restriction on its entity through a rename, until the file is mended."""
 
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Mapping, MutableMapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +8,10 @@ from ..util.text import matches
 from .model import Action, Policy, Verdict
 
 
-def note(renamed: MutableMapping[str, str], policy: Policy, old: str, new: str) -> None:
-    """Take a rename into a table of old ids, each with the entity's present one."""
+def record(
+    renamed: MutableMapping[str, str], policy: Policy, old: str, new: str
+) -> None:
+    """Add a rename to `renamed`, which maps each old id to the present one."""
     for earlier in [key for key, present in renamed.items() if present == old]:
         renamed[earlier] = new
     # If another entity has had this id before, the file's name is still that one's.
@@ -26,9 +28,8 @@ def prune(renamed: MutableMapping[str, str], policy: Policy) -> None:
 
 
 def _depends_on(policy: Policy, old: str, new: str) -> bool:
-    if matches(old, policy.hidden_entities) and not matches(
-        new, policy.hidden_entities
-    ):
+    hidden = policy.hidden_entities
+    if matches(old, hidden) and not matches(new, hidden):
         return True
     return any(
         old in rule.actions or (rule.when and old in rule.when.entity_ids)
@@ -37,7 +38,7 @@ def _depends_on(policy: Policy, old: str, new: str) -> bool:
     )
 
 
-def hidden(renamed: Mapping[str, str], policy: Policy) -> tuple[str, ...]:
+def hidden_entities(renamed: Mapping[str, str], policy: Policy) -> tuple[str, ...]:
     """Return what the policy hides, under its present names too."""
     patterns = policy.hidden_entities
     return (*patterns, *(new for old, new in renamed.items() if matches(old, patterns)))
@@ -49,19 +50,26 @@ def with_former_names(renamed: Mapping[str, str], action: Action) -> Action:
     pairs = [(new, old) for old, new in renamed.items() if new in reached]
     if not pairs:
         return action
+    # A rule may use all of the old ids, or only one of them.
+    tables = [dict(pairs), *({new: old} for new, old in pairs)]
+    former = [
+        replace(
+            variant,
+            input=_with_old_ids(variant.input, old_ids),
+            entities=_with_old_ids(variant.entities, old_ids),
+            groups=_with_old_ids(variant.groups, old_ids),
+        )
+        for old_ids in tables
+        for variant in (action, *action.variants)
+    ]
+    return replace(action, variants=(*action.variants, *former))
 
-    def former() -> Iterator[Action]:
-        for back in (dict(pairs), *(dict([pair]) for pair in pairs)):
-            for form in (action, *action.variants):
-                keys = ("input", "entities", "groups")
-                yield replace(form, **{k: _swap(getattr(form, k), back) for k in keys})
 
-    return replace(action, variants=(*action.variants, *former()))
-
-
-def _swap(value: Any, back: Mapping[str, str]) -> Any:
+def _with_old_ids(value: Any, old_ids: Mapping[str, str]) -> Any:
     if isinstance(value, dict):
-        return type(value)({key: _swap(item, back) for key, item in value.items()})
+        return type(value)(
+            {key: _with_old_ids(item, old_ids) for key, item in value.items()}
+        )
     if isinstance(value, list | tuple):
-        return type(value)(_swap(item, back) for item in value)
-    return back.get(value, value) if isinstance(value, str) else value
+        return type(value)(_with_old_ids(item, old_ids) for item in value)
+    return old_ids.get(value, value) if isinstance(value, str) else value

@@ -30,7 +30,10 @@ _TARGET = dict.fromkeys(TARGET_KEYS, _VALUES) | {
 
 
 def parse(document: Any, tools: ToolInputs, earlier: Iterable[Rule] = ()) -> Policy:
-    """Return one file's policy, beside these rules of others, or raise `Mistake`."""
+    """Return one file's policy, or raise `Mistake`.
+
+    `earlier` holds the rules of other files, whose names must not be used again.
+    """
     if not isinstance(document, dict):
         raise Mistake(say("policy_needs_keys"))
     names = {rule.name for rule in earlier}
@@ -51,17 +54,20 @@ def parse(document: Any, tools: ToolInputs, earlier: Iterable[Rule] = ()) -> Pol
 def _tool(tools: ToolInputs, value: Any) -> str:
     name = fields.text(value).lower()
     if not any(matches(tool, [name]) for tool in tools):
-        fix = did_you_mean(name, tools) or " " + say(
-            "tools_are", tools=", ".join(tools)
-        )
+        fix = did_you_mean(name, tools)
+        if not fix:
+            fix = " " + say("tools_are", tools=", ".join(tools))
         raise vol.Invalid(say("unknown_tool", fix=fix))
     return name
 
 
-def _pins(known: Mapping[str, fields.Validator] | None, value: Any) -> Pins:
-    if known is None:
-        keys = value if isinstance(value, dict) else ["brightness_pct"]
-        known = dict.fromkeys(keys, _VALUES)
+def _data_pins(value: Any) -> Pins:
+    # Any key is taken. If it is no mapping, the error gives this key as an example.
+    keys = value if isinstance(value, dict) else ["brightness_pct"]
+    return _pins(dict.fromkeys(keys, _VALUES), value)
+
+
+def _pins(known: Mapping[str, fields.Validator], value: Any) -> Pins:
     pins = fields.read(value, known)
     # A pin that was left blank must not come to mean that anything goes.
     if not pins or len(pins) < len(value):
@@ -70,7 +76,9 @@ def _pins(known: Mapping[str, fields.Validator] | None, value: Any) -> Pins:
 
 
 def _no_blanks(entry: Any) -> None:
-    for key, value in entry.items() if isinstance(entry, dict) else ():
+    if not isinstance(entry, dict):
+        return
+    for key, value in entry.items():
         if value is None:
             raise Mistake(say("blank_key"), [key])
 
@@ -79,6 +87,7 @@ def _tool_grant(tools: ToolInputs, entry: Any) -> Grant:
     if isinstance(entry, str):
         return Grant(_tool(tools, entry))
     _no_blanks(entry)
+    # It is read twice, since the tool decides which keys its input may have.
     known: _Known = {"tool": partial(_tool, tools), "input": lambda value: value}
     name = fields.read(entry, known, "tool")["tool"]
     keys = [key for tool in tools if matches(tool, [name]) for key in tools[tool]]
@@ -93,10 +102,10 @@ def _service_grant(entry: Any) -> Grant:
     known: _Known = {
         "service": fields.service_glob,
         "target": partial(_pins, _TARGET),
-        "data": partial(_pins, None),
+        "data": _data_pins,
     }
     found = fields.read(entry, known, "service")
-    return Grant(found["service"], found.get("data"), found.get("target"))
+    return Grant(found["service"], pins=found.get("data"), target=found.get("target"))
 
 
 def _action(tools: ToolInputs, value: Any) -> str:

@@ -69,10 +69,8 @@ def mentioned(hass: HomeAssistant, data: Mapping[str, Any]) -> Reached:
 def pinned(hass: HomeAssistant, target: Pins) -> set[str]:
     """Return the entities that a target in the policy allows."""
     patterns = target.get("entity_id", ())
-    found = _indirect(
-        hass, {k: list(ids) for k, ids in target.items() if k != "entity_id"}
-    )
-    found = _expand(hass, Reached(), found.union(patterns)).leaves
+    others = {key: list(ids) for key, ids in target.items() if key != "entity_id"}
+    found = _expand(hass, Reached(), _indirect(hass, others).union(patterns)).leaves
     # A glob that happens to match a group must not allow members outside it.
     for glob in filter(is_glob, patterns):
         domain = glob.partition(".")[0]
@@ -81,7 +79,7 @@ def pinned(hass: HomeAssistant, target: Pins) -> set[str]:
     return found
 
 
-def holding(hass: HomeAssistant, entity_ids: Collection[str]) -> tuple[str, ...]:
+def groups_of(hass: HomeAssistant, entity_ids: Collection[str]) -> tuple[str, ...]:
     """Return the groups that hold any of these entities, at any depth."""
     domains = {"group", *(one.partition(".")[0] for one in entity_ids)}
     groups = {
@@ -90,9 +88,11 @@ def holding(hass: HomeAssistant, entity_ids: Collection[str]) -> tuple[str, ...]
         if (inside := members(state))
     }
     found: set[str] = set()
-    held = set(entity_ids)
-    while held := {g for g in groups.keys() - found if not held.isdisjoint(groups[g])}:
-        found |= held
+    level = set(entity_ids)
+    while level:
+        unseen = groups.keys() - found
+        level = {group for group in unseen if not level.isdisjoint(groups[group])}
+        found |= level
     return tuple(sorted(found))
 
 
@@ -105,6 +105,7 @@ def _ids(value: Any) -> list[str]:
 
 
 def _indirect(hass: HomeAssistant, ids: Mapping[str, list[str]]) -> set[str]:
+    """Return the entities of these devices, areas, floors and labels."""
     if not any(ids.values()):
         return set()
     selection = TargetSelection(dict(ids))
@@ -112,6 +113,7 @@ def _indirect(hass: HomeAssistant, ids: Mapping[str, list[str]]) -> set[str]:
 
 
 def _expand(hass: HomeAssistant, reached: Reached, waiting: set[str]) -> Reached:
+    """Add entities to `reached`, and the members of those that are groups."""
     while waiting:
         if not (state := hass.states.get(waiting.pop())):
             continue
@@ -137,7 +139,8 @@ def _mentions(hass: HomeAssistant, value: Any, key: str) -> Iterator[str]:
 
 
 def _stands_for(hass: HomeAssistant, one: str, key: str) -> Iterator[str]:
-    if key in TARGET_KEYS[1:]:
+    """Yield the entities that a text under this key of the data could mean."""
+    if key in TARGET_KEYS and key != "entity_id":
         yield from _indirect(hass, {key: [one]})
     elif dr.async_get(hass).async_get(one):
         yield from _indirect(hass, {"device_id": [one]})

@@ -77,7 +77,7 @@ class Gate:
         """Judge by this policy from now on."""
         self._policy = policy
         renames.prune(self._renamed, policy)
-        self._context.home.hide(renames.hidden(self._renamed, policy))
+        self._context.home.hide(renames.hidden_entities(self._renamed, policy))
 
     def supposing(self, policy: Policy) -> Gate:
         """Return a gate that judges by a policy which is not in force."""
@@ -89,7 +89,7 @@ class Gate:
     def follow(self, event: Event[EventEntityRegistryUpdatedData]) -> None:
         """Take a change of the entity registry, which may be a rename."""
         if old := event.data.get("old_entity_id"):
-            renames.note(self._renamed, self._policy, str(old), event.data["entity_id"])
+            renames.record(self._renamed, self._policy, str(old), event.data["entity_id"])
             self.use(self._policy)
 
     async def offered(self, trigger: Trigger) -> dict[str, str]:

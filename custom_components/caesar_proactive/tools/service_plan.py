@@ -73,7 +73,7 @@ async def plan(context: ToolContext, given: Input) -> Request:
             {"service": step.name, "target": {"entity_id": entity_ids}, "data": data},
             tuple(sorted({*entity_ids, *named.leaves})),
             scope,
-            targets.holding(context.hass, {*entity_ids, *named.leaves}),
+            targets.groups_of(context.hass, {*entity_ids, *named.leaves}),
             (
                 "call_service",
                 name,
@@ -175,9 +175,9 @@ def _without_target(context: ToolContext, info: ServiceInfo, data: Input) -> Req
         resolved | ({"data": _Variables(data)} if script else {}),
         tuple(sorted(entity_ids)),
         context.home.scope([(named.leaves, lambda _state: True)]),
-        targets.holding(context.hass, entity_ids),
+        targets.groups_of(context.hass, entity_ids),
         ("call_service", *(("script.turn_on", script) if script else ())),
-        by_own_name=bool(script) or info.name in _AGENTS,
+        needs_exact_grant=bool(script) or info.name in _AGENTS,
     )
     return Request(resolved, (action,))
 
