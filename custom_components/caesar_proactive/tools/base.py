@@ -32,7 +32,7 @@ class ToolContext:
     history: History
     sent: SentLog
     own: OwnContexts
-    is_owners: bool = False
+    is_fixed: bool = False
     """Whether it serves a call that the owner wrote, from whom nothing is hidden."""
 
 
@@ -80,7 +80,8 @@ class Result:
 
     def end(self, status: Status, text: str) -> Self:
         """Note how it ended."""
-        self.status, self.text = status, text
+        self.status = status
+        self.text = text
         return self
 
 
@@ -91,7 +92,7 @@ class Caller:
     trigger: Trigger
     trace: Trace
     phones: Collection[str] | None = None
-    """A housemate's, who may learn only of the runs that were sent to these."""
+    """If a housemate asks, their phones. They may learn only what was sent there."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,9 +122,10 @@ class Tool:
     available: Callable[[ToolContext], bool] = lambda _context: True
     reads: Callable[[ToolContext, Input], Iterable[State | str]] = lambda *_: ()
     """Gives the entities that a call would read, for the rules to judge."""
-    ahead: Callable[[str, Sequence[State]], Iterable[Input]] = lambda *_: ()
-    """Gives the reads for the entities and the tools that a prompt names."""
+    prefetch: Callable[[str, Sequence[State]], Iterable[Input]] = lambda *_: ()
+    """Gives the calls to make before the model is asked, for what a prompt names."""
     plan: Callable[[ToolContext, Input], Awaitable[Request]] | None = None
+    """In place of `reads`, works out the actions that a call amounts to."""
     message: Callable[[Input], Notification] | None = None
     """In place of `run`, gives the words that the call sends to the household."""
 
@@ -134,4 +136,5 @@ class Tool:
         read = self.reads(context, given)
         entities = tuple(one if isinstance(one, str) else one.entity_id for one in read)
         scope = context.home.scope([(entities, lambda _state: True)])
-        return Request(given, (Action(self.name, self.kind, given, entities, scope),))
+        action = Action(self.name, self.kind, given, entities, scope)
+        return Request(given, (action,))

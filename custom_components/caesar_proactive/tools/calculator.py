@@ -59,10 +59,10 @@ async def _run(_context: ToolContext, _caller: Caller, given: Input) -> str:
 
 
 CALCULATOR = Tool(
-    "calculator",
-    '{"expression"}: arithmetic',
-    vol.Schema({vol.Required("expression"): inputs.text(500)}),
-    _run,
-    Kind.TOOL,
+    name="calculator",
+    usage='{"expression"}: arithmetic',
+    schema=vol.Schema({vol.Required("expression"): inputs.text(500)}),
+    run=_run,
+    kind=Kind.TOOL,
     is_harmless=True,
 )

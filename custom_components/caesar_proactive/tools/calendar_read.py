@@ -29,8 +29,14 @@ def _is_all_day(event: dict[str, Any]) -> bool:
 
 def _span(event: dict[str, Any]) -> tuple[datetime, datetime]:
     """Return an event's times. A bare date is a day of the home's, in any zone."""
-    start, end = (datetime.fromisoformat(event[key]) for key in ("start", "end"))
+    start = datetime.fromisoformat(event["start"])
+    end = datetime.fromisoformat(event["end"])
     return dt_util.as_local(start), dt_util.as_local(end)
+
+
+def _overlaps(event: dict[str, Any], start: datetime, end: datetime) -> bool:
+    event_start, event_end = _span(event)
+    return event_start < end and event_end > start
 
 
 def _day(day: date) -> str:
@@ -43,7 +49,9 @@ def _when(event: dict[str, Any]) -> str:
     first = _day(start.date())
     if _is_all_day(event):
         last = end.date() - timedelta(days=1)  # The end is the day after.
-        return f"{first}{f' to {_day(last)}' if last > start.date() else ''} all day"
+        if last > start.date():
+            return f"{first} to {_day(last)} all day"
+        return f"{first} all day"
     until = "-" if end.date() == start.date() else f" to {_day(end.date())} "
     return f"{first} {start:%H:%M}{until}{end:%H:%M}"
 
@@ -61,7 +69,9 @@ def _line(home: Home, entity_id: str, event: dict[str, Any]) -> str:
 async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
     start = dt_util.start_of_local_day()
     end = start + timedelta(days=given["days"])
-    calendars, events, failures = _calendars(context, given), [], []
+    calendars = _calendars(context, given)
+    events = []
+    failures = []
     for state in calendars:
         try:
             answer = await ask(
@@ -79,34 +89,33 @@ async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
         events += [
             (state.entity_id, event)
             for event in answer["events"]
-            if not _is_all_day(event)
-            or (_span(event)[0] < end and _span(event)[1] > start)
+            if not _is_all_day(event) or _overlaps(event, start, end)
         ]
     if len(failures) == len(calendars):
         raise ToolError(" ".join(failures))
     events.sort(key=lambda one: _span(one[1]))
-    lines = (_line(context.home, *one) for one in events)
+    lines = (_line(context.home, entity_id, event) for entity_id, event in events)
     text = listing(lines, len(events), "Ask for fewer days.")
     nothing = f"No events to the end of {_day(end.date() - timedelta(days=1))}."
     return "\n".join([*failures, text or nothing])
 
 
-def _ahead(_prompt: str, named: Sequence[State]) -> Iterator[Input]:
+def _prefetch(_prompt: str, named: Sequence[State]) -> Iterator[Input]:
     if ids := [state.entity_id for state in named if state.domain == "calendar"]:
         yield {"entity_id": ids[:50], "days": _DAYS_AHEAD}
 
 
 CALENDAR_READ = Tool(
-    "calendar_read",
-    '{"days": 1}: events from today',
-    vol.Schema(
+    name="calendar_read",
+    usage='{"days": 1}: events from today',
+    schema=vol.Schema(
         {
             vol.Optional("entity_id"): inputs.NAMES,
             vol.Required("days", default=1): inputs.whole(1, 62),
         }
     ),
-    _run,
+    run=_run,
     available=lambda context: context.home.has_domain("calendar"),
     reads=_calendars,
-    ahead=_ahead,
+    prefetch=_prefetch,
 )

@@ -1,4 +1,4 @@
-"""Calls put into words by code. A model's prose never gets in."""
+"""Describe calls for people, without using any text that the model wrote."""
 
 import re
 from typing import Any
@@ -15,7 +15,8 @@ MALFORMED = "malformed"
 """Stands for the tool of a call that could not be read."""
 _MAX_SHOWN = 8
 _MAX_STORED_ENTITIES = 100
-_WOULD = {
+_STEP_KINDS = {ACT: "action", NOTIFY: "message", MALFORMED: "message"}
+_DRY_RUN_KEYS = {
     Status.DONE: "result_would_allow",
     Status.PENDING: "result_would_require_confirm",
 }
@@ -35,24 +36,24 @@ def describe(home: Home, call: Call, entities: list[str]) -> str:
 def describe_exactly(home: Home, call: Call, entities: list[str]) -> str:
     """Return what a call would do, with the settings that are not free text."""
     words = describe(home, call, entities)
-    if not (data := call.input["data"] if call.tool == ACT else {}):
+    if call.tool != ACT or not call.input["data"]:
         return words
     service = call.input["service"]
     known = home.vocabulary(service, entities)
     settings = [
         _setting(key, home.setting(service, key), value, known)
-        for key, value in data.items()
+        for key, value in call.input["data"].items()
     ]
     return say("call_with", call=words, settings=some(settings))
 
 
 def step_of(home: Home, result: Result, *, dry_run: bool = False) -> Step:
     """Return what became of a call. One that could not be judged has no words."""
-    kind = {ACT: "action", NOTIFY: "message", MALFORMED: "message"}
-    step = Step(status=result.status, kind=kind.get(result.call.tool, "read"), words="")
+    kind = _STEP_KINDS.get(result.call.tool, "read")
+    step = Step(status=result.status, kind=kind, words="")
     if result.decision:
         step["words"] = _report(home, result, result.decision.rule)
-    if dry_run and result.is_action and (key := _WOULD.get(result.status)):
+    if dry_run and result.is_action and (key := _DRY_RUN_KEYS.get(result.status)):
         call = describe_exactly(home, result.call, result.entities)
         step["words"] = say(key, call=call)
     if result.status is Status.DENIED and result.decision:

@@ -1,6 +1,9 @@
 """Act on the house."""
 
+from collections.abc import Mapping
+from itertools import islice
 import logging
+from typing import Any
 
 import voluptuous as vol
 
@@ -37,11 +40,11 @@ async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
 async def _call(context: ToolContext, caller: Caller, given: Input) -> ServiceResponse:
     domain, _, name = given["service"].partition(".")
     info = (await ServiceInfo.of_domain(context.hass, domain)).get(given["service"])
-    by_model = not context.is_owners
+    by_model = not context.is_fixed
     context.own.add_act(caller.trace.context, caller.trigger.id, by_model=by_model)
-    data = (
-        markdown.escaped(given["service"], given["data"]) if by_model else given["data"]
-    )
+    data = given["data"]
+    if by_model:
+        data = markdown.escaped(given["service"], data)
     try:
         return await context.hass.services.async_call(
             domain,
@@ -61,9 +64,11 @@ async def _call(context: ToolContext, caller: Caller, given: Input) -> ServiceRe
 async def _describe(
     context: ToolContext, policy: Policy, trigger: Trigger
 ) -> list[str]:
-    """Return a line for each service that both keys may open, with its fields."""
-    granted, listed = policy.granted(), trigger.allowed_services
-    hass, lines = context.hass, []
+    """Return a line for each service that policy and trigger allow, with its fields."""
+    hass = context.hass
+    granted = policy.granted()
+    listed = trigger.allowed_services
+    lines = []
     for domain in sorted(hass.services.async_services_internal()):
         if not matches(domain, (one.partition(".")[0] for one in listed)):
             continue
@@ -71,7 +76,8 @@ async def _describe(
             if not matches(name, listed) or context.home.is_hidden(name):
                 continue
             if domain == "script" and not info.takes_target:
-                lines += [f"{name} {_about(info)}"] * (name in granted)
+                if name in granted:
+                    lines.append(f"{name} {_script_usage(info)}")
             elif matches(name, granted) and (data := _fields(info)):
                 lines.append(f"{name} {clamp(json_dumps({'data': data}), 512)}")
     return [
@@ -82,51 +88,61 @@ async def _describe(
 
 def _fields(info: ServiceInfo) -> dict[str, str]:
     """Return what each key takes, less those that HA's own form folds away."""
-    found = {}
     fields = info.description.get("fields", {})
-    for key, field in sorted(
-        fields.items(), key=lambda f: not (f[1] or {}).get("required")
-    ):
-        if field and "selector" in field and not field.get("advanced"):
-            [(kind, about)] = field["selector"].items()
-            about = about or {}
-            if "min" in about and "max" in about:
-                kind = f"{about['min']:g} to {about['max']:g}"
-            elif 0 < len(options := about.get("options", ())) <= _MAX_FIELDS:
-                kind = "/".join(
-                    o["value"] if isinstance(o, dict) else o for o in options
-                )
-            found[key] = kind + " (required)" * bool(field.get("required"))
-    return dict(list(found.items())[:_MAX_FIELDS])
+    required = {}
+    optional = {}
+    for key, field in fields.items():
+        if not field or "selector" not in field or field.get("advanced"):
+            continue
+        takes = _selector_usage(field["selector"])
+        if field.get("required"):
+            required[key] = f"{takes} (required)"
+        else:
+            optional[key] = takes
+    return dict(islice((required | optional).items(), _MAX_FIELDS))
 
 
-def _about(script: ServiceInfo) -> str:
-    data = {
-        key: f"{field.get('description') or field.get('name') or key}"
-        + (" (required)" if field.get("required") else "")
-        for key, field in script.fields()
-    }
+def _selector_usage(selector: Mapping[str, Any]) -> str:
+    """Return a selector's range or its few options, or else its type."""
+    [(kind, config)] = selector.items()
+    config = config or {}
+    if "min" in config and "max" in config:
+        return f"{config['min']:g} to {config['max']:g}"
+    options = config.get("options", ())
+    if 0 < len(options) <= _MAX_FIELDS:
+        return "/".join(
+            option["value"] if isinstance(option, dict) else option
+            for option in options
+        )
+    return kind
+
+
+def _script_usage(script: ServiceInfo) -> str:
+    data = {}
+    for key, field in script.fields():
+        meaning = str(field.get("description") or field.get("name") or key)
+        data[key] = f"{meaning} (required)" if field.get("required") else meaning
     about = script.description.get("description") or script.description.get("name")
     return clamp(json_dumps({"does": about, "data": data}), 1024)
 
 
-def _object(value: object) -> object:
+def _target(value: object) -> object:
     """Take a bare id or list of ids, which is how models often write a target."""
     return {"entity_id": value} if isinstance(value, str | list) else value
 
 
 CALL_SERVICE = Tool(
-    "call_service",
-    '{"service": "domain.name", "target": {"entity_id": id}, "data": {}}: act',
-    vol.Schema(
+    name="call_service",
+    usage='{"service": "domain.name", "target": {"entity_id": id}, "data": {}}: act',
+    schema=vol.Schema(
         {
             vol.Required("service"): vol.All(inputs.NAME, _SERVICE),
-            vol.Required("target", default=dict): vol.All(_object, dict),
+            vol.Required("target", default=dict): vol.All(_target, dict),
             vol.Required("data", default=dict): dict,
         }
     ),
-    _run,
-    Kind.SERVICE,
+    run=_run,
+    kind=Kind.SERVICE,
     has_effect=True,
     describe=_describe,
     plan=plan,

@@ -13,7 +13,7 @@ from ..policy.evaluate import hangs_on
 from ..policy.model import Decision, Policy, Verdict
 from ..sources.base import FixedCall, Trigger
 from ..util.text import matches
-from .base import Request
+from .base import Input, Request
 from .gate import Gate
 from .home import Home
 from .service_info import ServiceInfo
@@ -32,10 +32,7 @@ async def explain(
         if len(calls) == MAX_CALLS:
             return {"calls": calls, "fixed": fixed, "complete": False}
         given = {"service": service, "target": entity_id}
-        pinned = (g.pins for g in policy.allowed_services if matches(service, [g.name]))
-        tries = [{key: values[0] for key, values in p.items()} for p in pinned if p]
-        # A grant that pins the data allows nothing without it.
-        for data in ({}, *tries):
+        for data in _data_to_try(policy, service):
             try:
                 request, decision = await gate.judge(
                     Call(ACT, given | {"data": data}), trigger
@@ -55,6 +52,16 @@ async def explain(
             )
         await asyncio.sleep(0)
     return {"calls": calls, "fixed": fixed, "complete": True}
+
+
+def _data_to_try(policy: Policy, service: str) -> list[Input]:
+    """Return no data, then that of each grant which allows only its pinned data."""
+    pinned = [
+        {key: values[0] for key, values in grant.pins.items()}
+        for grant in policy.allowed_services
+        if grant.pins and matches(service, [grant.name])
+    ]
+    return [{}, *pinned]
 
 
 async def _fixed(
@@ -85,9 +92,11 @@ def _verdict(decision: Decision) -> dict[str, str]:
 async def _candidates(
     hass: HomeAssistant, home: Home, trigger: Trigger
 ) -> AsyncIterator[tuple[str, str | None]]:
+    """Yield each service that a trigger lists, with each entity that it acts on."""
     listed = trigger.allowed_services
-    for domain in sorted(hass.services.async_services_internal()) if listed else ():
-        if not any(matches(domain, [one.partition(".")[0]]) for one in listed):
+    listed_domains = [one.partition(".")[0] for one in listed]
+    for domain in sorted(hass.services.async_services_internal()):
+        if not matches(domain, listed_domains):
             continue
         for name, info in sorted((await ServiceInfo.of_domain(hass, domain)).items()):
             is_listed = matches(name, listed)
@@ -95,16 +104,14 @@ async def _candidates(
                 if not home.is_hidden(info.script or ""):
                     yield name, None
             elif is_listed or name in RUNNERS:
-                states = home.all(
-                    domain if hass.states.async_entity_ids(domain) else None
-                )
-                for count, state in enumerate(
-                    sorted(states, key=lambda s: s.entity_id)
-                ):
+                has_entities = bool(hass.states.async_entity_ids(domain))
+                states = home.all(domain if has_entities else None)
+                states.sort(key=lambda state: state.entity_id)
+                for count, state in enumerate(states):
                     entity_id = state.entity_id
                     # A script, scene or automation may be listed by its own id.
                     wanted = is_listed or matches(entity_id, listed)
                     if wanted and info.serves(state) and not home.is_ours(entity_id):
                         yield name, entity_id
-                    elif not count % 500:
+                    elif count % 500 == 0:
                         await asyncio.sleep(0)

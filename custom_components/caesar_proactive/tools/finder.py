@@ -82,28 +82,29 @@ class Finder:
     def scope(
         self, steps: Sequence[tuple[Collection[str], Callable[[State], bool]]]
     ) -> str:
-        """Say `all` if a call misses nothing in a domain that it could have reached.
+        """Return the scope of a call: `all` the entities of a domain, `some` or `one`.
 
         Each step is some entities, and a test of whether its service acts on one.
         """
         for entity_ids, serves in steps:
             for domain in {split_entity_id(entity_id)[0] for entity_id in entity_ids}:
-                reached = set(entity_ids)
-                states = self._hass.states.async_all(domain)
-                if (
-                    not any(
-                        state.entity_id not in reached
-                        and state.state != STATE_UNAVAILABLE
-                        and self._counts(state)
-                        and serves(state)
-                        for state in states
-                    )
-                    and sum(map(self._counts, states)) > 1
-                ):
+                if self._reaches_all(domain, set(entity_ids), serves):
                     return "all"
         return "some" if sum(len(entity_ids) for entity_ids, _ in steps) > 1 else "one"
 
-    def _counts(self, state: State) -> bool:
+    def _reaches_all(
+        self, domain: str, reached: set[str], serves: Callable[[State], bool]
+    ) -> bool:
+        """Whether a domain has several entities, and a call misses none in reach."""
+        states = self._hass.states.async_all(domain)
+        for state in states:
+            if state.entity_id in reached or state.state == STATE_UNAVAILABLE:
+                continue
+            if self._counts_for_scope(state) and serves(state):
+                return False
+        return sum(map(self._counts_for_scope, states)) > 1
+
+    def _counts_for_scope(self, state: State) -> bool:
         entity_id = state.entity_id
         return not (
             members(state) or self.is_hidden(entity_id) or self.is_ours(entity_id)
@@ -151,21 +152,20 @@ class Finder:
     def device_name(self, entity_id: str) -> str | None:
         """Return the name of an entity's device."""
         entry = self._entry(entity_id)
-        device = (
-            entry
-            and entry.device_id
-            and dr.async_get(self._hass).async_get(entry.device_id)
-        )
+        if not entry or not entry.device_id:
+            return None
+        device = dr.async_get(self._hass).async_get(entry.device_id)
         return (device.name_by_user or device.name) if device else None
 
     def areas_called(self, name: str) -> set[str]:
         """Return the ids of the areas with this id, name or alias."""
         areas = ar.async_get(self._hass).async_list_areas()
-        if found := {
+        found = {
             area.id
             for area in areas
             if _folded(name) in map(_folded, (area.id, area.name, *area.aliases))
-        }:
+        }
+        if found:
             return found
         hint = did_you_mean(name, (area.id for area in areas), 3)
         raise ToolError(f"There is no area {quote(name)}.{hint}")

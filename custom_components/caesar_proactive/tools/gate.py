@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import voluptuous as vol
 
@@ -26,7 +26,8 @@ from .home import Home
 from .table import TOOLS
 
 MAX_RESULT_BYTES = 16 * 1024
-MAX_FETCHED, FETCH_SECONDS = 8, 10
+MAX_FETCHED = 8
+FETCH_SECONDS = 10
 TOOL_INPUTS = {name: list(map(str, tool.schema.schema)) for name, tool in TOOLS.items()}
 _DENIALS = {
     "echo": "it repeats a call in the data",
@@ -69,7 +70,7 @@ class Gate:
         """Keep in `renamed` the old ids that the policy still restricts."""
         self._renamed = {} if renamed is None else renamed
         self._context = context
-        self._owners = replace(context, home=Home(context.hass), is_owners=True)
+        self._fixed_context = replace(context, home=Home(context.hass), is_fixed=True)
         self._audit = audit
         self._policy = Policy()
 
@@ -87,40 +88,44 @@ class Gate:
 
     @callback
     def follow(self, event: Event[EventEntityRegistryUpdatedData]) -> None:
-        """Take a change of the entity registry, which may be a rename."""
+        """Keep the restrictions on an entity whose id has changed."""
         if old := event.data.get("old_entity_id"):
-            renames.record(self._renamed, self._policy, str(old), event.data["entity_id"])
+            renames.record(
+                self._renamed, self._policy, str(old), event.data["entity_id"]
+            )
             self.use(self._policy)
 
     async def offered(self, trigger: Trigger) -> dict[str, str]:
         """Return the tools that a trigger's runs may use, each with its usage."""
-        context, policy = self._context, self._policy
-        granted = policy.granted()
-        wanted = {Kind.READ: True, Kind.SERVICE: bool(trigger.allowed_services)}
+        granted = self._policy.granted()
         tools = {}
         for tool in TOOLS.values():
-            is_wanted = wanted.get(tool.kind, matches(tool.name, granted))
-            if is_wanted and tool.available(context):
-                more = tool.describe and await tool.describe(context, policy, trigger)
-                tools[tool.name] = "\n".join([tool.usage, *(more or ())])
+            if _is_wanted(tool, trigger, granted) and tool.available(self._context):
+                lines = [tool.usage]
+                if tool.describe:
+                    lines += await tool.describe(self._context, self._policy, trigger)
+                tools[tool.name] = "\n".join(lines)
         return tools
 
     async def fetch(
         self, caller: Caller, named: Mapping[str, Sequence[State]]
     ) -> list[str]:
         """Read what the prompt plainly needs, which saves a model call for each."""
-        states = list({s.entity_id: s for own in named.values() for s in own}.values())
+        by_id = {s.entity_id: s for s in chain.from_iterable(named.values())}
+        states = list(by_id.values())
         calls = (
             Call(tool.name, given)
             for tool in TOOLS.values()
-            for given in tool.ahead(caller.trigger.prompt.lower(), states)
+            for given in tool.prefetch(caller.trigger.prompt.lower(), states)
         )
         return await self.read(caller, calls)
 
     async def read(self, caller: Caller, calls: Iterable[Call]) -> list[str]:
         """Return the results of those of these reads that the policy allows."""
         reads = [self._fetch(call, caller) for call in islice(calls, MAX_FETCHED)]
-        return list(filter(None, await asyncio.gather(*reads))) if reads else []
+        if not reads:
+            return []
+        return [text for text in await asyncio.gather(*reads) if text]
 
     async def _fetch(self, call: Call, caller: Caller) -> str | None:
         try:
@@ -144,8 +149,9 @@ class Gate:
         self, call: Call, trigger: Trigger | None, *, is_fixed: bool = False
     ) -> Resolved:
         """Return what a call amounts to. Bad input raises `ToolError`."""
-        context = self._owners if is_fixed else self._context
-        if not (tool := TOOLS.get(call.tool)) or not tool.available(context):
+        context = self._fixed_context if is_fixed else self._context
+        tool = TOOLS.get(call.tool)
+        if not tool or not tool.available(context):
             raise ToolError(f"There is no such tool.{did_you_mean(call.tool, TOOLS)}")
         # Models write null or "" for what they mean to leave out.
         given = {k: value for k, value in call.input.items() if value not in (None, "")}
@@ -176,7 +182,7 @@ class Gate:
     async def carry_out(self, resolved: Resolved, caller: Caller) -> str:
         """Run a call that was allowed; return its result, or raise `ToolError`."""
         assert resolved.tool.run
-        context = self._owners if resolved.is_fixed else self._context
+        context = self._fixed_context if resolved.is_fixed else self._context
         text = await resolved.tool.run(context, caller, resolved.request.input)
         if (cut := clamp(text, MAX_RESULT_BYTES)) != text:
             return f"{cut}\nThe result was cut here. Ask for less."
@@ -203,29 +209,30 @@ class Gate:
         needs_grant: bool = False,
         is_models: bool = False,
     ) -> Decision:
-        """Judge words in the form in which they would go out now.
+        """Judge a notification just before it is sent.
 
-        Only a deny rule that really holds stops fixed words. The model's have been
-        allowed or approved once, so a rule that asks for approval is satisfied.
+        A fixed alert is stopped only by a deny rule that is known to hold. The model's
+        notification was allowed or approved before, so it needs no second approval.
         """
-        given = _words(news)
+        given = _notify_input(news)
         if is_models:
-            given |= {"tags": list(news.labels)} if news.labels else {}
+            if news.labels:
+                given["tags"] = list(news.labels)
             decision = self._evaluate(
                 [Action(NOTIFY, Kind.TOOL, given)], trigger_id, ()
             )
             if decision.verdict is Verdict.REQUIRE_CONFIRM:
                 return replace(decision, verdict=Verdict.ALLOW)
             return decision
-        # With no policy to go by, a typo must not silence what code knows.
+        # With no policy to go by, a typo in it must not silence a fixed alert.
         if needs_grant and not (self.grants_notify or self._policy.broken):
             return _NOT_LISTED
         action = Action(NOTIFY, Kind.ALERT, given, is_critical=is_critical)
         return self._evaluate([action], trigger_id, ())
 
     def record_news(self, news: Notification, decision: Decision, trace: Trace) -> None:
-        """Write the verdict on fixed words into the audit."""
-        self.record(Call(NOTIFY, _words(news)), decision, trace)
+        """Write the verdict on a fixed alert into the audit."""
+        self.record(Call(NOTIFY, _notify_input(news)), decision, trace)
 
     def _evaluate(
         self,
@@ -256,5 +263,14 @@ class Gate:
         )
 
 
-def _words(news: Notification) -> Input:
+def _is_wanted(tool: Tool, trigger: Trigger, granted: Sequence[str]) -> bool:
+    """Whether a call of this tool has any chance of being allowed."""
+    if tool.kind is Kind.READ:
+        return True
+    if tool.kind is Kind.SERVICE:
+        return bool(trigger.allowed_services)
+    return matches(tool.name, granted)
+
+
+def _notify_input(news: Notification) -> Input:
     return {"title": news.title, "message": news.message, "priority": news.priority}

@@ -71,7 +71,8 @@ def describe(
 ) -> Iterator[str]:
     """Yield the lines for one entity."""
     show = partial(home.value, state.entity_id, attributes=state.attributes)
-    changes, first = past.changes, past.changes[0]
+    changes = past.changes
+    first = changes[0]
     yield f"{home.title(state.entity_id, state.attributes)} since {local(past.start)}:"
     if past.usual:
         yield _comparison(past.usual, show)
@@ -95,15 +96,10 @@ def describe(
 
 
 def _comparison(found: Usual, show: Show) -> str:
-    present, usually, low, high = (
-        show(_rounded(value))
-        for value in (
-            found.present,
-            found.value,
-            min(found.earlier),
-            max(found.earlier),
-        )
-    )
+    present = show(_rounded(found.present))
+    usually = show(_rounded(found.value))
+    low = show(_rounded(min(found.earlier)))
+    high = show(_rounded(max(found.earlier)))
     return (
         f"{'In all' if found.is_total else 'Mean'}: {present}. Usual for the same "
         f"hours, by {len(found.earlier)} earlier spans: {usually} ({low} to {high}). "
@@ -139,7 +135,8 @@ def _summary(past: Past, show: Show) -> Iterator[str]:
             numbers.append((value, change, seconds))
     if total := sum(seconds for _, _, seconds in numbers):
         mean = sum(value * seconds for value, _, seconds in numbers) / total
-        low, high = min(numbers)[1], max(numbers)[1]
+        _, low, _ = min(numbers)
+        _, high, _ = max(numbers)
         yield (
             f"min {show(low.state)} at {local(low.at)}, mean {show(_rounded(mean))}, "
             f"max {show(high.state)} at {local(high.at)}"
@@ -170,15 +167,12 @@ def _period(span: timedelta) -> Period:
     return "day" if span <= timedelta(days=35) else "month"
 
 
-def _read(
-    hass: HomeAssistant,
-    state: State,
-    start: datetime,
-    end: datetime,
-    asked: Period | None,
-) -> Past:
-    """Query the database. Runs in the recorder's executor."""
-    entity_id, since = state.entity_id, start
+def _read_changes(
+    hass: HomeAssistant, state: State, start: datetime, end: datetime
+) -> tuple[list[Change], bool]:
+    """Return an entity's newest changes, and whether older ones were left out."""
+    entity_id = state.entity_id
+    since = start
     # The recorder's limit keeps the oldest rows, so narrow the span to get the newest.
     while True:
         rows = history.state_changes_during_period(
@@ -192,35 +186,51 @@ def _read(
     for row in [*rows, state]:
         if not changes or row.state != changes[-1].state:
             changes.append(Change(max(row.last_changed, since), row.state))
-    period = asked or _period(end - start)
-    figures = {}
-    if asked or changes[0].at > start:
-        figures = statistics.statistics_during_period(
+    return changes, since > start
+
+
+def _read(
+    hass: HomeAssistant,
+    state: State,
+    start: datetime,
+    end: datetime,
+    asked_period: Period | None,
+) -> Past:
+    """Query the database. Runs in the recorder's executor."""
+    entity_id = state.entity_id
+    changes, is_cut = _read_changes(hass, state, start, end)
+    period = asked_period or _period(end - start)
+    rows = []
+    if asked_period or changes[0].at > start:
+        rows = statistics.statistics_during_period(
             hass,
             start,
             end,
             {entity_id},
             period,
-            None,
-            {"min", "mean", "max", "change"},
-        )
-    own = figures.get(entity_id, [])
-    has_statistics = own or "state_class" in state.attributes
+            units=None,
+            types={"min", "mean", "max", "change"},
+        ).get(entity_id, [])
+    has_statistics = rows or "state_class" in state.attributes
     past = Past(
         start=start,
         end=end,
         changes=changes,
-        is_cut=since > start,
+        is_cut=is_cut,
         period=period,
-        statistics=own,
+        statistics=rows,
         usual=usual(hass, entity_id, start, end) if has_statistics else None,
-        known_since=_first_hour(hass, entity_id, own[0]) if own else changes[0].at,
+        known_since=_first_hour(hass, entity_id, rows[0]) if rows else changes[0].at,
     )
-    if asked and not past.statistics:
-        is_meter = str(state.attributes.get("state_class")).startswith("total")
-        is_meter |= state.attributes.get("device_class") in ("energy", "gas", "water")
-        past.statistics.extend(_by_period(past, is_meter=is_meter))
+    if asked_period and not past.statistics:
+        past.statistics.extend(_by_period(past, is_meter=_is_meter(state)))
     return past
+
+
+def _is_meter(state: State) -> bool:
+    if str(state.attributes.get("state_class")).startswith("total"):
+        return True
+    return state.attributes.get("device_class") in ("energy", "gas", "water")
 
 
 def _first_hour(hass: HomeAssistant, entity_id: str, first: StatisticsRow) -> datetime:
@@ -238,19 +248,13 @@ def _by_period(past: Past, *, is_meter: bool) -> Iterator[StatisticsRow]:
     found: defaultdict[datetime, list[float]] = defaultdict(list)
     last = None
     for change in past.changes:
-        if (value := number(change.state)) is not None:
-            start = dt_util.as_local(change.at).replace(
-                minute=0, second=0, microsecond=0
-            )
-            start = start.replace(hour=0) if past.period == "day" else start
-            # A meter that falls by much has been reset.
-            step = (
-                value
-                if last and value < last * 0.9
-                else value - (value if last is None else last)
-            )
-            found[start].append(step if is_meter else value)
-            last = value
+        if (value := number(change.state)) is None:
+            continue
+        start = dt_util.as_local(change.at).replace(minute=0, second=0, microsecond=0)
+        if past.period == "day":
+            start = start.replace(hour=0)
+        found[start].append(_added(last, value) if is_meter else value)
+        last = value
     for start, values in found.items():
         row = StatisticsRow(start=start.timestamp())
         if is_meter:
@@ -260,8 +264,17 @@ def _by_period(past: Past, *, is_meter: bool) -> Iterator[StatisticsRow]:
         yield row
 
 
+def _added(last: float | None, value: float) -> float:
+    """Return what a meter has counted since its last reading."""
+    if last is None:
+        return 0.0
+    was_reset = last != 0 and value < last * 0.9
+    return value if was_reset else value - last
+
+
 async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
-    recorder, end = get_instance(context.hass), dt_util.utcnow()
+    recorder = get_instance(context.hass)
+    end = dt_util.utcnow()
     start = end - timedelta(hours=given["hours"])
     if (period := given.get("period")) == "day":
         start = dt_util.start_of_local_day(dt_util.as_local(start))
@@ -281,9 +294,9 @@ async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
 
 
 HISTORY = Tool(
-    "history",
-    '{"entity_id", "hours", "period": "hour" or "day"}: past states',
-    vol.Schema(
+    name="history",
+    usage='{"entity_id", "hours", "period": "hour" or "day"}: past states',
+    schema=vol.Schema(
         {
             vol.Required("entity_id"): inputs.NAMES,
             vol.Optional("period"): vol.All(inputs.NAME, vol.In(["hour", "day"])),
@@ -292,7 +305,7 @@ HISTORY = Tool(
             ),
         }
     ),
-    _run,
+    run=_run,
     available=lambda context: "recorder" in context.hass.config.components,
     reads=_entities,
 )

@@ -102,28 +102,32 @@ class Home(Finder):
     def without_passwords(self, value: Any, sent: Any = None) -> Any:
         """Return JSON less the value of any password, also as JSON would spell it."""
         passwords = [state.state for state in self._passwords()]
-        escaped = [json.dumps(password)[1:-1] for password in passwords]
-        escaped += [json_dumps(password)[1:-1] for password in passwords]
         if not passwords:
             return value
+        escaped = [json.dumps(password)[1:-1] for password in passwords]
+        escaped += [json_dumps(password)[1:-1] for password in passwords]
         return _masked(value, _any_of({*passwords, *escaped}, sent))
 
     def error(self, error: Exception, sent: Any = None) -> str:
         """Return why an action failed, unless that could tell of a hidden entity."""
         text = str(error)
-        hidden = [
-            s for s in self._hass.states.async_all() if self.is_hidden(s.entity_id)
-        ]
-        words = (word for state in hidden for word in (state.state, state.name))
         if (
             # These quote whatever they have read, often without saying where.
             _is_from_template(error)
             or self._names_hidden(text)
-            or _any_of({word for word in words if word in text}, sent).search(text)
+            or self._quotes_hidden(text, sent)
         ):
             _LOGGER.warning("An action failed, and the model is not told why: %s", text)
             return _WITHHELD
         return clamp(self.scrub(text), _MAX_ERROR_BYTES)
+
+    def _quotes_hidden(self, text: str, sent: Any) -> bool:
+        """Whether text holds the state or the name of a hidden entity."""
+        words: set[str] = set()
+        for state in self._hass.states.async_all():
+            if self.is_hidden(state.entity_id):
+                words.update(word for word in (state.state, state.name) if word in text)
+        return bool(_any_of(words, sent).search(text))
 
     def _is_about_hidden(self, value: Mapping[str, Any]) -> bool:
         # A state says by itself that it is a password, even once its entity is gone.
@@ -173,17 +177,13 @@ class Home(Finder):
 
     def spoken(self, entity_id: str, value: str) -> str:
         """Return a state as Home Assistant shows it, less its unit."""
-        state, entry = self._hass.states.get(entity_id), self._entry(entity_id)
+        state = self._hass.states.get(entity_id)
+        entry = self._entry(entity_id)
         if re.fullmatch(r"-?\d+\.\d+", value):
-            sensor: Mapping[str, Any] = entry.options.get("sensor", {}) if entry else {}
-            digits = sensor.get(
-                "display_precision", sensor.get("suggested_display_precision")
+            options: Mapping[str, Any] = (
+                entry.options.get("sensor", {}) if entry else {}
             )
-            if digits is not None:
-                value = f"{float(value):z.{digits}f}"
-            elif len(value.partition(".")[2]) > _MAX_DIGITS:
-                value = f"{round(float(value), _MAX_DIGITS):z.12g}"
-            return value.replace(".", say("decimal_mark"))
+            return _rounded(value, options).replace(".", say("decimal_mark"))
         if value in (STATE_UNAVAILABLE, STATE_UNKNOWN):
             return say(f"state_{value}")
         return async_translate_state(
@@ -208,9 +208,11 @@ class Home(Finder):
 
     def title(self, entity_id: str, attributes: Mapping[str, Any]) -> str:
         """Return an entity's id, name and area."""
-        name, area = attributes.get("friendly_name"), self.area(entity_id)
-        about = [self.quoted(name)] if name else []
-        about += [f"in {quote(area.name)}"] if area else []
+        about = []
+        if name := attributes.get("friendly_name"):
+            about.append(self.quoted(name))
+        if area := self.area(entity_id):
+            about.append(f"in {quote(area.name)}")
         return f"{entity_id} ({' '.join(about)})" if about else entity_id
 
     def value(self, entity_id: str, state: str, attributes: Mapping[str, Any]) -> str:
@@ -219,8 +221,11 @@ class Home(Finder):
             return state
         if unit := attributes.get(ATTR_UNIT_OF_MEASUREMENT):
             return f"{self.quoted(state)} {self.quoted(unit)}"
-        domain, kind = split_entity_id(entity_id)[0], attributes.get(ATTR_DEVICE_CLASS)
-        meaning = async_translate_state(self._hass, state, domain, None, None, kind)
+        domain = split_entity_id(entity_id)[0]
+        device_class = attributes.get(ATTR_DEVICE_CLASS)
+        meaning = async_translate_state(
+            self._hass, state, domain, None, None, device_class
+        )
         if domain == "person" and state not in (STATE_HOME, STATE_NOT_HOME):
             is_in = is_home(State(entity_id, state, attributes))
             meaning = "at home" if is_in else "away"
@@ -247,7 +252,7 @@ class Home(Finder):
         return _in_local_time(self.scrub(value))
 
     def details(self, attributes: Mapping[str, Any]) -> str:
-        """Return them bounded, after a space. A long one is only named."""
+        """Return a space and the attributes as short JSON. A long one is only named."""
         shown = self.attributes(attributes, 300)
         if len(json_dumps(shown)) > _MAX_ATTRIBUTE_BYTES:
             for key, value in shown.items():
@@ -257,12 +262,22 @@ class Home(Finder):
 
     def line(self, state: State, *, details: bool = False) -> str:
         """Return an entity and its state as one line."""
-        entity_id, attributes = state.entity_id, state.attributes
-        value = self.value(entity_id, state.state, attributes)
-        line = f"{self.title(entity_id, attributes)}: {value}"
+        attributes = state.attributes
+        line = f"{self.title(state.entity_id, attributes)}: {self.shown_state(state)}"
         if details:
             line += f" since {local(state.last_changed)}{self.details(attributes)}"
         return line
+
+
+def _rounded(value: str, sensor_options: Mapping[str, Any]) -> str:
+    """Return a decimal with the sensor's display precision, or at most a few digits."""
+    suggested = sensor_options.get("suggested_display_precision")
+    digits = sensor_options.get("display_precision", suggested)
+    if digits is not None:
+        return f"{float(value):z.{digits}f}"
+    if len(value.partition(".")[2]) > _MAX_DIGITS:
+        return f"{round(float(value), _MAX_DIGITS):z.12g}"
+    return value
 
 
 def _any_of(words: Iterable[str], sent: Any) -> re.Pattern[str]:

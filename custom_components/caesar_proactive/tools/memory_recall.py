@@ -43,10 +43,14 @@ class _Memory:
         run = self.run
         at = local(dt_util.utc_from_timestamp(run.ended_at))
         about = f" for {run.entity_id}" if run.entity_id else ""
-        words = " ".join(sent_words(home, item) for item in self.sent)
-        said = run.notifications or filter(None, [run.check])
-        words = words or " ".join(map(home.quoted, said))
-        return f"{at} {run.trigger_id}{about}, {run.outcome}{words and ': '}{words}"
+        if self.sent:
+            words = " ".join(sent_words(home, item) for item in self.sent)
+        elif run.notifications:
+            words = " ".join(map(home.quoted, run.notifications))
+        else:
+            words = home.quoted(run.check) if run.check else ""
+        line = f"{at} {run.trigger_id}{about}, {run.outcome}"
+        return f"{line}: {words}" if words else line
 
 
 def _memories(
@@ -94,9 +98,9 @@ async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
 
 
 MEMORY_RECALL = Tool(
-    "memory_recall",
-    '{"query"}: earlier runs',
-    vol.Schema({vol.Optional("query"): inputs.text(255)}),
-    _run,
+    name="memory_recall",
+    usage='{"query"}: earlier runs',
+    schema=vol.Schema({vol.Optional("query"): inputs.text(255)}),
+    run=_run,
     reads=_entities,
 )

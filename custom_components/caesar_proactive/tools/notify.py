@@ -11,8 +11,18 @@ from ..sources.base import ALARM_PRIORITY, Trigger
 from . import inputs
 from .base import Input, Tool, ToolContext
 
-_WORDS = ("min silent", "low", "default normal medium", "high important", "max urgent")
-_PRIORITIES = {word: n for n, words in enumerate(_WORDS, 1) for word in words.split()}
+_PRIORITIES = {
+    "min": 1,
+    "silent": 1,
+    "low": 2,
+    "default": 3,
+    "normal": 3,
+    "medium": 3,
+    "high": 4,
+    "important": 4,
+    "max": 5,
+    "urgent": 5,
+}
 
 
 def _message(given: Input) -> Notification:
@@ -41,10 +51,10 @@ def _overrides(trigger: Trigger) -> Input:
 
 
 NOTIFY = Tool(
-    "notify",
-    '{"title", "message", "priority"}: tell the owner, on their phone. priority is '
-    "3 for normal, 4 for important, 5 for urgent",
-    vol.Schema(
+    name="notify",
+    usage='{"title", "message", "priority"}: tell the owner, on their phone. '
+    "priority is 3 for normal, 4 for important, 5 for urgent",
+    schema=vol.Schema(
         {
             vol.Required("title"): inputs.text(200),
             vol.Required("message"): inputs.text(4096),

@@ -21,33 +21,37 @@ _TOLD = " (already told)"
 _TOLD_SECONDS = 24 * 3600
 _OPENINGS = ("door", "window", "opening", "garage_door", "garage", "gate")
 _DANGERS = ("moisture", "smoke", "gas", "carbon_monoxide", "safety", "problem")
-_KINDS = _ALARMS, _OPEN, _UNLOCKED, _UNAVAILABLE, _LOW, _UPDATES = (
-    *("Alarms", "Open doors and windows", "Unlocked or jammed locks"),
-    *("Unavailable devices", "Low batteries", "Updates"),
-)
+_ALARMS = "Alarms"
+_OPEN = "Open doors and windows"
+_UNLOCKED = "Unlocked or jammed locks"
+_UNAVAILABLE = "Unavailable devices"
+_LOW = "Low batteries"
+_UPDATES = "Updates"
+_KINDS = (_ALARMS, _OPEN, _UNLOCKED, _UNAVAILABLE, _LOW, _UPDATES)
 
 
 def _kind(state: State) -> str | None:
-    domain, value = state.domain, state.state
-    kind = state.attributes.get(ATTR_DEVICE_CLASS)
+    """Return the heading under which an entity is listed, if it stands out."""
+    value = state.state
+    device_class = state.attributes.get(ATTR_DEVICE_CLASS)
     if value == STATE_UNAVAILABLE:
         return _UNAVAILABLE
-    if domain == "lock" and value in ("unlocked", "open", "jammed"):
+    if state.domain == "lock" and value in ("unlocked", "open", "jammed"):
         return _UNLOCKED
-    if kind == "battery":
+    if device_class == "battery":
         level = number(value)
-        return (
-            _LOW
-            if (value == STATE_ON if level is None else level < LOW_PERCENT)
-            else None
-        )
+        is_low = value == STATE_ON if level is None else level < LOW_PERCENT
+        return _LOW if is_low else None
     if value not in (STATE_ON, "open"):
         return None
-    by_class = dict.fromkeys(_OPENINGS, _OPEN) | dict.fromkeys(_DANGERS, _ALARMS)
-    return _UPDATES if domain == "update" else by_class.get(str(kind))
+    if state.domain == "update":
+        return _UPDATES
+    if device_class in _DANGERS:
+        return _ALARMS
+    return _OPEN if device_class in _OPENINGS else None
 
 
-def _odd(home: Home) -> dict[str, list[State]]:
+def _notable(home: Home) -> dict[str, list[State]]:
     found = defaultdict(list)
     for state in home.all():
         if (kind := _kind(state)) and not home.is_ours(state.entity_id):
@@ -55,7 +59,8 @@ def _odd(home: Home) -> dict[str, list[State]]:
     return found
 
 
-def _told(context: ToolContext, caller: Caller) -> str:
+def _recently_told(context: ToolContext, caller: Caller) -> str:
+    """Return all that this trigger has sent in the last day, in lower case."""
     if caller.phones is not None:
         return ""
     since = dt_util.utcnow().timestamp() - _TOLD_SECONDS
@@ -76,7 +81,7 @@ def _lines(home: Home, kind: str, states: list[State], told: str) -> Iterator[st
         device = home.device_name(state.entity_id) if kind == _UNAVAILABLE else None
         line = home.quoted(device) if device else home.line(state)
         is_told = (device or state.name).casefold() in told
-        mark = _TOLD * is_told
+        mark = _TOLD if is_told else ""
         lines.setdefault(
             line, (is_told, f"- {line} since {local(state.last_changed)}{mark}")
         )
@@ -87,14 +92,17 @@ def _lines(home: Home, kind: str, states: list[State], told: str) -> Iterator[st
         yield f"- and {len(lines) - MAX_PER_KIND} more; the state tool lists them"
 
 
+def _entities(context: ToolContext, _given: Input) -> list[State]:
+    return [state for states in _notable(context.home).values() for state in states]
+
+
 async def _run(context: ToolContext, caller: Caller, _given: Input) -> str:
-    odd, told = _odd(context.home), _told(context, caller)
-    lines = [
-        line
-        for kind in _KINDS
-        if kind in odd
-        for line in _lines(context.home, kind, odd[kind], told)
-    ]
+    by_kind = _notable(context.home)
+    told = _recently_told(context, caller)
+    lines: list[str] = []
+    for kind in _KINDS:
+        if kind in by_kind:
+            lines += _lines(context.home, kind, by_kind[kind], told)
     if not lines:
         return "Nothing stands out."
     # Left to judge this, a small model sees marks that are not there.
@@ -103,12 +111,10 @@ async def _run(context: ToolContext, caller: Caller, _given: Input) -> str:
 
 
 OVERVIEW = Tool(
-    "overview",
-    "{}: what is open, unavailable or low",
-    vol.Schema({}, extra=vol.REMOVE_EXTRA),
-    _run,
-    reads=lambda context, _given: [
-        s for own in _odd(context.home).values() for s in own
-    ],
-    ahead=lambda prompt, _named: [{}] if re.search(r"\boverview\b", prompt) else [],
+    name="overview",
+    usage="{}: what is open, unavailable or low",
+    schema=vol.Schema({}, extra=vol.REMOVE_EXTRA),
+    run=_run,
+    reads=_entities,
+    prefetch=lambda prompt, _named: [{}] if re.search(r"\boverview\b", prompt) else [],
 )

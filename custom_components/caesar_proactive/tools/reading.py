@@ -69,7 +69,10 @@ def _group(state: State) -> str:
 def listing(
     lines: Iterable[str], count: int, advice: str | Callable[[int], str]
 ) -> str:
-    """Return as many of `count` lines as fit, and say how many did not."""
+    """Return as many of `count` lines as fit, and say how many did not.
+
+    `advice` follows a cut. As a function, it is given the number of lines kept.
+    """
     kept: list[str] = []
     size = 0
     for line in lines:

@@ -28,6 +28,6 @@ def sent_words(home: Home, item: Item) -> str:
 
 
 def sent_line(home: Home, sent: Sent) -> str:
-    """Return them after the time at which it happened."""
+    """Return the time at which something happened, and what was sent about it."""
     time = local(dt_util.utc_from_timestamp(sent.item.happened_at))
     return f"{time} {sent_words(home, sent.item)}"

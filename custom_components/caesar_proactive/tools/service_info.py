@@ -59,10 +59,13 @@ class ServiceInfo:
     def fields(self) -> Iterator[tuple[str, Mapping[str, Any]]]:
         """Yield the keys of its data, those in collapsed sections too."""
         for key, field in self.description.get("fields", {}).items():
-            yield from (field or {}).get("fields", {key: field or {}}).items()
+            if field and "fields" in field:
+                yield from field["fields"].items()
+            else:
+                yield key, field or {}
 
     def needed_domains(self) -> Iterator[list[str]]:
-        """Yield the domains of each entity that its data must name, as a speaker."""
+        """Yield the domains of each entity its data must name, such as a speaker."""
         for _, field in self.fields():
             entity = (field.get("selector") or {}).get("entity") or {}
             if field.get("required") and entity.get("domain"):
@@ -73,23 +76,21 @@ class ServiceInfo:
         if "target" not in self.description:
             return state.domain == self.name.partition(".")[0]
         filters = cv.ensure_list((self.description["target"] or {}).get("entity"))
-        return not filters or any(self._passes(one, state) for one in filters)
+        return not filters or any(self._passes_filter(one, state) for one in filters)
 
-    def _passes(self, wanted: Mapping[str, Any], state: State) -> bool:
+    def _passes_filter(self, wanted: Mapping[str, Any], state: State) -> bool:
         entry = er.async_get(self.hass).async_get(state.entity_id)
         has = {
             "domain": state.domain,
             "integration": entry and entry.platform,
             "device_class": state.attributes.get("device_class"),
         }
+        for key, value in has.items():
+            if key in wanted and value not in cv.ensure_list(wanted[key]):
+                return False
         features = state.attributes.get("supported_features", 0)
-        return all(
-            value in cv.ensure_list(wanted[key])
-            for key, value in has.items()
-            if key in wanted
-        ) and any(
-            features & one == one for one in wanted.get("supported_features", [0])
-        )
+        masks = wanted.get("supported_features", [0])
+        return any(features & mask == mask for mask in masks)
 
     def typed(self, data: Mapping[str, Any]) -> dict[str, Any]:
         """Return data as the service will read it, so that `"30"` is judged as 30."""
@@ -102,13 +103,13 @@ class ServiceInfo:
                 if "boolean" in selector:
                     data[key] = cv.boolean(data[key])
                 elif "number" in selector:
-                    data[key] = self._cut(key, _number(data[key]), data)
+                    data[key] = self._truncated(key, _number(data[key]), data)
             except vol.Invalid, TypeError, ValueError:
                 kind = "true or false" if "boolean" in selector else "a number"
                 raise ToolError(f"{key} must be {kind}.") from None
         return data
 
-    def _cut(self, key: str, number: float, data: Mapping[str, Any]) -> float:
+    def _truncated(self, key: str, number: float, data: Mapping[str, Any]) -> float:
         """Drop a fraction if the service would: to a cover, position 0.5 is 0."""
         if isinstance(number, float) and (schema := self.service.schema):
             target = {"entity_id": "none"} if self.takes_target else {}

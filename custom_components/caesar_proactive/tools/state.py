@@ -43,21 +43,32 @@ def _select(home: Home, given: Input) -> list[State]:
         states = [s for s in states if any(same_state(s.state, one) for one in wanted)]
     if "area" in given:
         areas = home.areas_called(given["area"])
-        states = [s for s in states if (a := home.area(s.entity_id)) and a.id in areas]
+        states = [state for state in states if _is_in(home, state, areas)]
     if words := given.get("query", "").casefold().split():
         states = [state for state in states if _mentions(home, state, words)]
-    return _in_range(states, given) if given.keys() & {"above", "below"} else states
+    return _in_range(states, given) if _has_range(given) else states
+
+
+def _has_range(given: Input) -> bool:
+    return "above" in given or "below" in given
+
+
+def _is_in(home: Home, state: State, area_ids: set[str]) -> bool:
+    area = home.area(state.entity_id)
+    return area is not None and area.id in area_ids
 
 
 def _mentions(home: Home, state: State, words: list[str]) -> bool:
-    area, kind = home.area(state.entity_id), state.attributes.get(ATTR_DEVICE_CLASS)
+    area = home.area(state.entity_id)
+    kind = state.attributes.get(ATTR_DEVICE_CLASS)
     about = f"{state.entity_id} {state.name} {area.name if area else ''} {kind or ''}"
     return all(word in about.casefold() for word in words)
 
 
 def _in_range(states: list[State], given: Input) -> list[State]:
     """Put the most extreme first, so that a cut loses the least."""
-    low, high = given.get("above", -math.inf), given.get("below", math.inf)
+    low = given.get("above", -math.inf)
+    high = given.get("below", math.inf)
     numbers = [(state, inputs.number(state.state)) for state in states]
     inside = [(n, state) for state, n in numbers if n is not None and low < n < high]
     inside.sort(key=lambda pair: pair[0], reverse="below" not in given)
@@ -75,9 +86,9 @@ async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
     states = _select(home, given)
     count = len(states)
     if states and "attribute" in given:
-        whole = [
-            line for one in states for line in _attribute(home, one, given["attribute"])
-        ]
+        whole: list[str] = []
+        for state in states:
+            whole += _attribute(home, state, given["attribute"])
         return listing(whole, len(whole), "Name fewer entities.")
     if count <= _DETAILED_UP_TO:
         lines = (home.line(state, details=True) for state in states)
@@ -85,7 +96,8 @@ async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
     if count <= _NAMED_UP_TO:
         lines = (home.line(state) for state in states)
     else:
-        states = states if given.keys() & {"above", "below"} else unusual_first(states)
+        if not _has_range(given):
+            states = unusual_first(states)
         lines = (f"{state.entity_id}: {home.shown_state(state)}" for state in states)
     shown = listing(
         lines, count, lambda n: f"They are: {counted(home, states[n:])}. Add a filter."
@@ -117,7 +129,7 @@ def _figure(entry: Any) -> float | None:
     return next((one for one in values if type(one) in (int, float)), None)
 
 
-def _ahead(prompt: str, named: Sequence[State]) -> Iterator[Input]:
+def _prefetch(prompt: str, named: Sequence[State]) -> Iterator[Input]:
     words = {*re.findall(r"\w+", prompt)}
     for state in named[:_DETAILED_UP_TO]:
         for key, value in state.attributes.items():
@@ -126,10 +138,10 @@ def _ahead(prompt: str, named: Sequence[State]) -> Iterator[Input]:
 
 
 STATE = Tool(
-    "state",
-    '{"entity_id", "attribute"} or '
+    name="state",
+    usage='{"entity_id", "attribute"} or '
     '{"area", "domain", "device_class", "state", "query", "above", "below"}',
-    vol.Schema(
+    schema=vol.Schema(
         {
             vol.Optional("entity_id"): inputs.NAMES,
             vol.Optional("area"): inputs.text(255),
@@ -142,7 +154,7 @@ STATE = Tool(
             vol.Optional("below"): inputs.NUMBER,
         }
     ),
-    _run,
+    run=_run,
     reads=lambda context, given: _select(context.home, given),
-    ahead=_ahead,
+    prefetch=_prefetch,
 )

@@ -18,15 +18,18 @@ def _lists(context: ToolContext, given: Input) -> list[State]:
 
 
 def _line(home: Home, item: dict[str, Any]) -> str:
-    more = (
-        f", {k} {home.quoted(item[k])}" for k in ("due", "description") if item.get(k)
-    )
-    return f"- {home.quoted(item.get('summary', ''))}{''.join(more)}"
+    line = f"- {home.quoted(item.get('summary', ''))}"
+    for key in ("due", "description"):
+        if item.get(key):
+            line += f", {key} {home.quoted(item[key])}"
+    return line
 
 
 async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
-    home, lists, lines, failures = context.home, _lists(context, given), [], []
-    for state in lists:
+    home = context.home
+    lines = []
+    failures = []
+    for state in _lists(context, given):
         try:
             answer = await ask(
                 context, caller, state, "get_items", status="needs_action"
@@ -43,13 +46,13 @@ async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
 
 
 TODO_READ = Tool(
-    "todo_read",
-    '{"entity_id"}: open items',
-    vol.Schema({vol.Optional("entity_id"): inputs.NAMES}),
-    _run,
+    name="todo_read",
+    usage='{"entity_id"}: open items',
+    schema=vol.Schema({vol.Optional("entity_id"): inputs.NAMES}),
+    run=_run,
     available=lambda context: context.home.has_domain("todo"),
     reads=_lists,
-    ahead=lambda _prompt, named: [
+    prefetch=lambda _prompt, named: [
         {"entity_id": state.entity_id} for state in named if state.domain == "todo"
     ],
 )

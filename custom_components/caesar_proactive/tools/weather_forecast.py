@@ -75,7 +75,8 @@ def _conditions(home: Home, state: State, entry: dict[str, Any]) -> str:
 
 
 async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
-    home, state = context.home, _entity(context, given)
+    home = context.home
+    state = _entity(context, given)
     if state.state == STATE_UNAVAILABLE:
         raise ToolError(f"{state.entity_id} is unavailable.")
     now = _conditions(home, state, {**state.attributes, "condition": state.state})
@@ -84,29 +85,31 @@ async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
         return f"{lines[0]}\nIt has no forecast."
     if (kind := given.get("type", types[0])) not in types:
         raise ToolError(f"{state.entity_id} has only the type {' or '.join(types)}.")
-    entries = (await ask(context, caller, state, "get_forecasts", type=kind))[
-        "forecast"
-    ]
-    shown = entries[: _TYPES[kind][1]]
+    answer = await ask(context, caller, state, "get_forecasts", type=kind)
+    entries = answer["forecast"]
+    _bit, limit = _TYPES[kind]
+    shown = entries[:limit]
     lines += [f"{_when(home, e, kind)}: {_conditions(home, state, e)}" for e in shown]
     if len(shown) < len(entries):
         lines.append("The forecast was cut here.")
-    return "\n".join(lines if entries else [*lines, "Its forecast is empty."])
+    if not entries:
+        lines.append("Its forecast is empty.")
+    return "\n".join(lines)
 
 
 WEATHER_FORECAST = Tool(
-    "weather_forecast",
-    '{"type": "daily" or "hourly"}',
-    vol.Schema(
+    name="weather_forecast",
+    usage='{"type": "daily" or "hourly"}',
+    schema=vol.Schema(
         {
             vol.Optional("entity_id"): inputs.NAMES,
             vol.Optional("type"): vol.All(inputs.NAME, vol.In(list(_TYPES))),
         }
     ),
-    _run,
+    run=_run,
     available=lambda context: context.home.has_domain("weather"),
     reads=lambda context, given: [_entity(context, given).entity_id],
-    ahead=lambda _prompt, named: [
+    prefetch=lambda _prompt, named: [
         {"entity_id": state.entity_id} for state in named if state.domain == "weather"
     ][:2],
 )

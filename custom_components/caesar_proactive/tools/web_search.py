@@ -22,7 +22,7 @@ _SECONDS = 20
 
 async def _search(context: ToolContext, query: str) -> dict[str, Any]:
     session = async_get_clientsession(context.hass)
-    server = Endpoint("SearXNG", session, context.config[CONF_SEARXNG_URL], None)
+    server = Endpoint("SearXNG", session, context.config[CONF_SEARXNG_URL], token=None)
     path = f"/search?{urlencode({'q': clamp(query, 2048), 'format': 'json'})}"
     try:
         answer = await server.request("GET", path, seconds=_SECONDS)
@@ -38,15 +38,19 @@ async def _search(context: ToolContext, query: str) -> dict[str, Any]:
     return answer
 
 
+def _direct_answers(answer: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the first of the answers and infoboxes that stand above the results."""
+    found = []
+    for key in ("answers", "infoboxes"):
+        if isinstance(answer.get(key), list):
+            found += answer[key][:2]
+    return [one if isinstance(one, dict) else {"answer": one} for one in found]
+
+
 async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
     answer = await _search(context, given["query"])
     results = [one for one in answer["results"] if isinstance(one, dict)]
-    direct = [
-        one if isinstance(one, dict) else {"answer": one}
-        for key in ("answers", "infoboxes")
-        if isinstance(answer.get(key), list)
-        for one in answer[key][:2]
-    ]
+    direct = _direct_answers(answer)
     # When every engine fails, SearXNG still answers 200.
     if not (results or direct) and answer.get("unresponsive_engines"):
         raise ToolError("SearXNG found nothing, and some of its engines failed.")
@@ -54,7 +58,8 @@ async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
     lines = [
         " ".join(quoted(one[k]) for k in ("answer", "infobox", "content") if one.get(k))
         for one in direct
-    ] + [
+    ]
+    lines += [
         " ".join(quoted(one.get(k) or "") for k in ("title", "url", "content"))
         for one in results[:_MAX_RESULTS]
     ]
@@ -64,10 +69,10 @@ async def _run(context: ToolContext, _caller: Caller, given: Input) -> str:
 
 
 WEB_SEARCH = Tool(
-    "web_search",
-    '{"query"}: search the web',
-    vol.Schema({vol.Required("query"): inputs.text(300)}),
-    _run,
-    Kind.TOOL,
+    name="web_search",
+    usage='{"query"}: search the web',
+    schema=vol.Schema({vol.Required("query"): inputs.text(300)}),
+    run=_run,
+    kind=Kind.TOOL,
     available=lambda context: bool(context.config.get(CONF_SEARXNG_URL)),
 )
