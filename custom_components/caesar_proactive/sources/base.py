@@ -30,7 +30,7 @@ MAX_WAIT_DAYS = 90
 MANUAL = "manual"
 """The `source_kind` of a run that `fire` starts."""
 BUTTON = "button"
-"""That of the press of an alert's own button."""
+"""The `source_kind` of a run that an alert's own button starts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,17 +70,19 @@ class Occurrence:
 
     @property
     def entity_ids(self) -> list[str]:
-        """Those of its whole group."""
-        found = (one.entity_id for one in (self, *self.others))
-        return list(dict.fromkeys(filter(None, found)))
+        """The entities of its whole group, each once."""
+        group = (self, *self.others)
+        return list(dict.fromkeys(one.entity_id for one in group if one.entity_id))
 
     def state(self, key: str) -> State | None:
         """Return its entity's `old_state` or `new_state`, if it has one."""
-        told = self.data.get(key) if self.entity_id and self.data else None
-        if not (self.entity_id and told and told["state"] is not None):
+        if not (self.entity_id and self.data):
+            return None
+        recorded = self.data.get(key)
+        if not recorded or recorded["state"] is None:
             return None
         attributes = self.data["new_state"]["attributes"]
-        return State(self.entity_id, told["state"], attributes)
+        return State(self.entity_id, recorded["state"], attributes)
 
     @property
     def by_hand(self) -> bool:
@@ -89,7 +91,7 @@ class Occurrence:
 
     @property
     def is_test(self) -> bool:
-        """Whether they only want to see what it sends."""
+        """Whether the run is only a test, to see what the trigger sends."""
         return "test" in self.cause
 
 
@@ -125,10 +127,10 @@ class Inlet(Protocol):
         """Note when it fires next."""
 
     def report(self, fault: str | None) -> None:
-        """Say why it cannot listen, or that it can."""
+        """Report why the source cannot listen; None clears the fault."""
 
     def skip(self, reason: str, *, kind: str = ...) -> Skipped:
-        """Turn something away, visibly."""
+        """Record that something was skipped, and why."""
 
     def reported(self) -> Collection[str]:
         """Return the entities that have an open incident."""
@@ -137,7 +139,7 @@ class Inlet(Protocol):
         """Return when an entity's open incident was last reported, if it has one."""
 
     def tested_entities(self) -> Collection[str]:
-        """Return those that its `when` and its conditions are known to read."""
+        """Return the entities that its `when` and conditions are known to read."""
 
     def would_pass(self, occurrence: Occurrence) -> bool:
         """Whether its tests hold now, and its entity is not snoozed."""
@@ -165,9 +167,10 @@ class Past(dict[str, State]):
 
     def apply(self, state: State) -> None:
         """Move on by one change."""
-        self[state.entity_id] = state
-        if not state.state:
-            del self[state.entity_id]
+        if state.state:
+            self[state.entity_id] = state
+        else:
+            self.pop(state.entity_id, None)
 
 
 class Source(ABC):
@@ -190,7 +193,7 @@ class Source(ABC):
 
     @classmethod
     def build(cls, values: dict[str, Any]) -> Self | None:
-        """Return the source of these validated keys, unless they mean another."""
+        """Return a source for these validated keys; None if they mean another kind."""
         return cls(**values)
 
     async def check(self, hass: HomeAssistant) -> object:
@@ -214,7 +217,7 @@ class Source(ABC):
 
     @property
     def memory_key(self) -> str:
-        """The settings under which what it remembers stays true."""
+        """Its settings as text. What it remembers is dropped when this changes."""
         return ""
 
     @property
@@ -223,12 +226,15 @@ class Source(ABC):
         return False
 
     def names(self) -> Iterator[tuple[list[str | int], Name]]:
-        """Yield what it names of the home, each with its path in the trigger."""
+        """Yield the names to check against the home, each with its key path."""
         return iter(())
 
     def bind(self, expression: Expression) -> Iterator[Name]:
         """Yield an expression's names; the source knows what `event` holds."""
-        return (one for one in expression.names if one.among or "state" not in one.kind)
+        for name in expression.names:
+            is_state_of_event = "state" in name.kind and not name.among
+            if not is_state_of_event:
+                yield name
 
     @abstractmethod
     def describe(self, naming: Naming) -> str:
@@ -260,7 +266,7 @@ class Source(ABC):
 
     @property
     def match(self) -> Match | None:
-        """What an entity does for as long as its incident lasts."""
+        """The values that keep an entity's incident open."""
         return None
 
     def selects(self, hass: HomeAssistant, state: State) -> bool:
@@ -272,7 +278,7 @@ class Source(ABC):
         return self
 
     def blind(self, watches: Mapping[str, Any]) -> dict[str, float]:
-        """Return since when each of an alarm's entities has said nothing."""
+        """Return since when each of an alarm's entities has had no real value."""
         return {}
 
     def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
@@ -291,7 +297,7 @@ class FixedCall:
 
     @property
     def call(self) -> Call:
-        """It as the gate takes it."""
+        """The `Call` that the gate judges."""
         given = {"service": self.action, "target": self.target, "data": self.data}
         return Call(ACT, deepcopy(given))
 
@@ -336,7 +342,7 @@ class Trigger:
     remember: bool = True
     """Whether the model is shown its last messages."""
     priority: int | None = None
-    """That of its messages, whatever the model chooses."""
+    """The priority of its messages, whatever the model chooses."""
     actions: tuple[FixedCall, ...] = ()
     enabled: bool = True
     once: bool = False
@@ -370,5 +376,5 @@ class Trigger:
 
     @property
     def expressions(self) -> list[Expression]:
-        """Those that it has."""
+        """Its `when` and its `cooldown_key`, where they are set."""
         return [one for one in (self.when, self.cooldown_key) if one]

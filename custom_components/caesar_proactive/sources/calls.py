@@ -28,10 +28,12 @@ _ACTION = fields.pattern(r"[a-z0-9_]+\.[a-z0-9_]+", "shape_action", lower=True)
 
 def _entity_ids(value: Any) -> tuple[str, ...]:
     texts = fields.many(fields.text)(value)
-    ids = tuple(part.strip().lower() for text in texts for part in text.split(","))
+    ids: list[str] = []
+    for text in texts:
+        ids.extend(part.strip().lower() for part in text.split(","))
     if not all(valid_entity_id(one) or one == ENTITY_MATCH_ALL for one in ids):
         raise vol.Invalid(say("must_be", expected=say("shape_whole_ids")))
-    return ids
+    return tuple(ids)
 
 
 _TARGET = dict.fromkeys(TARGET_KEYS, fields.many(fields.text)) | {
@@ -57,7 +59,7 @@ _KEYS: dict[str, fields.Validator] = {
     "data": _data,
     # Automations may have these, so a call that is pasted from one does too.
     "service": _ACTION,
-    "entity_id": _TARGET["entity_id"],
+    "entity_id": _entity_ids,
     "enabled": fields.boolean,
     "alias": fields.text,
     "metadata": fields.typed,
@@ -86,9 +88,11 @@ def _calls(
 
 
 def _call(entry: Any, keys: dict[str, fields.Validator]) -> FixedCall | None:
+    """Return one call, or None if it is disabled."""
     if isinstance(entry, dict):
         _refuse_scripts(entry)
-    values = fields.read(entry, keys, *keys.keys() & {"title"})
+    required = ["title"] if "title" in keys else []
+    values = fields.read(entry, keys, *required)
     if not (action := values.get("action") or values.get("service")):
         raise Mistake(say("key_missing", key="action"), ["action"])
     if not values.get("enabled", True):

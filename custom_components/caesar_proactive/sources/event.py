@@ -23,6 +23,7 @@ from ..util.words import say
 from .base import Inlet, Occurrence, Source
 
 _LISTENING: HassKey[set[str]] = HassKey(f"{DOMAIN}_listening")
+_USED_KEYS = ("event_type", "time_window", "timezone")
 
 
 def _event_type(value: Any) -> str:
@@ -34,7 +35,7 @@ def _event_type(value: Any) -> str:
 
 @dataclass(frozen=True)
 class BusEvent(Source):
-    """Fires on each event of a type. The keys about states are taken, and ignored."""
+    """Fires on each event of a type. Keys about states are accepted but ignored."""
 
     kind = "ha_event"
     keys: ClassVar = {
@@ -60,9 +61,9 @@ class BusEvent(Source):
     @classmethod
     def build(cls, values: dict[str, Any]) -> Self | None:
         """Leave changes of state to their own source."""
-        own = values.keys() & {"event_type", "time_window", "timezone"}
-        ignored = tuple(key for key in values if key not in own)
-        source = cls(**{key: values[key] for key in own}, ignored=ignored)
+        used = {key: value for key, value in values.items() if key in _USED_KEYS}
+        ignored = tuple(key for key in values if key not in _USED_KEYS)
+        source = cls(**used, ignored=ignored)
         return None if source.event_type == EVENT_STATE_CHANGED else source
 
     @property
@@ -71,7 +72,7 @@ class BusEvent(Source):
         return bool(self.time_window) and self.timezone is UTC
 
     def names(self) -> Iterator[tuple[list[str | int], Name]]:
-        """Doubt each key that filters nothing here."""
+        """Yield a warning for each key that is ignored."""
         for key in self.ignored:
             yield [key], Name("doubt", say("key_ignored", key=key))
 
@@ -82,18 +83,20 @@ class BusEvent(Source):
 
     def summary(self) -> dict[str, Any]:
         """Return the keys that are set."""
-        return {
-            item.name.rstrip("_"): plain(value)
-            for item in dataclass_fields(self)
-            if (value := getattr(self, item.name)) != item.default
-            and item.name not in ("ignored", "is_alarm")
-        } | {"event_type": self.event_type}
+        summary = {}
+        for item in dataclass_fields(self):
+            value = getattr(self, item.name)
+            if value != item.default and item.name not in ("ignored", "is_alarm"):
+                summary[item.name.rstrip("_")] = plain(value)
+        summary["event_type"] = self.event_type
+        return summary
 
     async def attach(self, inlet: Inlet) -> CALLBACK_TYPE | None:
         """Listen while the trigger is armed, and say so in the audit."""
         if not inlet.armed:
             return None
-        if not (listening := inlet.hass.data.setdefault(_LISTENING, set())):
+        listening = inlet.hass.data.setdefault(_LISTENING, set())
+        if not listening:
             inlet.audit.write("ha.subscription.opened", Trace())
         listening.add(inlet.id)
         inlet.audit.write(
@@ -133,17 +136,15 @@ class BusEvent(Source):
         )
 
     def _occurrence(self, data: Any) -> Occurrence:
-        now, cause = (
-            dt_util.utcnow(),
-            {"source_kind": self.kind, "event_type": self.event_type},
-        )
+        now = dt_util.utcnow()
+        cause = {"source_kind": self.kind, "event_type": self.event_type}
         return Occurrence(now, cause, data, is_outside=not self.in_window(now))
 
     def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
         @callback
-        def heard(event: Event[Any]) -> None:
-            own = inlet.own.caused(inlet.id, event)
-            seen = self._occurrence(plain(event.data))
-            inlet.submit(replace(seen, context=event.context, is_own=own))
+        def handle_event(event: Event[Any]) -> None:
+            is_own = inlet.own.caused(inlet.id, event)
+            occurrence = self._occurrence(plain(event.data))
+            inlet.submit(replace(occurrence, context=event.context, is_own=is_own))
 
-        return inlet.hass.bus.async_listen(self.event_type, heard)
+        return inlet.hass.bus.async_listen(self.event_type, handle_event)

@@ -16,7 +16,7 @@ from .base import MANUAL, Inlet, Occurrence, Source
 
 @dataclass(frozen=True)
 class Manual(Source):
-    """Listens to nothing. `fire` is its event, which meets its tests and cooldown."""
+    """Listens to nothing. `fire` is its event, so its tests and cooldown apply."""
 
     kind = MANUAL
     keys: ClassVar = {"manual": fields.boolean}

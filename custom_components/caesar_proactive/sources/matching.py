@@ -49,7 +49,7 @@ class Match(BusEvent):
         return bool(self.to) or self.has_threshold
 
     def is_real(self, state: str) -> bool:
-        """Whether a state says anything. Others leave the last real value standing."""
+        """Whether a state counts as a value. If not, the last real value stands."""
         if state in UNREAL:
             return state in self.to or state in self.from_
         return not (self.has_threshold and math.isnan(_number(state)))
@@ -83,17 +83,19 @@ class Match(BusEvent):
         """Return it as an alarm, for which a match that holds already counts."""
         return replace(self, is_alarm=True)
 
-    def counts_standing(self, entity_id: str) -> bool:
+    def counts_existing_match(self, entity_id: str) -> bool:
         """Whether a match counts although nobody saw it begin."""
         if not self.wants_value or self.from_ or self.from_seconds:
             return False
-        return bool(self.for_seconds or (self.is_alarm and self.can_recover(entity_id)))
+        if self.for_seconds:
+            return True
+        return self.is_alarm and self.can_recover(entity_id)
 
     def defers(self, entity_id: str, reason: str | None) -> bool:
-        """Whether a match that is skipped so is offered again while it holds."""
+        """Whether a match skipped for this reason is offered again while it holds."""
         if reason == "snoozed":
             return self.is_alarm
-        is_lasting = bool(self.for_seconds) or self.counts_standing(entity_id)
+        is_lasting = bool(self.for_seconds) or self.counts_existing_match(entity_id)
         return is_lasting and reason in ("when", "condition", "when_failing")
 
     @property
@@ -102,7 +104,7 @@ class Match(BusEvent):
         return bool(self.repeat_seconds)
 
     def can_recover(self, entity_id: str) -> bool:
-        """Whether it names values, and this is no button, whose press has no end."""
+        """Whether a match has an end. One of any change, or a button's, has none."""
         is_moment = entity_id.startswith(_UNKNOWN_UNTIL_USED)
         return bool(self.wants_value or self.from_) and not is_moment
 
@@ -130,8 +132,9 @@ class Watch:
     stamp: str | None = None
     """An event entity's own state, which tells two events of one type apart."""
     apart: float = 0
-    """For `from_seconds`, how long it has not matched since a match last lasted."""
+    """For `from_seconds`, the seconds outside the match since a match last lasted."""
     apart_since: float | None = None
+    """When it left the match, if it is outside it now."""
     is_deferred: bool = False
     """Whether the match was turned away, and is to be offered again while it holds."""
     blind_since: float | None = None
@@ -145,25 +148,32 @@ class Matcher:
         self._spec = spec
         self._watches = watches
 
-    def meet(self, state: State) -> None:
+    def start_watching(self, state: State) -> None:
         """Start to watch an entity, which may match already."""
         spec = self._spec
-        real = spec.is_real(state.state)
+        is_real = spec.is_real(state.state)
         value = spec.value(state)
-        watch = self._watches[state.entity_id] = Watch(value if real else None)
+        watch = Watch(value if is_real else None)
         watch.stamp = state.state if value != state.state else None
-        if real and spec.from_seconds:
-            self._count(watch, value, state.last_changed_timestamp)
-        self._note_standing(watch, state)
-        self._note_sight(watch, state)
+        self._watches[state.entity_id] = watch
+        if is_real and spec.from_seconds:
+            self._count_time_apart(watch, value, state.last_changed_timestamp)
+        self._note_existing_match(watch, state)
+        self._note_blind_since(watch, state)
 
-    def _note_standing(self, watch: Watch, state: State) -> None:
+    def _note_existing_match(self, watch: Watch, state: State) -> None:
+        """Date a match that holds already from the entity's last change."""
         spec = self._spec
         is_match = spec.is_real(state.state) and spec.holds(spec.value(state))
-        if is_match and watch.since is None and spec.counts_standing(state.entity_id):
+        if (
+            is_match
+            and watch.since is None
+            and spec.counts_existing_match(state.entity_id)
+        ):
             watch.since = state.last_changed_timestamp
 
-    def _note_sight(self, watch: Watch, state: State) -> None:
+    def _note_blind_since(self, watch: Watch, state: State) -> None:
+        """Note since when an alarm's entity has had no real value."""
         spec = self._spec
         is_unused = state.state == STATE_UNKNOWN and state.entity_id.startswith(
             _UNKNOWN_UNTIL_USED
@@ -174,20 +184,25 @@ class Matcher:
             watch.blind_since = None
 
     def observe(self, state: State, now: datetime, *, wait: bool = True) -> bool:
-        """Take an entity's state, and return whether it is an occurrence now."""
+        """Take an entity's state, and return whether it is an occurrence now.
+
+        Without `wait`, a match is reported at once, and starts no timer.
+        """
         if not (watch := self._watches.get(state.entity_id)):
-            self.meet(state)
+            self.start_watching(state)
             return False
-        fires = self._take(watch, state, now, wait=wait)
-        self._note_sight(watch, state)
+        fires = self._apply_change(watch, state, now, wait=wait)
+        self._note_blind_since(watch, state)
         if self._spec.is_alarm:
             # It may match outside the window, or from before the trigger was critical.
-            self._note_standing(watch, state)
+            self._note_existing_match(watch, state)
             if fires and not wait:
                 watch.fired_at = now.timestamp()
         return fires
 
-    def _take(self, watch: Watch, state: State, now: datetime, *, wait: bool) -> bool:
+    def _apply_change(
+        self, watch: Watch, state: State, now: datetime, *, wait: bool
+    ) -> bool:
         spec = self._spec
         new = spec.value(state)
         if state.state in (watch.value, watch.stamp) or not spec.is_real(new):
@@ -196,12 +211,14 @@ class Matcher:
         watch.value = new
         watch.stamp = state.state if new != state.state else None
         if spec.from_seconds:
-            self._count(watch, new, now.timestamp())
+            self._count_time_apart(watch, new, now.timestamp())
         # With no values named, each change ends the last match and begins another.
-        if not (spec.wants_value or spec.from_) or not spec.holds(new):
-            watch.since = watch.fired_at = None
+        takes_any_change = not (spec.wants_value or spec.from_)
+        if takes_any_change or not spec.holds(new):
+            watch.since = None
+            watch.fired_at = None
             watch.is_deferred = False
-        if not self._begins(state.entity_id, old, new):
+        if not self._begins_match(state.entity_id, old, new):
             return False
         if spec.for_seconds and wait:
             if watch.since is None:
@@ -209,29 +226,32 @@ class Matcher:
                 watch.since = now.timestamp()
             return False
         watch.before = old
-        if not self._was_apart(watch):
+        if not self._spend_time_apart(watch):
             return False
         if spec.in_window(now) and wait:
-            watch.since = watch.fired_at = now.timestamp()
+            watch.since = now.timestamp()
+            watch.fired_at = watch.since
         return True
 
-    def _count(self, watch: Watch, value: str, now: float) -> None:
+    def _count_time_apart(self, watch: Watch, value: str, now: float) -> None:
         """Add up the time outside the match: a washer pauses in its programme."""
         if not self._spec.holds(value):
             watch.apart_since = watch.apart_since or now
         elif watch.apart_since:
-            watch.apart, watch.apart_since = watch.apart + now - watch.apart_since, None
+            watch.apart = watch.apart + now - watch.apart_since
+            watch.apart_since = None
 
-    def _was_apart(self, watch: Watch) -> bool:
-        """Whether `from_seconds` is met. The count then starts anew."""
-        apart, watch.apart = watch.apart, 0
-        return apart >= self._spec.from_seconds
+    def _spend_time_apart(self, watch: Watch) -> bool:
+        """Return whether `from_seconds` is met, and start the count anew."""
+        is_met = watch.apart >= self._spec.from_seconds
+        watch.apart = 0
+        return is_met
 
-    def _begins(self, entity_id: str, old: str | None, new: str) -> bool:
+    def _begins_match(self, entity_id: str, old: str | None, new: str) -> bool:
         spec = self._spec
         if old is None:
-            first = spec.wants_value or entity_id.startswith(_UNKNOWN_UNTIL_USED)
-            return first and not spec.from_ and spec.holds(new)
+            first_counts = spec.wants_value or entity_id.startswith(_UNKNOWN_UNTIL_USED)
+            return first_counts and not spec.from_ and spec.holds(new)
         if spec.from_ and not spec.comes_from(old):
             return False
         if spec.has_threshold and spec.holds(old):
@@ -240,16 +260,17 @@ class Matcher:
 
     def due(self, entity_id: str, now: datetime) -> datetime | None:
         """Return when an entity fires if nothing changes: `now` at the earliest."""
-        spec, watch = self._spec, self._watches[entity_id]
+        spec = self._spec
+        watch = self._watches[entity_id]
         window = spec.time_window
         if watch.since is None:
             return None
         if watch.fired_at is None:
-            due = _moment(watch.since + spec.for_seconds)
+            due = _from_epoch(watch.since + spec.for_seconds)
         elif spec.repeat_seconds:
-            due = _moment(watch.fired_at + spec.repeat_seconds)
+            due = _from_epoch(watch.fired_at + spec.repeat_seconds)
         elif spec.for_seconds and window:
-            due = window.next_start(_moment(watch.fired_at), spec.timezone)
+            due = window.next_start(_from_epoch(watch.fired_at), spec.timezone)
         else:
             return None
         due = max(due, now)
@@ -262,40 +283,42 @@ class Matcher:
         if self.due(state.entity_id, now) != now:
             return None
         watch = self._watches[state.entity_id]
-        if watch.fired_at is None and not self._was_apart(watch):
+        if watch.fired_at is None and not self._spend_time_apart(watch):
             watch.since = None
             return None
         is_reminder = watch.fired_at is not None and not watch.is_deferred
         watch.fired_at = now.timestamp()
-        return replace(self.held(state, now), is_reminder=is_reminder)
+        return replace(self.held_occurrence(state, now), is_reminder=is_reminder)
 
-    def held(self, state: State, now: datetime) -> Occurrence:
+    def held_occurrence(self, state: State, now: datetime) -> Occurrence:
         """Describe a match that has lasted until now."""
         since = self._watches[state.entity_id].since or 0
         seen = self.occurrence(state, now, held_seconds=round(now.timestamp() - since))
-        return replace(seen, since=_moment(since))
+        return replace(seen, since=_from_epoch(since))
 
     def occurrence(self, state: State, now: datetime, **more: Any) -> Occurrence:
         """Describe the match that an entity is in, by its real values."""
-        entity_id, watch = state.entity_id, self._watches[state.entity_id]
+        entity_id = state.entity_id
+        watch = self._watches[entity_id]
         cause = {
             "source_kind": self._spec.kind,
             "entity_id": entity_id,
             "from": watch.before,
             "to": watch.value,
             **more,
-            **({"restored": True} if watch.restored else {}),
         }
+        if watch.restored:
+            cause["restored"] = True
         data = {
             "entity_id": entity_id,
             "old_state": {"state": watch.before},
             "new_state": {
                 "state": watch.value,
-                "attributes": plain(state.attributes, 1024),
+                "attributes": plain(state.attributes, limit=1024),
             },
         }
         return Occurrence(now, cause, data, is_outside=not self._spec.in_window(now))
 
 
-def _moment(epoch: float) -> datetime:
+def _from_epoch(epoch: float) -> datetime:
     return datetime.fromtimestamp(epoch, UTC)

@@ -19,7 +19,7 @@ _LATE = timedelta(minutes=1)
 
 
 def date_and_time(text: str) -> datetime:
-    """Read both, or raise `ValueError`."""
+    """Parse a date with a time of day, or raise `ValueError`."""
     try:
         found = dt_util.parse_datetime(text)
     except ValueError:
@@ -37,7 +37,8 @@ class Moment(Source):
     kind = "moment"
     keys: ClassVar = {"at": fields.parsed(date_and_time), "timezone": fields.zone}
     needs = ("at",)
-    can_replay = is_one_moment = True
+    can_replay = True
+    is_one_moment = True
 
     at: datetime
     timezone: tzinfo | None = None
@@ -47,13 +48,13 @@ class Moment(Source):
     def due(self) -> datetime:
         """When it fires, in its zone."""
         zone = self.timezone or dt_util.get_default_time_zone()
-        return (
-            self.at.astimezone(zone) if self.at.tzinfo else self.at.replace(tzinfo=zone)
-        )
+        if self.at.tzinfo:
+            return self.at.astimezone(zone)
+        return self.at.replace(tzinfo=zone)
 
     @property
     def memory_key(self) -> str:
-        """With another time it waits anew. A change of zone does not repeat it."""
+        """The time without the zone, so that a change of zone does not fire again."""
         return self.at.isoformat()
 
     async def check(self, hass: HomeAssistant) -> None:
@@ -68,7 +69,8 @@ class Moment(Source):
     def describe(self, naming: Naming) -> str:
         """Name the day and the time."""
         due = self.due
-        day = f"{say(f'day_{due.weekday()}')}, {due:%Y-%m-%d}"
+        weekday = say(f"day_{due.weekday()}")
+        day = f"{weekday}, {due:%Y-%m-%d}"
         return say("when_moment", day=day, time=f"{due:%H:%M}")
 
     def sample(

@@ -14,9 +14,9 @@ _PERSON = fields.pattern(r"person\.\w+", "shape_person", lower=True)
 
 
 def read(value: Any) -> tuple[dict[str, Window | None], list[Mistake]]:
-    """Return each person's quiet hours, or None for none, and what is wrong.
+    """Return each person's quiet hours (None if turned off), and the mistakes.
 
-    It raises nothing: a slip here must not keep the file's alarms from loading.
+    It raises nothing: a mistake here must not keep the file's alarms from loading.
     """
     if not value:
         return {}, []

@@ -19,15 +19,17 @@ class Roster:
         """By id, every reason why it is not armed."""
 
     def is_hushed(self, trigger_id: str) -> bool:
-        """Whether somebody has stopped a trigger. A typo is nobody's wish."""
+        """Whether somebody has stopped a trigger. Failing to load does not count."""
         return any(hold != ABSENT for hold in self.holds.get(trigger_id, ()))
 
     def stopped_by(self, trigger_id: str, excused: Collection[str]) -> str | None:
         """Return what keeps a trigger from acting. A snooze only hushes it."""
         if trigger_id not in self.triggers:
             return ABSENT
-        holds = self.holds.get(trigger_id, ())
-        return next((one for one in holds if one not in (*excused, SNOOZED)), None)
+        for hold in self.holds.get(trigger_id, ()):
+            if hold != SNOOZED and hold not in excused:
+                return hold
+        return None
 
     def obstacle(self, trigger_id: str, excused: Collection[str]) -> str | None:
         """Return in words why a trigger's question cannot be approved now."""

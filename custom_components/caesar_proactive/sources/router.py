@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from homeassistant.const import ATTR_DEVICE_CLASS, EVENT_STATE_CHANGED
@@ -43,13 +44,21 @@ class Subscriber(Protocol):
         """Take a change of state, the entity's arrival or its removal."""
 
 
+@dataclass(slots=True)
+class _Route:
+    """Who watches an entity, for as long as it keeps this device class."""
+
+    device_class: str | None
+    subscribers: tuple[Subscriber, ...]
+
+
 class Router:
     """Makes an unrelated change cost one look-up, however many triggers there are."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
         self._index: defaultdict[str, dict[Subscriber, None]] = defaultdict(dict)
-        self._routes: dict[str, tuple[Any, tuple[Subscriber, ...]]] = {}
+        self._routes: dict[str, _Route] = {}
         self._listeners: list[CALLBACK_TYPE] = []
 
     @callback
@@ -59,12 +68,15 @@ class Router:
         if not self._listeners:
             bus = self._hass.bus
             self._listeners = [
-                bus.async_listen(EVENT_STATE_CHANGED, self._deliver, self._wanted),
-                *(bus.async_listen(kind, self._forget) for kind in _REGISTRY_EVENTS),
+                bus.async_listen(EVENT_STATE_CHANGED, self._deliver, self._is_wanted),
+                *(
+                    bus.async_listen(kind, self._clear_routes)
+                    for kind in _REGISTRY_EVENTS
+                ),
             ]
         for key in keys:
             self._index[key][subscriber] = None
-        self._forget()
+        self._clear_routes()
 
         @callback
         def remove() -> None:
@@ -72,45 +84,50 @@ class Router:
                 del self._index[key][subscriber]
                 if not self._index[key]:
                     del self._index[key]
-            self._forget()
-            while self._listeners and not self._index:
-                self._listeners.pop()()
+            self._clear_routes()
+            if not self._index:
+                for unsubscribe in self._listeners:
+                    unsubscribe()
+                self._listeners.clear()
 
         return remove
 
     @callback
-    def _forget(self, _event: Event[Any] | None = None) -> None:
+    def _clear_routes(self, _event: Event[Any] | None = None) -> None:
         self._routes.clear()
 
     @callback
-    def _wanted(self, data: EventStateChangedData) -> bool:
+    def _is_wanted(self, data: EventStateChangedData) -> bool:
         if data["entity_id"] not in self._index and _ANY not in self._index:
             return False
-        old, new = data["old_state"], data["new_state"]
+        old = data["old_state"]
+        new = data["new_state"]
         if new is None:
             return True
         route = self._routes.get(data["entity_id"])
-        if route is None or route[0] != new.attributes.get(ATTR_DEVICE_CLASS):
-            route = self._route(new)
-        return bool(route[1]) and (old is None or old.state != new.state)
+        if route is None or route.device_class != new.attributes.get(ATTR_DEVICE_CLASS):
+            route = self._build_route(new)
+        return bool(route.subscribers) and (old is None or old.state != new.state)
 
-    def _route(self, state: State) -> tuple[Any, tuple[Subscriber, ...]]:
+    def _build_route(self, state: State) -> _Route:
         offered = (*self._index.get(state.entity_id, ()), *self._index.get(_ANY, ()))
-        route = self._routes[state.entity_id] = (
-            state.attributes.get(ATTR_DEVICE_CLASS),
-            tuple(one for one in offered if one.selects(state)),
+        route = _Route(
+            device_class=state.attributes.get(ATTR_DEVICE_CLASS),
+            subscribers=tuple(one for one in offered if one.selects(state)),
         )
+        self._routes[state.entity_id] = route
         return route
 
     @callback
     def _deliver(self, event: Event[EventStateChangedData]) -> None:
-        entity_id, new = event.data["entity_id"], event.data["new_state"]
+        entity_id = event.data["entity_id"]
+        new = event.data["new_state"]
         state = new or event.data["old_state"]
         assert state
-        _, subscribers = self._routes.get(entity_id) or self._route(state)
+        route = self._routes.get(entity_id) or self._build_route(state)
         if new is None:
             del self._routes[entity_id]
-        for subscriber in subscribers:
+        for subscriber in route.subscribers:
             subscriber.changed(event)
 
 

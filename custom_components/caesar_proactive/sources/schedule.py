@@ -17,7 +17,7 @@ from ..util.loop import Timer
 from ..util.words import every, say, span
 from .base import Inlet, Occurrence, Past, Source
 
-# Further ahead, it was the clock that planned the next run that was wrong.
+# A stored next run that is further ahead than this was planned by a wrong clock.
 _MAX_BEHIND = timedelta(days=1)
 
 
@@ -26,6 +26,21 @@ def _even_step(field: str, whole: int) -> int | None:
     found = re.fullmatch(r"\*(?:/(\d+))?", field)
     step = int(found[1] or 1) if found else 0
     return step if step and not whole % step else None
+
+
+def _describe_times(minute: str, hour: str) -> str | None:
+    """Put the times of day into words, if they follow a common pattern."""
+    if hour.replace(",", "").isdecimal() and minute.isdecimal():
+        each = (f"{int(one):02}:{int(minute):02}" for one in hour.split(","))
+        return say("cron_at", time=every(each))
+    if hour == "*" and (step := _even_step(minute, 60)):
+        return say("cron_every", span=span(60 * step))
+    if minute == "0" and (step := _even_step(hour, 24)):
+        return say("cron_every", span=span(3600 * step))
+    if minute.isdecimal() and (hours := re.fullmatch(r"(\d+)-(\d+)", hour)):
+        start, end = (f"{int(one):02}:{int(minute):02}" for one in hours.groups())
+        return say("cron_hourly", start=start, end=end)
+    return None
 
 
 @dataclass(frozen=True)
@@ -39,7 +54,8 @@ class Schedule(Source):
         "catch_up_seconds": fields.whole(0, fields.WEEK),
     }
     needs = ("cron",)
-    can_replay = is_periodic = True
+    can_replay = True
+    is_periodic = True
 
     cron: Cron
     timezone: tzinfo = UTC
@@ -62,23 +78,15 @@ class Schedule(Source):
     def describe(self, naming: Naming) -> str:
         """Put the common schedules into words."""
         minute, hour, day, month, weekday = self.cron.text.split()
-        if hour.replace(",", "").isdecimal() and minute.isdecimal():
-            each = (f"{int(one):02}:{int(minute):02}" for one in hour.split(","))
-            times = say("cron_at", time=every(each))
-        elif hour == "*" and (step := _even_step(minute, 60)):
-            times = say("cron_every", span=span(60 * step))
-        elif minute == "0" and (step := _even_step(hour, 24)):
-            times = say("cron_every", span=span(3600 * step))
-        elif minute.isdecimal() and (hours := re.fullmatch(r"(\d+)-(\d+)", hour)):
-            start, end = (f"{int(one):02}:{int(minute):02}" for one in hours.groups())
-            times = say("cron_hourly", start=start, end=end)
-        else:
-            times = ""
+        times = _describe_times(minute, hour)
         if times and month == weekday == "*" and day.isdecimal():
             return say("cron_monthly", day=day, times=times)
-        if not times or (day, month) != ("*", "*") or {*weekday} & {"l", "#"}:
+        has_dates = day != "*" or month != "*"
+        has_nth_weekday = "l" in weekday or "#" in weekday
+        if not times or has_dates or has_nth_weekday:
             return say("cron_other", text=self.cron.text)
-        if len(days := self.cron.weekdays) == 7:
+        days = self.cron.weekdays
+        if len(days) == 7:
             return say("cron_daily", times=times)
         if days == [0, 1, 2, 3, 4]:
             return say("cron_workdays", times=times)
@@ -90,11 +98,9 @@ class Schedule(Source):
         self, hass: HomeAssistant, given: Mapping[str, Any]
     ) -> Occurrence | None:
         """Fire now, unless there is a body, which no schedule has."""
-        return (
-            None
-            if "body" in given
-            else Occurrence(dt_util.utcnow(), {"source_kind": self.kind})
-        )
+        if "body" in given:
+            return None
+        return Occurrence(dt_util.utcnow(), {"source_kind": self.kind})
 
     async def attach(self, inlet: Inlet) -> CALLBACK_TYPE | None:
         """Make up for a fire that was just missed, then wait for each next one."""
@@ -102,7 +108,8 @@ class Schedule(Source):
             return None
 
         def wait(after: datetime) -> None:
-            inlet.plan(due := self.cron.next_after(after, self.timezone))
+            due = self.cron.next_after(after, self.timezone)
+            inlet.plan(due)
             inlet.audit.write(
                 "trigger.scheduled", Trace(inlet.id), **self.summary(), next_fire_at=due
             )
@@ -110,11 +117,13 @@ class Schedule(Source):
 
         def fire(due: datetime) -> None:
             # After a jump of the clock, the times in between are not made up for.
-            wait(now := max(due, dt_util.utcnow()))
+            now = max(due, dt_util.utcnow())
+            wait(now)
             cause = {"source_kind": self.kind, "scheduled_for": due.isoformat()}
             inlet.submit(Occurrence(now, cause))
 
-        timer, now = Timer(inlet.hass, fire), dt_util.utcnow()
+        timer = Timer(inlet.hass, fire)
+        now = dt_util.utcnow()
         awaited = inlet.next_run or now
         if missed := self._missed(inlet.next_run, now):
             fire(missed)
@@ -135,13 +144,13 @@ class Schedule(Source):
             awaited - timedelta(seconds=1),
             now - timedelta(seconds=self.catch_up_seconds),
         )
-        return (
-            due if (due := self.cron.next_after(since, self.timezone)) <= now else None
-        )
+        due = self.cron.next_after(since, self.timezone)
+        return due if due <= now else None
 
     def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
         """Yield each fire."""
-        changes, due = iter(past.changes), past.start
+        changes = iter(past.changes)
+        due = past.start
         state = next(changes, None)
         while (due := self.cron.next_after(due, self.timezone)) <= past.end:
             while state and state.last_updated <= due:

@@ -42,39 +42,44 @@ MAX_CAMERAS = 4
 ALARM_RING_SECONDS = 300
 _SHORTEST_RING = 15
 PLACEHOLDER = re.compile(r"{(name|area|state|time|(?:body|event)(?:\.[\w -]+)*)}")
+_TEMPLATE_LIKE = re.compile(r"{{|{%|{\s*[\w.]+\s*}|{\s*(body|event)\b")
 
+# Keys that are pasted from automations, and the hint that says what to write here.
 _HINTS = {
-    key: hint
-    for keys, hint in {
-        "for": "hint_for",
-        "weekday": "hint_at",
-        "hours minutes": "hint_minutes",
-        "after before": "hint_after",
-        "event_data": "hint_event_data",
-        "value_template": "hint_template",
-        "not_to not_from": "hint_not_to",
-        "state": "hint_state",
-        "alias description": "hint_alias",
-        "platform attribute": "hint_platform",
-        "action service": "hint_action",
-        "device_id area_id target": "hint_target",
-        "webhook_id": "hint_webhook_id",
-        "mode max": "hint_mode",
-        "initial_state": "hint_initial_state",
-    }.items()
-    for key in keys.split()
+    "for": "hint_for",
+    "weekday": "hint_at",
+    "hours": "hint_minutes",
+    "minutes": "hint_minutes",
+    "after": "hint_after",
+    "before": "hint_after",
+    "event_data": "hint_event_data",
+    "value_template": "hint_template",
+    "not_to": "hint_not_to",
+    "not_from": "hint_not_to",
+    "state": "hint_state",
+    "alias": "hint_alias",
+    "description": "hint_alias",
+    "platform": "hint_platform",
+    "attribute": "hint_platform",
+    "action": "hint_action",
+    "service": "hint_action",
+    "device_id": "hint_target",
+    "area_id": "hint_target",
+    "target": "hint_target",
+    "webhook_id": "hint_webhook_id",
+    "mode": "hint_mode",
+    "max": "hint_mode",
+    "initial_state": "hint_initial_state",
 }
-_WORK = {"prompt", "actions"}
+_WORK_KEYS = {"prompt", "actions"}
 _LISTS = ("triggers", "schedules")
-_NAMES = {**COMMON, "event": ..., "body": ...}
+_EXPRESSION_NAMES = {**COMMON, "event": ..., "body": ...}
 
 
 def _alert_text(limit: int) -> fields.Validator:
     def validate(value: Any) -> str:
         text: str = fields.sized(limit)(value)
-        if re.search(
-            r"{{|{%|{\s*[\w.]+\s*}|{\s*(body|event)\b", PLACEHOLDER.sub("_", text)
-        ):
+        if _TEMPLATE_LIKE.search(PLACEHOLDER.sub("_", text)):
             raise vol.Invalid(say("only_placeholders"))
         return text
 
@@ -96,7 +101,8 @@ _STEP = {"after_seconds": fields.whole(1, 86_399), "recipients": _RECIPIENTS}
 
 def _escalation(value: Any) -> tuple[Escalation, ...]:
     read = fields.many(lambda one: fields.read(one, _STEP, "after_seconds"), empty=True)
-    if len(steps := [Escalation(**one) for one in read(value)]) > MAX_STEPS:
+    steps = [Escalation(**one) for one in read(value)]
+    if len(steps) > MAX_STEPS:
         raise vol.Invalid(say("too_many_steps", limit=MAX_STEPS))
     return tuple(sorted(steps, key=lambda step: step.after_seconds))
 
@@ -117,13 +123,14 @@ def _ring_seconds(value: Any) -> int:
 
 
 def _cameras(value: Any) -> tuple[str, ...]:
-    one = fields.pattern(r"(camera|image)\.\w+", "shape_camera", lower=True)
-    if len(found := fields.many(one, empty=True)(value)) > MAX_CAMERAS:
+    camera = fields.pattern(r"(camera|image)\.\w+", "shape_camera", lower=True)
+    found = fields.many(camera, empty=True)(value)
+    if len(found) > MAX_CAMERAS:
         raise vol.Invalid(say("too_many_entries", limit=MAX_CAMERAS))
     return tuple(dict.fromkeys(found))
 
 
-_EXPRESSION = fields.parsed(lambda text: Expression.parse(text, _NAMES))
+_EXPRESSION = fields.parsed(lambda text: Expression.parse(text, _EXPRESSION_NAMES))
 
 _PROMPT = fields.sized(16 * 1024)
 ID = fields.pattern(
@@ -198,68 +205,82 @@ class TriggerFile:
 def parse(document: Any, defaults: Mapping[str, Any] | None = None) -> TriggerFile:
     """Return a file's triggers; raise `Mistake` if none of it can be used."""
     top = fields.read(document, _FILE) if isinstance(document, dict) else {}
-    windows, slips = top.pop("people", ({}, []))
+    windows, people_mistakes = top.pop("people", ({}, []))
     top = {**(defaults or {}), **top}
     if not (isinstance(document, dict) and document.keys() & {*_LISTS, "people"}):
         raise Mistake(say("no_triggers_key"))
-    entries = [
-        ([key, index], entry)
-        for key in _LISTS
-        for index, entry in enumerate(top.get(key, ()))
-    ]
-    if len(entries) > MAX_TRIGGERS:
-        path = entries[MAX_TRIGGERS][0]
-        raise Mistake(say("too_many_triggers", limit=f"{MAX_TRIGGERS:,}"), path)
+    entries = _entries(top)
     found = TriggerFile(top={k: v for k, v in top.items() if k not in _LISTS})
-    found.people_mistakes.extend(slips)
+    found.people_mistakes.extend(people_mistakes)
     for person, window in windows.items():
         found.people[person] = quiet_hours(top | {"quiet_hours": window})
     for position, (path, entry) in enumerate(entries, 1):
         try:
-            found.ids.add(label := ID(entry["id"]))
+            label = ID(entry["id"])
+            found.ids.add(label)
         except vol.Invalid, KeyError, TypeError:
             label = say("entry_number", position=position)
         try:
             trigger = parse_trigger(entry, top)
             if trigger.id in found.triggers:
                 raise Mistake(say("id_used"), ["id"])
-            found.triggers[trigger.id], found.entries[trigger.id] = trigger, entry
+            found.triggers[trigger.id] = trigger
+            found.entries[trigger.id] = entry
         except Mistake as err:
             found.mistakes.append((label, Mistake(err.msg, [*path, *err.path])))
     return found
+
+
+def _entries(top: dict[str, Any]) -> list[tuple[list[Any], Any]]:
+    """Return each trigger as it was written, with its path in the file."""
+    entries: list[tuple[list[Any], Any]] = []
+    for key in _LISTS:
+        for index, entry in enumerate(top.get(key, ())):
+            entries.append(([key, index], entry))
+    if len(entries) > MAX_TRIGGERS:
+        path, _ = entries[MAX_TRIGGERS]
+        raise Mistake(say("too_many_triggers", limit=f"{MAX_TRIGGERS:,}"), path)
+    return entries
 
 
 def parse_trigger(entry: Any, top: dict[str, Any]) -> Trigger:
     """Return one trigger, whose source's keys are flat or under `source`."""
     if not isinstance(entry, dict):
         raise Mistake(say("trigger_needs_keys"))
-    if not isinstance(nested := entry.get("source", {}), dict):
+    nested = entry.get("source", {})
+    if not isinstance(nested, dict):
         raise Mistake(say("source_once"), ["source"])
     flat = {key: value for key, value in entry.items() if key != "source"}
     try:
-        if twice := flat.keys() & nested.keys():
-            raise Mistake(say("given_twice", key=min(twice)), [min(twice)])
-        if isinstance(flat.get("trigger"), str):
-            raise Mistake(
-                say("automation_key", key="trigger", hint=say("hint_platform")),
-                ["trigger"],
-            )
-        if key := next(filter(_HINTS.__contains__, flat | nested), None):
-            raise Mistake(say("automation_key", key=key, hint=say(_HINTS[key])), [key])
-        values = fields.read(flat | nested, _KEYS | _SOURCE_KEYS, "id")
-        if "condition" in values:
-            values["conditions"] = values.pop("condition") + values.get(
-                "conditions", ()
-            )
-        own = {key: values.pop(key) for key in _SOURCE_KEYS if key in values}
-        zone = own.get("timezone", top.get("timezone"))
-        source = _source(own, top)
+        values = _read_keys(flat, nested)
+        source_values = {key: values.pop(key) for key in _SOURCE_KEYS if key in values}
+        zone = source_values.pop("timezone", top.get("timezone"))
+        source = _source(source_values, zone)
     except Mistake as err:
         if err.path and err.path[0] in nested:
             err.prepend(["source"])
         raise
-    values |= {"instructions": top.get("instructions"), "quiet_hours": quiet_hours(top)}
+    values["instructions"] = top.get("instructions")
+    values["quiet_hours"] = quiet_hours(top)
     return _with_defaults(source, values, zone)
+
+
+def _read_keys(flat: dict[str, Any], nested: dict[str, Any]) -> dict[str, Any]:
+    """Validate a trigger's own keys and those under its `source`, as one mapping."""
+    if twice := flat.keys() & nested.keys():
+        key = min(twice)
+        raise Mistake(say("given_twice", key=key), [key])
+    if isinstance(flat.get("trigger"), str):
+        hint = say("hint_platform")
+        raise Mistake(say("automation_key", key="trigger", hint=hint), ["trigger"])
+    given = flat | nested
+    for key in given:
+        if key in _HINTS:
+            raise Mistake(say("automation_key", key=key, hint=say(_HINTS[key])), [key])
+    values = fields.read(given, _KEYS | _SOURCE_KEYS, "id")
+    if "condition" in values:
+        values["conditions"] = values.pop("condition") + values.get("conditions", ())
+    return values
 
 
 def _with_defaults(
@@ -269,14 +290,14 @@ def _with_defaults(
     values.setdefault("max_runs_per_day", 1000 if values.get("critical") else 300)
     if isinstance(values.get("alert"), bool):
         values["has_default_alert"] = values.pop("alert")
-    if not (values.get("has_default_alert", True) or values.keys() & _WORK):
+    if not (values.get("has_default_alert", True) or values.keys() & _WORK_KEYS):
         raise Mistake(say("does_nothing"), ["alert"])
     if source.is_one_moment:
         values["once"] = True
-    if time := values.get("digest"):
-        values["digest"] = Daily(time, str(zone) if zone else None)
+    if digest_time := values.get("digest"):
+        values["digest"] = Daily(digest_time, str(zone) if zone else None)
     if values.get("critical"):
-        if time:
+        if digest_time:
             raise Mistake(say("digest_of_alarm"), ["digest"])
         values.setdefault("ring_seconds", ALARM_RING_SECONDS)
         source = source.for_alarm()
@@ -291,26 +312,24 @@ async def check(hass: HomeAssistant, trigger: Trigger) -> None:
 
 
 def quiet_hours(top: dict[str, Any]) -> QuietHours | None:
-    """Return those of a file."""
+    """Return a file's quiet hours."""
     window = top.get("quiet_hours")
     return QuietHours(window, top.get("timezone")) if window else None
 
 
-def _source(values: dict[str, Any], top: dict[str, Any]) -> Source:
+def _source(values: dict[str, Any], zone: tzinfo | None) -> Source:
+    """Return the first kind of source that these keys describe."""
     named = values.pop("kind", None)
     kinds = [source for source in SOURCES if named in (None, source.kind)]
-    zone = values.pop("timezone", top.get("timezone"))
     for kind in kinds:
-        # Its name alone is enough for a source whose every key has a default.
-        if values.keys().isdisjoint(kind.needs) and not (
-            named and kind.watches_entities
-        ):
+        has_needed_key = not values.keys().isdisjoint(kind.needs)
+        # Every key of a source that watches entities has a default.
+        name_is_enough = named and kind.watches_entities
+        if not (has_needed_key or name_is_enough):
             continue
-        if key := next((key for key in values if key not in kind.keys), None):
-            raise Mistake(
-                say("key_of_other_kind", key=key, kind=kind.kind),
-                [key],
-            )
+        for key in values:
+            if key not in kind.keys:
+                raise Mistake(say("key_of_other_kind", key=key, kind=kind.kind), [key])
         zoned = {"timezone": zone} if zone and "timezone" in kind.keys else {}
         if source := kind.build(values | zoned):
             return source

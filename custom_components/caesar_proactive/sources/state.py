@@ -31,7 +31,7 @@ from .matching import Match, Matcher, Watch
 from .replay import Replay
 from .watcher import StateWatcher
 
-_OTHER = {"on": "off", "off": "on"}
+_OPPOSITE = {"on": "off", "off": "on"}
 _EVENT_KEYS = {
     "event": ("entity_id", "old_state", "new_state"),
     "event.old_state": ("state",),
@@ -44,7 +44,9 @@ class StateChange(Match):
     """Fires when an entity that it selects takes a value that matches."""
 
     needs = ("event_type", "entity_id", "device_class", "label")
-    can_replay = watches_entities = has_states = True
+    can_replay = True
+    watches_entities = True
+    has_states = True
 
     entity_id: tuple[str, ...] = ()
     device_class: tuple[str, ...] = ()
@@ -52,37 +54,37 @@ class StateChange(Match):
 
     @classmethod
     def build(cls, values: dict[str, Any]) -> Self:
-        """Refuse a range that is empty."""
+        """Refuse an empty range, and `from_seconds` without values to match."""
         if values.get("above", -math.inf) >= values.get("below", math.inf):
-            raise Mistake(
-                say("empty_range"),
-                ["above"],
-            )
-        if values.get("from_seconds") and not values.keys() & {
-            "to",
-            "from",
-            "above",
-            "below",
-        }:
+            raise Mistake(say("empty_range"), ["above"])
+        has_values = values.keys() & {"to", "from", "above", "below"}
+        if values.get("from_seconds") and not has_values:
             raise Mistake(say("from_seconds_alone"), ["from_seconds"])
-        return cls(**{"from_" if k == "from" else k: v for k, v in values.items()})
+        arguments = dict(values)
+        if "from" in arguments:
+            arguments["from_"] = arguments.pop("from")
+        return cls(**arguments)
 
     @property
     def memory_key(self) -> str:
         """What it selects and matches. This text is stored, so it must not change."""
         match = (self.to, self.from_, self.above, self.below, bool(self.for_seconds))
-        more = "from_seconds" * bool(self.from_seconds)
-        return repr((self.entity_id, self.device_class, self.label, match)) + more
+        key = repr((self.entity_id, self.device_class, self.label, match))
+        return f"{key}from_seconds" if self.from_seconds else key
 
     @property
     def reads_attributes(self) -> bool:
         """Whether it may watch an event entity, whose type is an attribute."""
-        named = (one.partition(".")[0] for one in self.entity_id or ("*",))
-        return bool(self.to or self.from_) and matches("event", named)
+        return bool(self.to or self.from_) and matches("event", self._domains)
 
     @property
-    def named_ids(self) -> tuple[str, ...]:
-        """The ids, if it watches nothing else; otherwise none."""
+    def _domains(self) -> set[str]:
+        """The domains that it may watch, as names or globs."""
+        return {pattern.partition(".")[0] for pattern in self.entity_id or ("*",)}
+
+    @property
+    def _named_ids(self) -> tuple[str, ...]:
+        """Its entity ids, or none if any of them is a glob."""
         return () if any(map(is_glob, self.entity_id)) else self.entity_id
 
     def names(self) -> Iterator[tuple[list[str | int], Name]]:
@@ -98,7 +100,7 @@ class StateChange(Match):
         for key, (kind, values) in keys.items():
             for index, value in enumerate(values):
                 yield [key, index], Name(kind, value, *selected)
-        if all(selected):
+        if self.entity_id and self.device_class:
             yield ["device_class"], Name("selection", "", *selected)
         if self.has_threshold:
             key = "below" if self.above is None else "above"
@@ -107,28 +109,23 @@ class StateChange(Match):
     def bind(self, expression: Expression) -> Iterator[Name]:
         """Check the keys of `event`, and its states against the watched entities."""
         for name in expression.names:
-            is_ours = name.kind == "exact_state" and not name.among
-            yield (
-                Name(*name[:2], self.entity_id, self.device_class) if is_ours else name
-            )
+            if name.kind == "exact_state" and not name.among:
+                yield name._replace(among=self.entity_id, classes=self.device_class)
+            else:
+                yield name
         for path in sorted(expression.paths):
-            parent, _, key = path.replace("body", "event", 1).rpartition(".")
-            if key not in (keys := _EVENT_KEYS.get(parent, (key,))):
-                hint = did_you_mean(key, keys) or " " + say(
-                    "it_has_keys", keys=", ".join(keys)
-                )
-                yield Name(
-                    "doubt", say("no_such_key", parent=parent, key=key[:24], hint=hint)
-                )
+            if warning := _unknown_key_warning(path):
+                yield Name("doubt", warning)
 
     def watched(self, hass: HomeAssistant) -> list[State]:
         """Return the entities that it selects now."""
-        domains = {pattern.partition(".")[0] for pattern in self.entity_id or ("*",)}
-        if ids := self.named_ids:
+        domains = self._domains
+        if ids := self._named_ids:
             states = list(filter(None, map(hass.states.get, dict.fromkeys(ids))))
+        elif any(map(is_glob, domains)):
+            states = hass.states.async_all()
         else:
-            every = any(map(is_glob, domains))
-            states = hass.states.async_all(None if every else domains)
+            states = hass.states.async_all(domains)
         found = (state for state in states if self.selects(hass, state))
         return sorted(found, key=lambda state: not self.holds(state.state))
 
@@ -146,13 +143,15 @@ class StateChange(Match):
             return False
         if not (entry := er.async_get(hass).async_get(state.entity_id)):
             return not self.label
-        wanted = {label_id(hass, label) for label in self.label}
-        return entry.platform != DOMAIN and not (
-            wanted and wanted.isdisjoint(_labels(hass, entry))
-        )
+        if entry.platform == DOMAIN:
+            return False
+        if not self.label:
+            return True
+        wanted = {_label_id(hass, label) for label in self.label}
+        return not wanted.isdisjoint(_labels(hass, entry))
 
     def blind(self, watches: Mapping[str, Any]) -> dict[str, float]:
-        """Return since when each entity has said nothing. Only an alarm notes that."""
+        """Return since when each entity has had no real value, for an alarm only."""
         if not self.is_alarm:
             return {}
         return {key: one.blind_since for key, one in watches.items() if one.blind_since}
@@ -163,14 +162,14 @@ class StateChange(Match):
 
     def describe(self, naming: Naming) -> str:
         """Name what it watches, and what that must do."""
-        first = next(iter(self.entity_id), "binary_sensor.*")
-        state = partial(
-            naming.state, first, device_class=next(iter(self.device_class), None)
-        )
-        what = [say("what_from", states=either(map(state, self.from_)))] * bool(
-            self.from_
-        )
-        what += [say("what_to", states=either(map(state, self.to)))] * bool(self.to)
+        first = self.entity_id[0] if self.entity_id else "binary_sensor.*"
+        device_class = self.device_class[0] if self.device_class else None
+        state_name = partial(naming.state, first, device_class=device_class)
+        what = []
+        if self.from_:
+            what.append(say("what_from", states=either(map(state_name, self.from_))))
+        if self.to:
+            what.append(say("what_to", states=either(map(state_name, self.to))))
         for key, limit in (("above", self.above), ("below", self.below)):
             if limit is not None:
                 what.append(say(f"what_{key}", value=naming.number(first, limit)))
@@ -184,25 +183,25 @@ class StateChange(Match):
     def sample(
         self, hass: HomeAssistant, given: Mapping[str, Any]
     ) -> Occurrence | None:
-        """Have a watched entity take a state, by the matcher that real changes meet."""
-        value = given.get("state", given.get("body"))
-        if not isinstance(value, str | int | float):
+        """Pretend that a watched entity takes a state, and ask the real matcher."""
+        typed = given.get("state", given.get("body"))
+        if not isinstance(typed, str | int | float):
             return None
         wanted = given.get("entity_id")
         states = (one for one in self.watched(hass) if wanted in (None, one.entity_id))
-        if not (now_is := next(states, None)):
+        current = next(states, None)
+        if not current:
             raise invalid("not_watched")
-        entity_id = now_is.entity_id
-        value = self._state_meant(hass, now_is, str(value))
+        value = self._state_meant(hass, current, str(typed))
         now = dt_util.utcnow()
-        before = next(iter(self.from_), _OTHER.get(value) or self.value(now_is))
-        watch = Watch(value, before if before != value else None)
-        is_event = {"event_type": value} if now_is.domain == "event" else {}
-        # The zones that a person is in now say nothing of where they would be.
-        kept = {k: v for k, v in now_is.attributes.items() if k != "in_zones"}
-        state = State(entity_id, value, kept | is_event)
+        if self.from_:
+            before = self.from_[0]
+        else:
+            before = _OPPOSITE.get(value) or self.value(current)
+        watch = Watch(value, before=before if before != value else None)
+        matcher = Matcher(self, {current.entity_id: watch})
         held = {"held_seconds": self.for_seconds} if self.for_seconds else {}
-        seen = Matcher(self, {entity_id: watch}).occurrence(state, now, **held)
+        seen = matcher.occurrence(_with_value(current, value), now, **held)
         if not (self.is_real(value) and self.holds(value)):
             raise invalid("no_match", state=value)
         return replace(seen, since=now - timedelta(seconds=self.for_seconds))
@@ -210,17 +209,37 @@ class StateChange(Match):
     def _state_meant(self, hass: HomeAssistant, state: State, typed: str) -> str:
         """Return `not_home` for "Away", which is what the screens call it."""
         kind = state.attributes.get(ATTR_DEVICE_CLASS)
-        for value in (*self.to, *self.from_, *_OTHER, STATE_HOME, STATE_NOT_HOME):
+        for value in (*self.to, *self.from_, *_OPPOSITE, STATE_HOME, STATE_NOT_HOME):
             shown = async_translate_state(hass, value, state.domain, None, None, kind)
             if typed.casefold() == shown.casefold():
                 return value
         return typed
 
     def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
-        return StateWatcher(inlet, self, self.named_ids).start()
+        return StateWatcher(inlet, self, self._named_ids).start()
 
 
-def label_id(hass: HomeAssistant, label: str) -> str | None:
+def _unknown_key_warning(path: str) -> str | None:
+    """Return a warning if an expression reads a key that `event` does not have."""
+    parent, _, key = path.replace("body", "event", 1).rpartition(".")
+    known = _EVENT_KEYS.get(parent)
+    if known is None or key in known:
+        return None
+    hint = did_you_mean(key, known) or " " + say("it_has_keys", keys=", ".join(known))
+    return say("no_such_key", parent=parent, key=key[:24], hint=hint)
+
+
+def _with_value(state: State, value: str) -> State:
+    """Return the state that an entity would have with another value."""
+    attributes = dict(state.attributes)
+    # The zones that a person is in now say nothing of where they would be.
+    attributes.pop("in_zones", None)
+    if state.domain == "event":
+        attributes["event_type"] = value
+    return State(state.entity_id, value, attributes)
+
+
+def _label_id(hass: HomeAssistant, label: str) -> str | None:
     """Return the id of a label that is given by its id or its name."""
     registry = lr.async_get(hass)
     found = registry.async_get_label(label) or registry.async_get_label_by_name(label)

@@ -20,7 +20,7 @@ from homeassistant.helpers.start import async_at_started
 from homeassistant.util import dt as dt_util
 
 from ..util.loop import Timer
-from .base import Inlet, Occurrence, Skipped, Source
+from .base import Inlet, Occurrence, Skipped
 from .matching import RETEST_SECONDS, Match, Matcher, Watch
 from .router import async_get_router
 
@@ -36,7 +36,6 @@ class StateWatcher:
         self._hass = inlet.hass
         self._inlet = inlet
         self._spec = spec
-        self._source: Source = spec
         self._named_ids = named_ids
         self._watches = inlet.watches
         self._matcher = Matcher(spec, self._watches)
@@ -44,15 +43,15 @@ class StateWatcher:
         self._is_started = False
         self._removed = 0
         self._deferred: set[str] = set()
-        """The entities whose match holds, and waits for the trigger's tests to."""
+        """The entities that match, and wait for the trigger's tests to pass."""
         self._retest_timer = Timer(self._hass, self._retest)
         self._stop_retesting: CALLBACK_TYPE | None = None
 
     def start(self) -> CALLBACK_TYPE:
         """Catch up with the present; watch until the returned function is called."""
         for entity_id in self._inlet.reported():
-            self._take_up(entity_id)
-        for state in self._source.watched(self._hass):
+            self._resume_match(entity_id)
+        for state in self._spec.watched(self._hass):
             self._observe(state, None)
         for entity_id in self._watches:
             if not self._hass.states.get(entity_id):
@@ -64,29 +63,33 @@ class StateWatcher:
         ]
 
         def stop() -> None:
-            for cancel in (*stops, *(timer.cancel for timer in self._timers.values())):
-                cancel()
+            for unsubscribe in stops:
+                unsubscribe()
+            for timer in self._timers.values():
+                timer.cancel()
             self._deferred.clear()
-            self._await_tests()
+            self._update_retest_listeners()
 
         return stop
 
     def selects(self, state: State) -> bool:
         """Whether the trigger watches this entity."""
-        return self._source.selects(self._hass, state)
+        return self._spec.selects(self._hass, state)
 
     def changed(self, event: Event[EventStateChangedData]) -> None:
         """Take a change of state, an entity's arrival or its removal."""
         old = event.data["old_state"]
-        if not (new := event.data["new_state"]):
+        new = event.data["new_state"]
+        if not new:
             self._note_gone(event.data["entity_id"])
             self._forget_removed()
             return
         watch = self._watches.get(new.entity_id)
         # A label or class can bring an entity in, or back, without a change of state.
-        if old and (not watch or self._is_news(old, watch)):
-            self._matcher.meet(old)
-        if not self._observe(new, event) and _LOGGER.isEnabledFor(logging.DEBUG):
+        if old and (not watch or self._is_unseen(old, watch)):
+            self._matcher.start_watching(old)
+        fires = self._observe(new, event)
+        if not fires and _LOGGER.isEnabledFor(logging.DEBUG):
             _LOGGER.debug(
                 "%s does not run: %s is now %s, which %s",
                 self._inlet.id,
@@ -95,19 +98,19 @@ class StateWatcher:
                 self._why_not(new),
             )
 
-    def _is_news(self, state: State, watch: Watch) -> bool:
+    def _is_unseen(self, state: State, watch: Watch) -> bool:
         is_known = state.state in (watch.value, watch.stamp)
         return self._spec.is_real(state.state) and not is_known
 
-    def _take_up(self, entity_id: str) -> None:
-        """Go on with a match that has an open incident, and was since forgotten."""
+    def _resume_match(self, entity_id: str) -> None:
+        """Rebuild the lost watch of an entity that has an open incident."""
         watch = self._watches.get(entity_id)
         if watch and watch.fired_at:
             return
         reported_at = self._inlet.reported_at(entity_id)
         state = self._hass.states.get(entity_id)
         value = state.state if state and self._spec.is_real(state.state) else None
-        # Under an edited match that it does not meet, a later match is a new one.
+        # If it does not match the trigger as edited, its next match is a new one.
         if value is None or self._spec.holds(value):
             watch = Watch(value, since=reported_at, fired_at=reported_at)
             self._watches[entity_id] = watch
@@ -116,7 +119,7 @@ class StateWatcher:
         inlet = self._inlet
         entity_id = state.entity_id
         now = dt_util.utcnow()
-        gist = self._gist(entity_id)
+        stored_before = self._worth_storing(entity_id)
         is_own = bool(event and inlet.own.asked_for(inlet.id, event))
         fires = self._matcher.observe(state, now, wait=not is_own)
         watch = self._watches[entity_id]
@@ -124,9 +127,10 @@ class StateWatcher:
         if fires and not (watch.before is None and inlet.reported_at(entity_id)):
             seen = self._matcher.occurrence(state, now)
             self._submit(replace(seen, context=event and event.context, is_own=is_own))
-        if self._spec.is_real(state.state) and (watch.fired_at or not watch.since):
+        is_waiting = watch.since and not watch.fired_at
+        if not is_waiting and self._spec.is_real(state.state):
             watch.restored = False
-        if gist != self._gist(entity_id):
+        if stored_before != self._worth_storing(entity_id):
             self._watches.save(entity_id)
         self._plan(entity_id, now)
         if watch.is_deferred and not fires:
@@ -142,9 +146,9 @@ class StateWatcher:
         watch.is_deferred = is_deferred and watch.since is not None
         if watch.is_deferred:
             self._deferred.add(seen.entity_id)
-            self._await_tests()
+            self._update_retest_listeners()
 
-    def _await_tests(self) -> None:
+    def _update_retest_listeners(self) -> None:
         """Listen to what the tests read, while a match waits for them."""
         if self._deferred and not self._stop_retesting:
             self._stop_retesting = async_track_state_change_event(
@@ -164,7 +168,7 @@ class StateWatcher:
     def _retest(self, _cause: object = None) -> None:
         for entity_id in list(self._deferred):
             self._retest_one(entity_id, dt_util.utcnow())
-        self._await_tests()
+        self._update_retest_listeners()
 
     def _retest_one(self, entity_id: str, now: datetime) -> None:
         watch = self._watches.get(entity_id)
@@ -174,7 +178,7 @@ class StateWatcher:
         state = self._real_state(entity_id)
         if not (state and self._is_started and self._spec.in_window(now)):
             return
-        seen = self._matcher.held(state, now)
+        seen = self._matcher.held_occurrence(state, now)
         if self._inlet.would_pass(seen):
             self._deferred.discard(entity_id)
             watch.fired_at = now.timestamp()
@@ -192,8 +196,8 @@ class StateWatcher:
             return "must last for a while"
         return "begins no new match"
 
-    def _gist(self, entity_id: str) -> object:
-        """Return what a restart must know; not each reading on one side of a line."""
+    def _worth_storing(self, entity_id: str) -> object:
+        """Return what must survive a restart: not each reading of a sensor."""
         if not (watch := self._watches.get(entity_id)):
             return None
         flags = (watch.stamp, watch.restored, watch.is_deferred, watch.blind_since)
@@ -211,16 +215,17 @@ class StateWatcher:
         self._retest()
 
     def _plan(self, entity_id: str, now: datetime) -> None:
-        if due := self._matcher.due(entity_id, now) if self._is_started else None:
+        due = self._matcher.due(entity_id, now) if self._is_started else None
+        if due:
             if entity_id not in self._timers:
-                ring = partial(self._wait_ended, entity_id)
-                self._timers[entity_id] = Timer(self._hass, ring)
+                on_due = partial(self._wait_ended, entity_id)
+                self._timers[entity_id] = Timer(self._hass, on_due)
             self._timers[entity_id].set(due)
         elif entity_id in self._timers:
             self._timers.pop(entity_id).cancel()
 
     def _real_state(self, entity_id: str) -> State | None:
-        """Return an entity's state, if it says anything and still concerns us."""
+        """Return an entity's state, if it is a real value and still concerns us."""
         state = self._hass.states.get(entity_id)
         if not (state and self._spec.is_real(state.state)):
             return None
@@ -250,8 +255,10 @@ class StateWatcher:
             self._watches.save(entity_id)
 
     def _forget_removed(self) -> None:
-        """Drop removed entities, though only in heaps: a reload brings them back."""
-        self._removed = (self._removed + 1) % _MAX_REMOVED
-        if not self._removed:
-            for gone in self._watches.keys() - self._hass.states.async_entity_ids():
-                del self._watches[gone]
+        """Drop removed entities, but only in batches: a reload brings them back."""
+        self._removed += 1
+        if self._removed < _MAX_REMOVED:
+            return
+        self._removed = 0
+        for gone in self._watches.keys() - self._hass.states.async_entity_ids():
+            del self._watches[gone]

@@ -37,10 +37,8 @@ _RELOAD_SECONDS = 5
 # A shorter secret would be found inside ordinary words.
 _MIN_REDACTED = 8
 _UNKNOWN = "no armed webhook trigger has this id"
-_WAYS = (
-    "Authorization: Bearer <bearer_token>, or Basic with it as the password",
-    "X-Hub-Signature-256: sha256=<the HMAC of the body with hmac_secret>",
-)
+_BEARER_HINT = "Authorization: Bearer <bearer_token>, or Basic with it as the password"
+_HMAC_HINT = "X-Hub-Signature-256: sha256=<the HMAC of the body with hmac_secret>"
 # GitHub's form and Uptime Kuma's each hold their JSON in one field.
 _JSON_FIELDS = ("payload", "data")
 
@@ -73,17 +71,15 @@ class Webhook(Source):
     ) -> Occurrence | None:
         """Take the body as if it had been posted."""
         body = given.get("body", "")
-        raw = (body if isinstance(body, str) else json.dumps(body)).encode(
-            errors="replace"
-        )
-        return self._occurrence(raw, {})
+        text = body if isinstance(body, str) else json.dumps(body)
+        return self._occurrence(text.encode(errors="replace"), headers={})
 
     def _occurrence(self, raw: bytes, headers: Mapping[str, str]) -> Occurrence:
-        kind = headers.get(hdrs.CONTENT_TYPE, "")
+        content_type = headers.get(hdrs.CONTENT_TYPE, "")
         return Occurrence(
             dt_util.utcnow(),
             {"source_kind": self.kind, "body_bytes": len(raw)},
-            _body(raw, kind, self.bearer_token, self.hmac_secret),
+            _body(raw, content_type, self.bearer_token, self.hmac_secret),
             delivery_id=_delivery_id(headers),
         )
 
@@ -101,7 +97,6 @@ class Webhook(Source):
         self, inlet: Inlet, headers: Mapping[str, str], raw: bytes | None
     ) -> web.Response:
         """Answer a delivery. Statuses are returned: a raised 401 bans the sender."""
-        secrets = (self.bearer_token, self.hmac_secret)
         if not inlet.armed:
             inlet.skip("not_armed", kind="webhook.unknown_trigger")
             return _refuse(HTTPStatus.NOT_FOUND, _UNKNOWN)
@@ -110,11 +105,15 @@ class Webhook(Source):
                 HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
                 f"the body is over the limit of {MAX_BODY_BYTES:,} bytes",
             )
-        if fault := _auth_fault(*secrets, headers, raw):
+        if fault := _auth_fault(self.bearer_token, self.hmac_secret, headers, raw):
             inlet.skip(fault, kind="webhook.unauthorized")
-            works = [way for secret, way in zip(secrets, _WAYS, strict=True) if secret]
+            hints = []
+            if self.bearer_token:
+                hints.append(_BEARER_HINT)
+            if self.hmac_secret:
+                hints.append(_HMAC_HINT)
             return web.json_response(
-                {"error": f"the credential is {fault}", "send": ", or ".join(works)},
+                {"error": f"the credential is {fault}", "send": ", or ".join(hints)},
                 status=HTTPStatus.UNAUTHORIZED,
             )
         occurrence = self._occurrence(raw, headers)
@@ -141,7 +140,7 @@ class Routes(HomeAssistantView):
 
     @callback
     def serve(self, loaded: Mapping[str, str], broken: Collection[str]) -> None:
-        """Register the webhooks among these named ids, and any that may be one."""
+        """Register each webhook trigger, and each broken trigger: it may be one."""
         names = {key: key for key in broken} | {key: loaded[key] for key in self.hooks}
         for trigger_id, _ in self._names.items() - names.items():
             webhook.async_unregister(self._hass, f"{DOMAIN}_{trigger_id}")
@@ -201,12 +200,16 @@ def _auth_fault(
     """Return why a delivery is not admitted: missing, malformed or wrong."""
     faults = set()
     if token:
-        faults.add(_fault(_as_bearer(headers.get("Authorization")), "bearer ", token))
+        faults.add(
+            _header_fault(_as_bearer(headers.get("Authorization")), "bearer ", token)
+        )
     if secret:
         signature = hmac.new(secret.encode(), raw, "sha256").hexdigest()
         given = headers.get("X-Hub-Signature-256")
-        faults.add(_fault(given and given.lower(), "sha256=", signature))
-    return min(faults, key=(None, "wrong", "malformed", "missing").index)
+        faults.add(_header_fault(given and given.lower(), "sha256=", signature))
+    # One good credential is enough. Otherwise, name the attempt that came closest.
+    best_first = (None, "wrong", "malformed", "missing")
+    return min(faults, key=best_first.index)
 
 
 def _as_bearer(header: str | None) -> str | None:
@@ -216,10 +219,11 @@ def _as_bearer(header: str | None) -> str | None:
     return header
 
 
-def _fault(header: str | None, prefix: str, secret: str) -> str | None:
+def _header_fault(header: str | None, prefix: str, secret: str) -> str | None:
     if header is None:
         return "missing"
-    if not (header := header.strip()).lower().startswith(prefix):
+    header = header.strip()
+    if not header.lower().startswith(prefix):
         return "malformed"
     given = header[len(prefix) :].strip().encode(errors="replace")
     return None if hmac.compare_digest(given, secret.encode()) else "wrong"
@@ -245,12 +249,13 @@ def _body(raw: bytes, content_type: str, *secrets: str | None) -> Any:
     return body
 
 
-def _readings(text: str, content_type: str) -> Iterator[str]:
+def _json_candidates(text: str, content_type: str) -> Iterator[str]:
     """Yield each part of a body that may be its JSON."""
     yield text
-    if (name := text.partition("=")[0]) in _JSON_FIELDS:
+    name, _, value = text.partition("=")
+    if name in _JSON_FIELDS:
         # `curl -d` encodes nothing, and decoding would turn each + into a space.
-        yield text.partition("=")[2]
+        yield value
         yield from parse_qs(text).get(name, [])[:1]
     elif content_type.lower().startswith("multipart/form-data"):
         with suppress(RecursionError):
@@ -261,10 +266,10 @@ def _readings(text: str, content_type: str) -> Iterator[str]:
 
 
 def _json_or_text(text: str, content_type: str) -> Any:
-    for reading in _readings(text, content_type):
+    for candidate in _json_candidates(text, content_type):
         with suppress(ValueError, RecursionError):
             # HA's parser refuses a NaN, half an emoji or a raw line break.
-            body = json.loads(reading, parse_constant=lambda _: None, strict=False)
+            body = json.loads(candidate, parse_constant=lambda _: None, strict=False)
             if isinstance(body, dict | list) and not too_deep(body):
                 return plain(body)
     return text
