@@ -54,7 +54,7 @@ def models_of(hass: HomeAssistant, entry: ConfigEntry) -> list[Model]:
 async def async_store_names(
     models: Iterable[Model], _now: datetime | None = None
 ) -> None:
-    """Give an entry that names no model its server's only one, while there is one."""
+    """Where no model is named and the server has only one, store that name."""
     for model in models:
         settings = model.saved.settings
         if CONF_MODEL in settings:

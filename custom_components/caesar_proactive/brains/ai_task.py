@@ -19,8 +19,7 @@ from .dialects import decode
 # Spelt out, since importing ai_task would load the voice stack into every home.
 _GENERATE_DATA: Final = 1
 _SUPPORT_ATTACHMENTS: Final = 2
-_HOLD_OBJECTS = ("target", "data")
-
+_OBJECT_KEYS = ("target", "data")
 
 _PREFACE = (
     "Write the assistant's next turn of this conversation, and nothing else. "
@@ -59,7 +58,7 @@ class AiTask(Brain):
         return self._entity_id
 
     def sees(self, model: str | None) -> bool:
-        """Go by its features. One that is away is not blamed for it."""
+        """Whether it takes attachments. Assume so while its features are unknown."""
         state = self._hass.states.get(self._entity_id)
         features = state.attributes.get(ATTR_SUPPORTED_FEATURES) if state else None
         return features is None or bool(features & _SUPPORT_ATTACHMENTS)
@@ -71,6 +70,10 @@ class AiTask(Brain):
         # on the bus, and so into the recorder.
         from homeassistant.components import ai_task
 
+        attachments = [
+            {"media_content_id": f"media-source://{DOMAIN}/{picture.token}"}
+            for picture in question.pictures
+        ]
         try:
             result = await ai_task.async_generate_data(
                 self._hass,
@@ -78,25 +81,20 @@ class AiTask(Brain):
                 entity_id=self._entity_id,
                 instructions=instructions,
                 structure=_structure(question.shape) if question.shape else None,
-                attachments=[
-                    {"media_content_id": f"media-source://{DOMAIN}/{one.token}"}
-                    for one in question.pictures
-                ]
-                or None,
+                attachments=attachments or None,
                 context=question.context,
             )
         except Exception as err:  # noqa: BLE001
             # Providers let their libraries' errors through, or wrap them vaguely.
-            said = ": ".join(
-                dict.fromkeys(map(str, filter(None, (err, err.__cause__))))
-            )
+            texts = [str(error) for error in (err, err.__cause__) if error]
+            said = ": ".join(dict.fromkeys(texts))
             raise EndpointError(
                 say("task_failed", entity_id=self._entity_id),
                 "cannot_connect",
                 said=said,
             ) from None
         if isinstance(result.data, dict):
-            return json.dumps(_filled(result.data), ensure_ascii=False)
+            return json.dumps(_cleaned(result.data), ensure_ascii=False)
         if not isinstance(result.data, str):
             raise EndpointError(
                 say("task_no_text", entity_id=self._entity_id), "unusable_entity"
@@ -117,29 +115,30 @@ def _structure(shape: Shape) -> vol.Schema | None:
     """Return a shape in a form that every provider takes, if it has one."""
     fields: dict[vol.Marker, Any] = {}
     for name, kind in shape.schema["properties"].items():
-        key = vol.Required if name in shape.schema["required"] else vol.Optional
+        marker = vol.Required if name in shape.schema["required"] else vol.Optional
+        key = marker(name)
         match kind:
             case {"enum": options}:
-                fields[key(name)] = vol.In(options)
+                fields[key] = vol.In(options)
             case {"type": "string"}:
-                fields[key(name)] = str
+                fields[key] = str
             case {"type": "object"} if shape.free_keys:
                 # OpenAI refuses free keys, and the tools read their values from text.
-                fields[key(name)] = {vol.Optional(one): str for one in shape.free_keys}
+                fields[key] = {vol.Optional(one): str for one in shape.free_keys}
             case _:
                 return None
     return vol.Schema(fields)
 
 
-def _filled(data: Mapping[str, Any]) -> dict[str, Any]:
+def _cleaned(data: Mapping[str, Any]) -> dict[str, Any]:
     """Return an answer without nulls, and with the objects that it wrote as text."""
-    filled: dict[str, Any] = {}
+    cleaned: dict[str, Any] = {}
     for key, value in data.items():
         if isinstance(value, dict):
-            filled[key] = _filled(value)
-        elif key in _HOLD_OBJECTS and isinstance(value, str):
+            cleaned[key] = _cleaned(value)
+        elif key in _OBJECT_KEYS and isinstance(value, str):
             decoded = decode(value)
-            filled[key] = decoded if isinstance(decoded, dict) else value
+            cleaned[key] = decoded if isinstance(decoded, dict) else value
         elif value is not None:
-            filled[key] = value
-    return filled
+            cleaned[key] = value
+    return cleaned

@@ -21,6 +21,7 @@ type Role = Literal["system", "user", "assistant"]
 MAX_REPLY_TOKENS = 2048
 OLLAMA_CONTEXT = 4096
 """What Ollama gives a model by default. It drops the rest without a word."""
+_MAX_COUNT = 2**31
 
 
 class Message(TypedDict):
@@ -70,7 +71,7 @@ class Brain(ABC):
     hides_reasons = False
     """Whether a request that is too long fails like any other."""
     assumed_context: int | None = None
-    """How many tokens to keep within, since it cannot say what is behind it."""
+    """The context to assume, in tokens, if it cannot report its model's."""
     takes_token = False
     """Whether this integration holds its key, and so can ask for a new one."""
     models: Sequence[str] = ()
@@ -148,10 +149,17 @@ class HttpBrain(Brain):
         return await self._endpoint.request("POST", path, body, seconds=None)
 
 
-def usage_in(answer: Mapping[str, Any], *keys: str) -> tuple[int, int] | None:
+def usage_in(
+    answer: Mapping[str, Any], read_key: str, written_key: str
+) -> tuple[int, int] | None:
     """Return the two counts in an answer's `usage`, if they can be believed."""
     usage = answer.get("usage")
-    match [usage.get(key) for key in keys if isinstance(usage, dict)]:
-        case [int(read), int(written)] if read > 0 and 0 <= written < 2**31 > read:
-            return read, written
+    if not isinstance(usage, dict):
+        return None
+    read = usage.get(read_key)
+    written = usage.get(written_key)
+    if not (isinstance(read, int) and isinstance(written, int)):
+        return None
+    if 0 < read < _MAX_COUNT and 0 <= written < _MAX_COUNT:
+        return read, written
     return None

@@ -17,13 +17,15 @@ class Caesar(HttpBrain):
 
     async def check(self) -> None:
         """Ask for its health, and see that a proxy in front takes the token."""
-        if (await self._endpoint.request("GET", "/healthz")).get("status") != "ok":
+        health = await self._endpoint.request("GET", "/healthz")
+        if health.get("status") != "ok":
             raise self._endpoint.unexpected(say("fault_not_caesar"))
         await self._probe(_CHAT)
 
     async def ask(self, question: Question) -> Reply:
         """Return the next turn. CAESAR has a token limit of its own."""
-        match answer := await self._chat(_CHAT, question):
+        answer = await self._chat(_CHAT, question)
+        match answer:
             case {"message": {"content": str() | None as text}}:
                 usage = usage_in(answer, "input_tokens", "output_tokens")
                 return Reply(text or "", usage)
@@ -35,7 +37,7 @@ class Caesar(HttpBrain):
         return f"CAESAR ({model})" if model else "CAESAR"
 
     async def acts_alone(self) -> bool:
-        """Ask for an entity that no home has: only a bridge can tell."""
+        """Ask for an entity that no home has: only with a bridge is that a 404."""
         try:
             await self._endpoint.request(
                 "GET", "/v1/devices/sensor.caesar_bridge_probe"

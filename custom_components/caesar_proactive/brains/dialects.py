@@ -45,17 +45,18 @@ def spans(text: str, tools: Collection[str]) -> Iterator[Span]:
     while opening := _OPENING.search(text, end):
         start, end = opening.span()
         if opening["xml"]:
-            value, end = _xml(text, opening["xml"], end)
+            value, end = _read_xml(text, opening["xml"], end)
         elif opening["json"] or opening["python"] in tools:
-            end = _closing(text, start)
-            value = decode(text[start:end]) or _python(text[start:end])
+            end = _find_end(text, start)
+            value = decode(text[start:end]) or _read_python(text[start:end])
         else:
             continue
         yield Span(start, end, value)
 
 
 def _finite(number: str) -> float | str:
-    return value if math.isfinite(value := float(number)) else number
+    value = float(number)
+    return value if math.isfinite(value) else number
 
 
 # Not strict: models break lines inside strings.
@@ -71,17 +72,21 @@ def decode(text: str) -> Any:
     return None if too_deep(found) else plain(found)
 
 
-def _closing(text: str, start: int) -> int:
+def _find_end(text: str, start: int) -> int:
+    """Return where the structure at `start` ends, or else where the text does."""
     depth = 0
     for token in _TOKEN.finditer(text, start):
-        depth += (token[0] in ("{", "(")) - (token[0] in ("}", ")"))
+        if token[0] in ("{", "("):
+            depth += 1
+        elif token[0] in ("}", ")"):
+            depth -= 1
         if not depth:
             return token.end()
     return len(text)
 
 
-def _python(text: str) -> Any:
-    """Read a literal or a call of literals: so also single quotes and a last comma."""
+def _read_python(text: str) -> Any:
+    """Read a literal, or a call of literals. Allows single quotes and a last comma."""
     if len(text) > _MAX_PYTHON:
         return None
     try:
@@ -98,12 +103,15 @@ def _python(text: str) -> Any:
         return None
 
 
-def _xml(text: str, name: str, end: int) -> tuple[Any, int]:
+def _read_xml(text: str, name: str, end: int) -> tuple[Any, int]:
+    """Read the inputs that begin at `end`; return the call and where it ends."""
     given = {}
     while found := _XML_INPUT.match(text, end):
-        value, end = plain(found[3].strip()), found.end()
+        key = found[1] or found[2]
+        value = plain(found[3].strip())
+        end = found.end()
         decoded = decode(value) if value.startswith(("{", "[")) else None
-        given[found[1] or found[2]] = value if decoded is None else decoded
+        given[key] = value if decoded is None else decoded
     if closed := _XML_END.match(text, end):
         return {"tool": name, "input": given}, closed.end()
     return None, len(text)

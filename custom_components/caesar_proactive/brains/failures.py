@@ -73,12 +73,12 @@ def cause_of(err: EndpointError) -> Cause:
     return _BY_STATUS.get(err.status, Cause.OTHER)
 
 
-def may_pass(err: EndpointError) -> bool:
+def is_retryable(err: EndpointError) -> bool:
     """Whether the same request is worth another try."""
     return err.transient and cause_of(err) in (Cause.BUSY, Cause.AWAY, Cause.OTHER)
 
 
-def wait_asked(err: EndpointError) -> float:
+def retry_seconds(err: EndpointError) -> float:
     """Return the seconds for which the server wants to be left alone."""
     found = _WAIT.search(err.said)
     return err.retry_after or (float(found[1]) if found else 0)
@@ -86,7 +86,8 @@ def wait_asked(err: EndpointError) -> float:
 
 def context_named(err: EndpointError) -> int | None:
     """Return the context that a refusal for length names."""
-    return int(found[1]) if (found := _CONTEXT.search(err.said)) else None
+    found = _CONTEXT.search(err.said)
+    return int(found[1]) if found else None
 
 
 def explained(err: EndpointError, *, hides_reasons: bool = False) -> ModelError:
@@ -97,13 +98,15 @@ def explained(err: EndpointError, *, hides_reasons: bool = False) -> ModelError:
         cure = say("cure_hidden")
     elif err.key == "model_required":
         cure = say(Cause.MODEL.value)
-    words = _reason(decode(err.said) or err.said)
-    words = clamp(" ".join(_SECRET.sub("[removed]", words[:2000]).split()), 300)
-    said = f": {words.rstrip('.')}" if words else ""
+    reason = _reason(decode(err.said) or err.said)
+    redacted = _SECRET.sub("[removed]", reason[:2000])
+    one_line = clamp(" ".join(redacted.split()), 300)
+    said = f": {one_line.rstrip('.')}" if one_line else ""
     return ModelError(f"{err}{said}. {cure}", cause)
 
 
 def _reason(said: Any) -> str:
+    """Return the message inside an error body. An HTML page has none."""
     match said:
         case {"error": {"message": str(text), "metadata": {"raw": str(raw)}}}:
             return f"{text}: {_reason(decode(raw) or raw)}"

@@ -50,7 +50,9 @@ class Asker:
         context: Context | None,
     ) -> None:
         """`name` picks a model of the first brain only."""
-        self.calls = self.input_tokens = self.output_tokens = 0
+        self.calls = 0
+        self.input_tokens = 0
+        self.output_tokens = 0
         self.answered_by: str | None = None
         self.first_failure: ModelError | None = None
         """Why the second model was asked."""
@@ -65,7 +67,9 @@ class Asker:
         """Turn to the second model; return False if there is none left."""
         if not self._spare:
             return False
-        self._model, self._name, self.first_failure = self._spare.pop(), None, failure
+        self._model = self._spare.pop()
+        self._name = None
+        self.first_failure = failure
         return True
 
     async def ask(
@@ -77,45 +81,46 @@ class Asker:
         """Return the present model's next turn, or raise `ModelError`."""
         self._pictures = pictures
         if not self._spare:
-            return await self._persist(compose, shape, self._deadline)
+            return await self._ask_with_retries(compose, shape, self._deadline)
         # The second model needs time too.
         share = (self._deadline - self._now()) / 2
         try:
             async with asyncio.timeout(share):
-                return await self._persist(compose, shape, self._now() + share)
+                return await self._ask_with_retries(compose, shape, self._now() + share)
         except TimeoutError:
             raise ModelError(say("model_slow", seconds=f"{share:.0f}")) from None
 
-    async def _persist(
+    async def _ask_with_retries(
         self, compose: Compose, shape: Shape | None, deadline: float
     ) -> Reply:
-        brain, pauses = self._model.brain, list(BACKOFF_SECONDS)
+        brain = self._model.brain
+        pauses = list(BACKOFF_SECONDS)
         while True:
             try:
-                return await self._fit(compose, shape)
+                return await self._ask_within_context(compose, shape)
             except EndpointError as err:
                 failure = failures.explained(err, hides_reasons=brain.hides_reasons)
                 if failure.cause is Cause.KEY and brain.takes_token:
                     self._model.saved.ask_for_token()
-                if not (pauses and failures.may_pass(err)):
+                if not (pauses and failures.is_retryable(err)):
                     raise failure from err
-                pause = max(pauses.pop(0), failures.wait_asked(err))
+                pause = max(pauses.pop(0), failures.retry_seconds(err))
                 if self._now() + pause >= deadline:
                     raise failure from err
             await asyncio.sleep(pause)
 
-    async def _fit(self, compose: Compose, shape: Shape | None) -> Reply:
+    async def _ask_within_context(self, compose: Compose, shape: Shape | None) -> Reply:
         """Ask, and again with less data while the request proves too long."""
-        model, name = self._model, self._name
+        model = self._model
+        name = self._name
         reported = await model.brain.context_tokens(name)
         for _ in range(_MAX_SHORTENINGS):
             bounds = (model.context_tokens or reported, model.learnt.get(name))
-            question = self._question(
-                compose, shape, min(filter(None, bounds), default=None)
-            )
+            bound = min(filter(None, bounds), default=None)
+            question = self._question(compose, shape, bound)
             turns = [message["content"] for message in question.messages]
             try:
-                reply = await self._count(question, turns)
+                reply = await self._ask_and_count(question, turns)
             except EndpointError as err:
                 if question.pictures and not model.brain.sees(name):
                     continue
@@ -125,13 +130,15 @@ class Asker:
             else:
                 read = reply.usage[0] if reply.usage else 0
                 # An answer to a request that lost its task must not be acted on.
-                if not (context := tokens.context_if_cut(turns, read, reported)):
+                context = tokens.context_if_cut(turns, read, reported)
+                if not context:
                     self.answered_by = model.brain.name(name)
                     return reply
             sent = tokens.estimate_turns(turns) + question.max_tokens
-            model.learnt[name] = (
-                context if context and context < sent else sent * 2 // 3
-            )
+            if context and context < sent:
+                model.learnt[name] = context
+            else:
+                model.learnt[name] = sent * 2 // 3
         del model.learnt[name]
         raise ModelError(say("model_request_too_long", cure=say(Cause.LENGTH.value)))
 
@@ -142,26 +149,37 @@ class Asker:
             # A prompt that is too long for that was written for a larger model.
             with suppress(ModelError):
                 return self._question(compose, shape, assumed)
-        shown = self._pictures if self._model.brain.sees(self._name) else ()
-        room = MAX_REPLY_TOKENS
-        space = None
+        pictures = self._pictures if self._model.brain.sees(self._name) else ()
+        reply_tokens = MAX_REPLY_TOKENS
+        prompt_tokens = None
         if bound:
-            room = min(room, bound // 6)
-            space = bound - room - min(_PICTURE_TOKENS * len(shown), bound // 3)
-        messages, at = compose(space, bool(shown))
-        return Question(messages, self._name, shape, room, self._context, shown, at)
+            reply_tokens = min(reply_tokens, bound // 6)
+            picture_tokens = min(_PICTURE_TOKENS * len(pictures), bound // 3)
+            prompt_tokens = bound - reply_tokens - picture_tokens
+        with_pictures = bool(pictures)
+        messages, pictures_at = compose(prompt_tokens, with_pictures)
+        return Question(
+            messages=messages,
+            model=self._name,
+            shape=shape,
+            max_tokens=reply_tokens,
+            context=self._context,
+            pictures=pictures,
+            pictures_at=pictures_at,
+        )
 
-    async def _count(self, question: Question, turns: list[str]) -> Reply:
+    async def _ask_and_count(self, question: Question, turns: list[str]) -> Reply:
         try:
             reply = await self._model.brain.ask(question)
         except asyncio.CancelledError:
             # The server has read it, and may well charge for it.
             self.input_tokens += tokens.estimate_turns(turns)
             raise
-        read, written = reply.usage or (
-            tokens.estimate_turns(turns),
-            tokens.estimate(reply.text),
-        )
+        if reply.usage:
+            read, written = reply.usage
+        else:
+            read = tokens.estimate_turns(turns)
+            written = tokens.estimate(reply.text)
         self.calls += 1
         self.input_tokens += read
         self.output_tokens += written

@@ -23,7 +23,11 @@ from .reply import read
 
 _CHAT = "/chat/completions"
 _REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
-_REFUSALS_OF_PICTURES = (HTTPStatus.NOT_FOUND, HTTPStatus.INTERNAL_SERVER_ERROR)
+_REFUSALS_OF_PICTURES = (
+    *_REFUSALS,
+    HTTPStatus.NOT_FOUND,
+    HTTPStatus.INTERNAL_SERVER_ERROR,
+)
 
 
 class OpenAi(HttpBrain):
@@ -80,7 +84,7 @@ class OpenAi(HttpBrain):
     async def context_tokens(self, model: str | None) -> int | None:
         """Return what the server reports, or else what is usual for it."""
         if self._listed is None:
-            await self._meet(needs_list=not (model or self._model))
+            await self._try_listing_models(needs_list=not (model or self._model))
         model = self._choose(model)
         about = servers.find(self._listed or (), model)
         if path := self._server.context_path:
@@ -112,7 +116,7 @@ class OpenAi(HttpBrain):
                 cut_off = choice.get("finish_reason") == "length"
                 usage = usage_in(answer, "prompt_tokens", "completion_tokens")
                 if (text := _text(message, cut_off=cut_off)) is not None:
-                    return Reply(text, usage, cut_off)
+                    return Reply(text, usage, cut_off=cut_off)
         raise self._endpoint.unexpected(say("fault_no_message"))
 
     def name(self, model: str | None) -> str:
@@ -134,37 +138,39 @@ class OpenAi(HttpBrain):
         if not self.sees(model):
             raise EndpointError(say("model_blind"), "test_failed")
         messages: list[Any] = list(question.messages)
-        parts = [{"type": "text", "text": messages[question.pictures_at]["content"]}]
-        shown = await self._hass.async_add_executor_job(_encoded, question.pictures)
-        messages[question.pictures_at] = {"role": "user", "content": [*shown, *parts]}
+        text = {"type": "text", "text": messages[question.pictures_at]["content"]}
+        images = await self._hass.async_add_executor_job(
+            _image_parts, question.pictures
+        )
+        messages[question.pictures_at] = {"role": "user", "content": [*images, text]}
         return replace(question, messages=messages)
 
     async def _complete(self, question: Question) -> dict[str, Any]:
         """Ask with the settings that steady a model, less those that are refused."""
-        refused, doubted = self._refused[question.model], set[str]()
+        refused = self._refused[question.model]
+        suspected: set[str] = set()
         while True:
-            settings = self._settings(question, refused | doubted)
+            settings = self._settings(question, refused | suspected)
             try:
-                return self._checked(await self._chat(_CHAT, question, **settings))
+                answer = await self._chat(_CHAT, question, **settings)
+                self._raise_for_error(answer)
             except EndpointError as err:
-                if (
-                    question.pictures
-                    and servers.REFUSES_PICTURES.search(err.said)
-                    and (err.status in (*_REFUSALS, *_REFUSALS_OF_PICTURES))
-                ):
+                if question.pictures and _refuses_pictures(err):
                     self._sees[question.model or self._model] = False
                     raise
                 is_refusal = err.status in _REFUSALS and cause_of(err) is Cause.OTHER
                 if not (is_refusal and settings):
                     raise
-                if key := servers.refused(settings, err.said):
+                if key := servers.refused_setting(settings, err.said):
                     refused.add(key)
                 else:
                     # It may be a passing fault, so this holds for one request only.
-                    doubted.add(next(iter(settings)))
+                    suspected.add(next(iter(settings)))
+            else:
+                return answer
 
     def _settings(self, question: Question, without: set[str]) -> dict[str, Any]:
-        """Return them in the order in which they are given up."""
+        """Return a request's settings, in the order in which they are given up."""
         server = self._server
         settings = dict(server.thinking)
         if not servers.keeps_own_temperature(question.model or self._model or ""):
@@ -184,12 +190,13 @@ class OpenAi(HttpBrain):
 
     def _choose(self, model: str | None) -> str:
         self._adopt_only_model()
-        if not (model := model or self._model):
+        model = model or self._model
+        if not model:
             self._listed = None
             raise EndpointError(say("model_not_named"), "model_required")
         return model
 
-    async def _meet(self, *, needs_list: bool) -> None:
+    async def _try_listing_models(self, *, needs_list: bool) -> None:
         try:
             await self._list_models()
         except EndpointError as err:
@@ -207,7 +214,7 @@ class OpenAi(HttpBrain):
                 raise
             headers = servers.own_headers(endpoint.token)
             answer = await endpoint.request("GET", "/models", headers=headers)
-        if not isinstance(answer.get("data", False), list | None):
+        if "data" not in answer or not isinstance(answer["data"], list | None):
             raise endpoint.unexpected(say("fault_no_models"))
         listed = servers.entries(answer)
         server = servers.recognise(listed)
@@ -221,7 +228,7 @@ class OpenAi(HttpBrain):
         self._listed = listed
         self.models = sorted(str(one["id"]) for one in listed if "id" in one)
 
-    def _checked(self, answer: dict[str, Any]) -> dict[str, Any]:
+    def _raise_for_error(self, answer: dict[str, Any]) -> None:
         """Raise the error inside a 200, as if it had come with its own status."""
         match answer:
             case {"error": error} | {"choices": [{"error": error}, *_]} if error:
@@ -233,18 +240,21 @@ class OpenAi(HttpBrain):
                 )
             case {"choices": [{"finish_reason": "content_filter"}, *_]}:
                 raise self._endpoint.failed(say("fault_withheld"), "content filter")
-        return answer
 
 
-def _encoded(pictures: Sequence[Picture]) -> list[dict[str, Any]]:
-    texts = (b64encode(one.path.read_bytes()).decode() for one in pictures)
-    return [
-        {
-            "type": "image_url",
-            "image_url": {"url": f"data:{CONTENT_TYPE};base64,{text}"},
-        }
-        for text in texts
-    ]
+def _refuses_pictures(err: EndpointError) -> bool:
+    mentions_pictures = bool(servers.REFUSES_PICTURES.search(err.said))
+    return mentions_pictures and err.status in _REFUSALS_OF_PICTURES
+
+
+def _image_parts(pictures: Sequence[Picture]) -> list[dict[str, Any]]:
+    """Return pictures as parts of a message. Blocks."""
+    parts = []
+    for picture in pictures:
+        encoded = b64encode(picture.path.read_bytes()).decode()
+        url = f"data:{CONTENT_TYPE};base64,{encoded}"
+        parts.append({"type": "image_url", "image_url": {"url": url}})
+    return parts
 
 
 def _text(message: dict[str, Any], *, cut_off: bool) -> str | None:

@@ -17,15 +17,18 @@ _CLOSES = (
     r"Here is my response:",
     r"\.\.\.done thinking\.",
 )
-_MARKER = re.compile(f"({'|'.join(_OPENS)})|{'|'.join(_CLOSES)}", re.IGNORECASE)
+_MARKER = re.compile(
+    f"(?P<opens>{'|'.join(_OPENS)})|{'|'.join(_CLOSES)}", re.IGNORECASE
+)
 
 
 def without_reasoning(reply: str) -> str:
     """Return what stands outside every block of reasoning, closed or not."""
     kept: list[str] = []
-    depth = start = 0
+    depth = 0
+    start = 0
     for marker in _MARKER.finditer(reply):
-        if marker[1]:
+        if marker["opens"]:
             if not depth:
                 kept.append(reply[start : marker.start()])
             depth += 1
@@ -35,4 +38,6 @@ def without_reasoning(reply: str) -> str:
             # Some chat templates open the block themselves, so only its end shows.
             kept.clear()
         start = marker.end()
-    return "".join([*kept, "" if depth else reply[start:]]).strip()
+    if not depth:
+        kept.append(reply[start:])
+    return "".join(kept).strip()

@@ -1,4 +1,4 @@
-"""Say what a reply asks for. What is plain is read; what is in doubt is sent back."""
+"""Read the calls in a model's reply. An unclear one is sent back to the model."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
@@ -102,11 +102,11 @@ def read(reply: str, tools: Collection[str] = (NOTIFY, ACT)) -> Reading:
         if isinstance(call, Call):
             reading.check = call.check or reading.check
             reading.numbers = call.numbers or reading.numbers
-        if isinstance(call, Call) and _declines(call):
-            reading.declined = True
-        else:
-            reading.calls.append(call)
-    _doubt(reading, prose)
+            if _declines(call):
+                reading.declined = True
+                continue
+        reading.calls.append(call)
+    _reject_unclear_calls(reading, prose)
     if _UNREAD_CALL.search(prose):
         reading.calls.append(Malformed(f"A call is not in JSON. {_SHAPE}"))
     return reading
@@ -115,17 +115,20 @@ def read(reply: str, tools: Collection[str] = (NOTIFY, ACT)) -> Reading:
 def _split(text: str, tools: Collection[str]) -> tuple[list[Call | Malformed], str]:
     """Return the calls, and the prose around them."""
     found: list[Call | Malformed] = []
-    prose, end = [], 0
+    prose = []
+    end = 0
     for span in spans(text, tools):
-        before, end = text[end : span.start], span.end
-        written = text[span.start : end]
+        before = text[end : span.start]
+        written = text[span.start : span.end]
+        end = span.end
         calls = list(_calls(span.value, tools))
         if not calls and span.value and (name := _name_before(before[-80:], tools)):
-            calls = [_call(name, span.value, {})]
+            calls = [_call(name, span.value, outer={})]
             before = before[: before.rfind(name)]
         elif not calls and _MEANT_AS_CALL.search(written):
             fault = "names no tool" if span.value else "is cut off or not valid JSON"
-            calls = [Malformed(f"The call {fault}. {_SHAPE}", _may_matter(written))]
+            meant = _may_matter(written)
+            calls = [Malformed(f"The call {fault}. {_SHAPE}", meant=meant)]
         prose.append(before)
         found += [
             replace(one, written=written) if isinstance(one, Call) else one
@@ -151,13 +154,15 @@ def _declines(call: Call) -> bool:
     return call.tool == NONE or bool(_NOTHING.fullmatch(str(message or "")))
 
 
-def _doubt(reading: Reading, prose: str) -> None:
+def _reject_unclear_calls(reading: Reading, prose: str) -> None:
     """Send back the calls that the model may only have been weighing."""
     # Only the model knows whether its words say "I will" or "I could, but".
     has_words = any(map(str.isalpha, _MARKUP.sub("", prose)))
-    weighed = _FOREIGN_BLOCK.search(prose) or (has_words and reading.declined)
+    all_unclear = _FOREIGN_BLOCK.search(prose) or (has_words and reading.declined)
     for index, call in enumerate(reading.calls):
-        if isinstance(call, Call) and (weighed or (has_words and call.tool == ACT)):
+        if not isinstance(call, Call):
+            continue
+        if all_unclear or (has_words and call.tool == ACT):
             meant = call.tool == NOTIFY and not reading.declined
             reading.calls[index] = replace(_IN_DOUBT, meant=meant)
 
@@ -172,9 +177,9 @@ def _calls(found: Any, tools: Collection[str]) -> Iterator[Call | Malformed]:
             for inner in several:
                 yield from _calls(inner, tools)
         case dict() if key := _name_key(found, tools):
-            yield _named(found, key)
+            yield _named_call(found, key)
         case dict():
-            yield from _keyed(found, tools)
+            yield from _keyed_calls(found, tools)
 
 
 def _name_key(found: dict[str, Any], tools: Collection[str]) -> str | None:
@@ -182,13 +187,15 @@ def _name_key(found: dict[str, Any], tools: Collection[str]) -> str | None:
     has_input = not found.keys().isdisjoint(_INPUT_KEYS)
     for key in _NAME_KEYS:
         name = found.get(key)
-        known = isinstance(name, str) and (has_input or name in (*tools, NONE))
-        if known or (key == "tool" and key in found):
+        if key == "tool" and key in found:
+            return key
+        if isinstance(name, str) and (has_input or name in (*tools, NONE)):
             return key
     return None
 
 
-def _named(found: dict[str, Any], name_key: str) -> Call | Malformed:
+def _named_call(found: dict[str, Any], name_key: str) -> Call | Malformed:
+    """Return the call of an object that names its tool under `name_key`."""
     name = found[name_key] or NONE
     if not isinstance(name, str):
         return Malformed(f"tool must be a tool's name. {_SHAPE}")
@@ -197,17 +204,21 @@ def _named(found: dict[str, Any], name_key: str) -> Call | Malformed:
     beside = _without(found, name_key, *_REASON_KEYS)
     if name == NONE and isinstance(beside.get(NOTIFY), dict):
         return Malformed(f"That is both none and notify. {_SHAPE}")
-    if not (key := next((key for key in (*_INPUT_KEYS, name) if key in beside), None)):
+    input_key = next((key for key in (*_INPUT_KEYS, name) if key in beside), None)
+    if not input_key:
         return _call(name, beside, found)
-    given = beside[key] or {}
-    given = decode(given) if isinstance(given, str) else given
+    given = beside[input_key] or {}
+    if isinstance(given, str):
+        given = decode(given)
     if name == NOTIFY and isinstance(given, dict):
         strays = beside.keys() & {"title", "message", "priority"}
         given = {key: beside[key] for key in strays} | given
     return _call(name, given, found)
 
 
-def _keyed(found: dict[str, Any], tools: Collection[str]) -> Iterator[Call | Malformed]:
+def _keyed_calls(
+    found: dict[str, Any], tools: Collection[str]
+) -> Iterator[Call | Malformed]:
     """Yield the calls of an object whose keys are the tools' names."""
     for key, given in found.items():
         name = _ALIASES.get(key, key)
@@ -219,7 +230,8 @@ def _keyed(found: dict[str, Any], tools: Collection[str]) -> Iterator[Call | Mal
             yield _call(name, given, found)
 
 
-def _call(name: str, given: Any, found: dict[str, Any]) -> Call | Malformed:
+def _call(name: str, given: Any, outer: dict[str, Any]) -> Call | Malformed:
+    """Make a call of a tool's input, with the reasons in the object around it."""
     if not isinstance(given, dict):
         if name != NONE:
             return Malformed(f"input must be an object. {_SHAPE}")
@@ -227,12 +239,12 @@ def _call(name: str, given: Any, found: dict[str, Any]) -> Call | Malformed:
     # A small model may put all that it has to say into the title.
     if name == NOTIFY and given.keys() - {"priority"} == {"title"}:
         given = _without(given, "title") | {"message": given["title"]}
-    check = next(filter(None, map(found.get, _REASON_KEYS)), None)
+    check = next(filter(None, map(outer.get, _REASON_KEYS)), None)
     return Call(
         clamp(name, 64),
         given,
         check=clamp(str(check), 1024) if check else None,
-        numbers=clamp(str(found.get("numbers") or ""), 256),
+        numbers=clamp(str(outer.get("numbers") or ""), 256),
     )
 
 

@@ -11,7 +11,7 @@ type Listed = Mapping[str, Any]
 """One entry in a server's list of models."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Server:
     """One kind of server."""
 
@@ -26,7 +26,7 @@ class Server:
     context_path: str | None = None
     """Where, beside /v1, it tells the context of a loaded model."""
     details_path: str | None = None
-    """Where it describes a model in Ollama's terms: its context and its sight."""
+    """Where it describes a model in Ollama's terms: its context, and if it sees."""
     key_path: str | None = None
     """Its own page for testing a key."""
 
@@ -36,26 +36,33 @@ _BY_TEMPLATE = {"chat_template_kwargs": {"enable_thinking": False}}
 
 UNKNOWN = Server(takes_any_name=True)
 OLLAMA = Server(
-    ("library",),
-    {"reasoning_effort": "none"},
+    signs=("library",),
+    thinking={"reasoning_effort": "none"},
     context_path="/api/ps",
     details_path="/api/show",
 )
 SERVERS = {
     "Ollama": OLLAMA,
     "llama.cpp": Server(
-        ("llamacpp",), _BY_TEMPLATE, takes_any_name=True, context_path="/props"
+        signs=("llamacpp",),
+        thinking=_BY_TEMPLATE,
+        takes_any_name=True,
+        context_path="/props",
     ),
-    "vLLM": Server(("vllm",), _BY_TEMPLATE),
-    "LM Studio": Server(("organization_owner",), context_path="/api/v0/models"),
+    "vLLM": Server(signs=("vllm",), thinking=_BY_TEMPLATE),
+    "LM Studio": Server(signs=("organization_owner",), context_path="/api/v0/models"),
     "OpenRouter": Server(
-        ("top_provider",), {"reasoning": {"effort": "low"}}, key_path="/key"
+        signs=("top_provider",),
+        thinking={"reasoning": {"effort": "low"}},
+        key_path="/key",
     ),
-    "OpenAI": Server(("openai", "system"), _LOW, limit_key="max_completion_tokens"),
-    "Gemini": Server(("google",), _LOW),
-    "Mistral": Server(("mistralai",)),
+    "OpenAI": Server(
+        signs=("openai", "system"), thinking=_LOW, limit_key="max_completion_tokens"
+    ),
+    "Gemini": Server(signs=("google",), thinking=_LOW),
+    "Mistral": Server(signs=("mistralai",)),
     # It takes only a strict schema, which cannot hold an action's free-form data.
-    "Anthropic": Server(("created_at",), takes_schema=False),
+    "Anthropic": Server(signs=("created_at",), takes_schema=False),
 }
 
 _CONTEXT_KEYS = (
@@ -87,8 +94,9 @@ def recognise(models: Sequence[Listed]) -> Server:
     """Return the kind of server that lists these models."""
     signs = [{str(one.get("owned_by")), *one} for one in models]
     for server in SERVERS.values():
+        matching = [own for own in signs if not own.isdisjoint(server.signs)]
         # A proxy lists the models of several makers, and behaves like none of them.
-        if sum(not own.isdisjoint(server.signs) for own in signs) * 2 > len(signs):
+        if len(matching) > len(models) / 2:
             return server
     return UNKNOWN
 
@@ -96,7 +104,8 @@ def recognise(models: Sequence[Listed]) -> Server:
 def entries(answer: Mapping[str, Any]) -> list[Listed]:
     """Return the models in any of the servers' lists."""
     found = answer.get("data") or answer.get("models")
-    found = found if isinstance(found, list) else []
+    if not isinstance(found, list):
+        return []
     return [one for one in found if isinstance(one, dict)]
 
 
@@ -132,9 +141,10 @@ def context_before_loading(name: str, details: Mapping[str, Any]) -> int | None:
     # A cloud model is never loaded here, and runs with all the context that it has.
     if details.get("remote_host") or _CLOUD_TAG.search(name):
         return most
-    own = _NUM_CTX.search(str(details.get("parameters")))
-    wanted = (own and int(own[1])) or OLLAMA_CONTEXT
-    return min(wanted, most or wanted)
+    found = _NUM_CTX.search(str(details.get("parameters")))
+    num_ctx = int(found[1]) if found else 0
+    wanted = num_ctx or OLLAMA_CONTEXT
+    return min(wanted, most) if most else wanted
 
 
 def keeps_own_temperature(name: str) -> bool:
@@ -142,13 +152,14 @@ def keeps_own_temperature(name: str) -> bool:
     return bool(_GEMINI_3_OR_LATER.search(name))
 
 
-def refused(settings: Mapping[str, Any], complaint: str) -> str | None:
+def refused_setting(settings: Mapping[str, Any], complaint: str) -> str | None:
     """Return the setting that a server's complaint names first."""
     complaint = complaint.lower()
-    places = [
-        (complaint.index(sign), key)
-        for key in settings
-        for sign in _SIGNS_OF_REFUSAL.get(key, (key, "reasoning", "think"))
-        if sign in complaint
-    ]
-    return min(places)[1] if places else None
+    mentions = []
+    for key in settings:
+        signs = _SIGNS_OF_REFUSAL.get(key, (key, "reasoning", "think"))
+        mentions += [(complaint.index(one), key) for one in signs if one in complaint]
+    if not mentions:
+        return None
+    _position, first = min(mentions)
+    return first
