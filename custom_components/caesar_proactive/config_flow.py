@@ -42,8 +42,8 @@ class CaesarConfigFlow(BrainSteps, ReauthSteps, domain=const.DOMAIN):
         """Offer the kinds of model, the easiest first."""
         set_home_language(self.hass.config.language)
         kinds = ["openai", "caesar", const.NO_BRAIN]
-        is_ready = self.hass.states.async_entity_ids_count(const.AI_TASK)
-        kinds.insert(0 if is_ready else 1, "ai_task")
+        has_ai_task = self.hass.states.async_entity_ids_count(const.AI_TASK) > 0
+        kinds.insert(0 if has_ai_task else 1, "ai_task")
         return self.async_show_menu(step_id="user", menu_options=kinds)
 
     async def async_step_none(self, _: Answers | None) -> ConfigFlowResult:
@@ -56,44 +56,48 @@ class CaesarConfigFlow(BrainSteps, ReauthSteps, domain=const.DOMAIN):
         self._start_from(self._get_reconfigure_entry().data)
         return await self.async_step_user()
 
-    async def async_step_ntfy(self, typed: Answers | None) -> ConfigFlowResult:
+    async def async_step_ntfy(self, user_input: Answers | None) -> ConfigFlowResult:
         """Ask who is told, by the companion app or by ntfy, and finish."""
         choices = Recipients(self.hass, {}).choices()
         form = forms.recipients_field(choices) | forms.NTFY_FORM
-        if not await self._accept(form, typed, self._check_recipients):
+        if not await self._accept(form, user_input, self._check_recipients):
             if self._errors.get("base") == "no_recipient" and not phones(self.hass):
                 self._errors = {const.CONF_NTFY_TOPIC: "invalid_topic"}
             return self._show("ntfy", form)
+        return self._finish()
+
+    def _finish(self) -> ConfigFlowResult:
+        """Create or update the entry. The recipients go into its options."""
         data = self._data
-        told = {_RECIPIENTS: self._recipients(data)}
+        options: Answers = {_RECIPIENTS: self._recipients(data)}
         unused = () if const.CONF_NTFY_TOPIC in data else forms.NTFY_SETTINGS
         for key in (_RECIPIENTS, forms.TEST_MESSAGE, *unused):
             data.pop(key, None)
         if self.source == SOURCE_RECONFIGURE:
             entry = self._get_reconfigure_entry()
-            options = {**entry.options, **told}
+            options = {**entry.options, **options}
             if not has_model(data):
                 options.pop(const.CONF_FALLBACK_BRAIN, None)
             return self.async_update_reload_and_abort(entry, data=data, options=options)
         return self.async_create_entry(
             title=const.TITLE,
             data=data,
-            options=told,
+            options=options,
             description="old_ntfy" if self._is_old_ntfy else None,
             description_placeholders={"panel": f"/{const.PANEL_PATH}"},
         )
 
     async def _after_brain(self) -> ConfigFlowResult:
         if self.source == SOURCE_RECONFIGURE:
-            told = [one for one in self._told_before() if one != const.NTFY]
-            self._shown[_RECIPIENTS] = told
+            saved = self._saved_recipients()
+            self._suggested[_RECIPIENTS] = [one for one in saved if one != const.NTFY]
         elif found := phones(self.hass):
-            self._shown |= {_RECIPIENTS: list(found), forms.TEST_MESSAGE: True}
+            self._suggested |= {_RECIPIENTS: list(found), forms.TEST_MESSAGE: True}
         else:
-            self._shown[const.CONF_NTFY_TOPIC] = f"caesar-{secrets.token_hex(12)}"
+            self._suggested[const.CONF_NTFY_TOPIC] = f"caesar-{secrets.token_hex(12)}"
         return await self.async_step_ntfy(None)
 
-    def _told_before(self) -> list[str]:
+    def _saved_recipients(self) -> list[str]:
         if self.source != SOURCE_RECONFIGURE:
             return []
         options = const.DEFAULT_OPTIONS | self._get_reconfigure_entry().options
@@ -102,24 +106,25 @@ class CaesarConfigFlow(BrainSteps, ReauthSteps, domain=const.DOMAIN):
     def _recipients(self, data: Answers) -> list[str]:
         """Return those who were chosen, and ntfy unless it was left out on purpose."""
         chosen = [one for one in data.get(_RECIPIENTS, ()) if one != const.NTFY]
-        is_spare = (
-            chosen
-            and const.CONF_NTFY_TOPIC in self._saved
-            and const.NTFY not in self._told_before()
-        )
-        has_ntfy = const.CONF_NTFY_TOPIC in data and not is_spare
-        return [*chosen, const.NTFY] if has_ntfy else chosen
+        if const.CONF_NTFY_TOPIC not in data:
+            return chosen
+        had_topic = const.CONF_NTFY_TOPIC in self._saved
+        was_left_out = had_topic and const.NTFY not in self._saved_recipients()
+        if chosen and was_left_out:
+            return chosen
+        return [*chosen, const.NTFY]
 
     async def _check_recipients(self, data: Answers) -> None:
         recipients = Recipients(self.hass, data)
-        told = self._recipients(data)
+        chosen = self._recipients(data)
         is_ntfy_changed = forms.differ(self._saved, data, forms.NTFY_SETTINGS)
         has_topic = const.CONF_NTFY_TOPIC in data
         lost_topic = const.CONF_NTFY_TOPIC in self._saved and not has_topic
-        are_same = bool(told) and set(told) == set(self._told_before())
-        if (lost_topic or not are_same) and not recipients.reach_somebody(told):
+        is_changed = set(chosen) != set(self._saved_recipients())
+        must_check = lost_topic or is_changed or not chosen
+        if must_check and not recipients.reach_somebody(chosen):
             raise EndpointError("", "no_recipient")
         if has_topic and is_ntfy_changed:
             self._is_old_ntfy = not await Ntfy(self.hass, data).check()
         if data.get(forms.TEST_MESSAGE):
-            await recipients.send_test(told)
+            await recipients.send_test(chosen)

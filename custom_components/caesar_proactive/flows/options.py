@@ -20,7 +20,7 @@ class CaesarOptionsFlow(BrainSteps, OptionsFlowWithReload):
     _last_steps = BRAINS
     _options: Answers
 
-    async def async_step_init(self, typed: Answers | None) -> ConfigFlowResult:
+    async def async_step_init(self, user_input: Answers | None) -> ConfigFlowResult:
         """Show the options, and save them if they are sound."""
         errors = {}
         recipients = Recipients(self.hass, self.config_entry.data)
@@ -29,28 +29,30 @@ class CaesarOptionsFlow(BrainSteps, OptionsFlowWithReload):
             del form[const.CONF_FALLBACK_BRAIN]
         saved: Answers = {**const.DEFAULT_OPTIONS, **self.config_entry.options}
         fallback: Answers = saved.pop(const.CONF_FALLBACK_BRAIN, {})
-        if typed is not None:
-            options = forms.tidy(form, typed)
+        if user_input is not None:
+            options = forms.tidy(form, user_input)
             options.setdefault(_RECIPIENTS, saved[_RECIPIENTS])
             options[const.CONF_FOLDER] = forms.subfolder(
                 self.hass.config.config_dir, options[const.CONF_FOLDER]
             )
-            errors = self._faults(options, saved, recipients)
+            errors = self._validate(options, saved, recipients)
             if not errors:
                 return await self._after_options(options, fallback)
         if fallback:
             saved[const.CONF_FALLBACK_BRAIN] = fallback[const.CONF_BRAIN]
         form |= forms.fallback_field(recipients.choices())
-        schema = self.add_suggested_values_to_schema(vol.Schema(form), typed or saved)
+        schema = self.add_suggested_values_to_schema(
+            vol.Schema(form), user_input or saved
+        )
         return self.async_show_form(step_id="init", data_schema=schema, errors=errors)
 
-    def _faults(
+    def _validate(
         self, options: Answers, saved: Answers, recipients: Recipients
     ) -> dict[str, str]:
-        """Judge only what changed: a notifier or a phone may be away for a while."""
+        """Return the errors, of changed fields only: a phone may be away a while."""
         changed = {key: one for key, one in options.items() if one != saved.get(key)}
         notifier = changed.get(const.CONF_FALLBACK_NOTIFY)
-        told = changed.get(_RECIPIENTS)
+        chosen = changed.get(_RECIPIENTS)
         searxng = changed.get(const.CONF_SEARXNG_URL)
         heartbeat = changed.get(const.CONF_HEARTBEAT_URL)
         errors = {}
@@ -60,7 +62,7 @@ class CaesarOptionsFlow(BrainSteps, OptionsFlowWithReload):
             notifier.startswith("notify.") and notifier in recipients.known()
         ):
             errors = {const.CONF_FALLBACK_NOTIFY: "unknown_notifier"}
-        elif told is not None and not recipients.reach_somebody(told):
+        elif chosen is not None and not recipients.reach_somebody(chosen):
             errors = {_RECIPIENTS: "no_recipient"}
         elif searxng and not forms.is_url(searxng):
             errors = {const.CONF_SEARXNG_URL: "invalid_url"}

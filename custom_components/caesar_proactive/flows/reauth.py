@@ -31,7 +31,7 @@ class _Token:
     """Its name in the server's settings."""
     url_key: str
     server_text: str
-    """The key of the words that name the server."""
+    """The translation key of the server's name."""
     check: Callable[[HomeAssistant, Answers], Awaitable[object]]
 
 
@@ -82,19 +82,19 @@ class ReauthSteps(ConfigFlow):
         return await self.async_step_reauth_confirm(None)
 
     async def async_step_reauth_confirm(
-        self, typed: Answers | None
+        self, user_input: Answers | None
     ) -> ConfigFlowResult:
         """Test the refused token and any that changed, and store them all or none."""
         servers = self._servers()
         form = {vol.Optional(token.field): forms.SECRET for token in servers}
-        if typed is None:
+        if user_input is None:
             in_use = {
                 token.field: saved.settings[token.key]
                 for token, saved in servers.items()
                 if token.key in saved.settings
             }
             return self._show_tokens(form, in_use)
-        answers = forms.tidy(form, typed)
+        answers = forms.tidy(form, user_input)
         for token, saved in servers.items():
             value = answers.get(token.field)
             if value and not forms.is_token(value):
@@ -125,7 +125,7 @@ class ReauthSteps(ConfigFlow):
     def _show_tokens(
         self,
         form: forms.Form,
-        shown: Answers,
+        suggested: Answers,
         errors: dict[str, str] | None = None,
         *,
         reason: str = "",
@@ -135,7 +135,9 @@ class ReauthSteps(ConfigFlow):
         host = URL(saved.settings.get(refused.url_key, "")).host
         return self.async_show_form(
             step_id="reauth_confirm",
-            data_schema=self.add_suggested_values_to_schema(vol.Schema(form), shown),
+            data_schema=self.add_suggested_values_to_schema(
+                vol.Schema(form), suggested
+            ),
             errors=errors,
             description_placeholders={
                 "server": say(refused.server_text, host=host),

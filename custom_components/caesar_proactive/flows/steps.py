@@ -29,7 +29,7 @@ class BrainSteps(ConfigEntryBaseFlow, ABC):
     def __init__(self) -> None:
         self._data: Answers = {}
         """The answers that were accepted."""
-        self._shown: Answers = {}
+        self._suggested: Answers = {}
         """What the next form is filled in with."""
         self._saved: Mapping[str, Any] = {}
         """The answers in use. What still equals them is not tested again."""
@@ -38,23 +38,23 @@ class BrainSteps(ConfigEntryBaseFlow, ABC):
         self._errors: dict[str, str] = {}
         self._reason = ""
         self._models: Sequence[str] = ()
-        self._questioned: Mapping[str, Any] = {}
-        """The answers whose model the user has been able to think over."""
+        self._model_warned: Mapping[str, Any] = {}
+        """Answers that get no warning of an unlisted model: saved, or warned of."""
 
-    async def async_step_caesar(self, typed: Answers | None) -> ConfigFlowResult:
+    async def async_step_caesar(self, user_input: Answers | None) -> ConfigFlowResult:
         """Ask for a CAESAR server."""
-        return await self._ask_for_brain("caesar", typed)
+        return await self._ask_for_brain("caesar", user_input)
 
-    async def async_step_openai(self, typed: Answers | None) -> ConfigFlowResult:
+    async def async_step_openai(self, user_input: Answers | None) -> ConfigFlowResult:
         """Ask for an OpenAI-compatible server."""
-        return await self._ask_for_brain("openai", typed)
+        return await self._ask_for_brain("openai", user_input)
 
-    async def async_step_ai_task(self, typed: Answers | None) -> ConfigFlowResult:
+    async def async_step_ai_task(self, user_input: Answers | None) -> ConfigFlowResult:
         """Ask for an AI Task entity, or say how to get one."""
         is_in_use = const.CONF_AI_TASK_ENTITY_ID in self._saved
         if not (is_in_use or self.hass.states.async_entity_ids_count(const.AI_TASK)):
             return self.async_abort(reason="no_ai_task")
-        return await self._ask_for_brain("ai_task", typed)
+        return await self._ask_for_brain("ai_task", user_input)
 
     @abstractmethod
     async def _after_brain(self) -> ConfigFlowResult:
@@ -62,18 +62,18 @@ class BrainSteps(ConfigEntryBaseFlow, ABC):
 
     def _start_from(self, saved: Mapping[str, Any]) -> None:
         self._saved = saved
-        self._shown = dict(saved)
-        self._questioned = saved
+        self._suggested = dict(saved)
+        self._model_warned = saved
 
     async def _ask_for_brain(
-        self, kind: str, typed: Answers | None
+        self, kind: str, user_input: Answers | None
     ) -> ConfigFlowResult:
         form = forms.BRAIN_FORMS[kind]
         self._data = {const.CONF_BRAIN: kind}
-        if self._shown.get(const.CONF_BRAIN) != kind:
+        if self._suggested.get(const.CONF_BRAIN) != kind:
             # One brain's token must not be sent to another by oversight.
-            self._shown = forms.without(self._shown, form)
-        if await self._accept(form, typed, self._check_brain):
+            self._suggested = forms.without(self._suggested, form)
+        if await self._accept(form, user_input, self._check_brain):
             self._data.pop(forms.TEST_CALL, None)
             return await self._after_brain()
         if self._models:
@@ -96,31 +96,33 @@ class BrainSteps(ConfigEntryBaseFlow, ABC):
                 raise
         finally:
             self._models = brain.models
-        self._question_unlisted(brain, data)
+        self._warn_of_unlisted_model(brain, data)
         if data.get(forms.TEST_CALL):
             await async_try(brain)
 
-    def _question_unlisted(self, brain: Brain, data: Answers) -> None:
+    def _warn_of_unlisted_model(self, brain: Brain, data: Answers) -> None:
         """Refuse an unlisted name once: a server may know more than it lists."""
         is_new = forms.differ(
-            self._questioned, data, (const.CONF_BRAIN_URL, CONF_MODEL)
+            self._model_warned, data, (const.CONF_BRAIN_URL, CONF_MODEL)
         )
         if is_new and (doubt := brain.doubt_about_model()):
-            self._questioned = data
+            self._model_warned = data
             raise EndpointError(doubt, "unknown_model")
 
-    async def _accept(self, form: Form, typed: Answers | None, check: Check) -> bool:
+    async def _accept(
+        self, form: Form, user_input: Answers | None, check: Check
+    ) -> bool:
         """Keep a form's answers if they are sound and pass the check."""
-        if typed is None:
+        if user_input is None:
             return False
-        answers = forms.tidy(form, typed)
-        self._shown = forms.without(self._shown, form) | answers
-        moved = forms.moved_token(self._saved, answers)
+        answers = forms.tidy(form, user_input)
+        self._suggested = forms.without(self._suggested, form) | answers
+        moved_token = forms.moved_token(self._saved, answers)
         # Once the field has been emptied, whatever comes in it is meant for this host.
-        if moved and moved not in self._withheld:
-            self._withheld.add(moved)
-            del self._shown[moved]
-            self._errors = {moved: "token_of_other_host"}
+        if moved_token and moved_token not in self._withheld:
+            self._withheld.add(moved_token)
+            del self._suggested[moved_token]
+            self._errors = {moved_token: "token_of_other_host"}
             return False
         data = forms.without(self._data, form) | answers
         rules = forms.BRAIN_RULES.get(data[const.CONF_BRAIN], ()) + forms.RULES
@@ -137,7 +139,7 @@ class BrainSteps(ConfigEntryBaseFlow, ABC):
         return True
 
     def _show(self, step_id: str, form: Form) -> ConfigFlowResult:
-        schema = self.add_suggested_values_to_schema(vol.Schema(form), self._shown)
+        schema = self.add_suggested_values_to_schema(vol.Schema(form), self._suggested)
         return self.async_show_form(
             step_id=step_id,
             data_schema=schema,
