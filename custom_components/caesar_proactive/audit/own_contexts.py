@@ -24,7 +24,7 @@ class OwnContexts:
 
     def __init__(self) -> None:
         self._runs: dict[str, str] = {}
-        # Apart, so that a flood of runs cannot push out one that has acted.
+        # Kept separately, so that a flood of runs cannot push out one that has acted.
         self._acted: dict[str, str] = {}
         self._by_model: dict[str, str] = {}
         self._calls: deque[Event[Any]] = deque(maxlen=_REMEMBERED)
@@ -34,11 +34,11 @@ class OwnContexts:
         """Note the calls that runs make, also through scripts and automations."""
 
         @callback
-        def heard(call: Event[Any]) -> None:
+        def note_call(call: Event[Any]) -> None:
             if self.has_acted(call.context):
                 self._calls.append(call)
 
-        return hass.bus.async_listen(EVENT_CALL_SERVICE, heard)
+        return hass.bus.async_listen(EVENT_CALL_SERVICE, note_call)
 
     def add(self, context: Context, trigger_id: str) -> None:
         """Note a trigger's run."""
@@ -60,8 +60,10 @@ class OwnContexts:
 
     def caused(self, trigger_id: str, event: Event[Any]) -> bool:
         """Whether a run of this trigger is behind an event."""
-        ids = (event.context.id, event.context.parent_id or "")
-        return any(trigger_id in (self._runs.get(i), self._acted.get(i)) for i in ids)
+        for context_id in (event.context.id, event.context.parent_id or ""):
+            if trigger_id in (self._runs.get(context_id), self._acted.get(context_id)):
+                return True
+        return False
 
     def asked_for(self, trigger_id: str, change: Event[Any]) -> bool:
         """Whether a run of this trigger asked for a change of state.
@@ -70,21 +72,23 @@ class OwnContexts:
         """
         if not self.caused(trigger_id, change):
             return False
-        old, new = change.data["old_state"], change.data["new_state"]
-        is_later = old and old.context.id == new.context.id
-        since = old.last_changed_timestamp if is_later else 0
+        old = change.data["old_state"]
+        new = change.data["new_state"]
+        # A call explains only its first change, unless the entity was still moving.
+        is_later_change = old and old.context.id == new.context.id
+        since = 0
+        if is_later_change and old.state not in ON_ITS_WAY:
+            since = old.last_changed_timestamp
         ids = (change.context.id, change.context.parent_id)
         calls = [
             call.data
             for call in self._calls
-            if call.context.id in ids
-            and (call.time_fired_timestamp >= since or old.state in ON_ITS_WAY)
+            if call.context.id in ids and call.time_fired_timestamp >= since
         ]
-        direct = [call for call in calls if call["domain"] == new.domain]
-        return bool(calls) and not (
-            direct
-            and all(new.state in _OPPOSITES.get(c["service"], ()) for c in direct)
-        )
+        services = [call["service"] for call in calls if call["domain"] == new.domain]
+        if not services:
+            return bool(calls)
+        return any(new.state not in _OPPOSITES.get(one, ()) for one in services)
 
 
 def _remember(known: dict[str, str], context: Context, trigger_id: str) -> None:

@@ -31,7 +31,7 @@ CONTENT_TYPE = "image/jpeg"
 URL_PREFIX = f"/api/{DOMAIN}/picture/"
 MAX_PIXELS = 1024
 MAX_RUNS = 200
-_SECONDS = 10
+_CAPTURE_TIMEOUT = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,14 +66,14 @@ class Pictures(HomeAssistantView):
         """The run of each token that was given out before its picture was there."""
 
     async def load(self) -> None:
-        """Find those that are on disk."""
+        """Find the pictures that are on disk."""
         self.runs = {}
         for path in await self._hass.async_add_executor_job(self._files):
             self._add(path)
 
     @callback
     def take(self, run: str, cameras: Sequence[str]) -> str:
-        """Start to capture, and return at once where the first will be."""
+        """Start to capture, and return at once the URL of the first picture."""
         token = _new_token()
 
         def forget(_task: asyncio.Task[None]) -> None:
@@ -93,9 +93,10 @@ class Pictures(HomeAssistantView):
         return self.runs.get(run, [])
 
     async def prune(self, is_kept: Callable[[str], object]) -> None:
-        """Delete those of the runs that are gone, and the oldest past the limit."""
-        spared = {*list(self.runs)[-MAX_RUNS:]}
-        for run in [run for run in self.runs if not (run in spared and is_kept(run))]:
+        """Delete the pictures of runs that are gone, and the oldest past the limit."""
+        newest = set(list(self.runs)[-MAX_RUNS:])
+        stale = [run for run in self.runs if not (run in newest and is_kept(run))]
+        for run in stale:
             for picture in self.runs.pop(run):
                 with suppress(OSError):
                     await self._hass.async_add_executor_job(picture.path.unlink)
@@ -104,11 +105,14 @@ class Pictures(HomeAssistantView):
         """Return the picture with this token, waiting for it if it is being taken."""
         if run := self._promised.get(token):
             await self.of(run)
-        kept = (picture for own in self.runs.values() for picture in own)
-        return next((picture for picture in kept if picture.token == token), None)
+        for pictures in self.runs.values():
+            for picture in pictures:
+                if picture.token == token:
+                    return picture
+        return None
 
     async def get(self, request: web.Request, token: str) -> web.StreamResponse:
-        """Serve one."""
+        """Serve a picture."""
         if not (picture := await self.find(token)):
             return web.Response(status=HTTPStatus.NOT_FOUND)
         return web.FileResponse(picture.path, headers={hdrs.CACHE_CONTROL: "private"})
@@ -135,7 +139,9 @@ class Pictures(HomeAssistantView):
         try:
             # It is loaded already. In other homes the import would be wasted.
             component = import_module(f"homeassistant.components.{domain}")
-            image = await component.async_get_image(self._hass, entity_id, _SECONDS)
+            image = await component.async_get_image(
+                self._hass, entity_id, _CAPTURE_TIMEOUT
+            )
             return bytes(image.content)
         except Exception:
             _LOGGER.debug("%s gave no picture", entity_id, exc_info=True)
@@ -143,11 +149,13 @@ class Pictures(HomeAssistantView):
 
     def _add(self, path: Path) -> None:
         run, _number, entity_id, *named = path.stem.split()
+        # Files from before pictures had tokens have none in their names.
         token = named[0] if named else _new_token()
         picture = Picture(entity_id=entity_id, path=path, token=token)
         self.runs.setdefault(run, []).append(picture)
 
     def _files(self) -> list[Path]:
+        """Return the files, those of the oldest run first. Blocks."""
         files = sorted(self._folder.glob("* ? *.jpg"))
         began = {path.name.split()[0]: path.stat().st_mtime for path in files}
         return sorted(files, key=lambda path: began[path.name.split()[0]])
