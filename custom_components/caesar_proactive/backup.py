@@ -5,6 +5,7 @@ that time, so a crash during a backup is not mistaken for a restore.
 """
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 import shutil
 
@@ -13,11 +14,11 @@ from homeassistant.core import HomeAssistant
 from .util import store
 
 
-def _mark(hass: HomeAssistant) -> Path:
+def _stamp_path(hass: HomeAssistant) -> Path:
     return store.folder(hass) / "backup" / "stamp"
 
 
-def _twin(stamp: Path) -> Path:
+def _ctime_path(stamp: Path) -> Path:
     return stamp.with_name(str(stamp.stat().st_ctime_ns))
 
 
@@ -28,19 +29,20 @@ async def async_pre_backup(hass: HomeAssistant) -> None:
         with suppress(OSError):
             stamp.parent.mkdir(exist_ok=True)
             stamp.touch()
-            _twin(stamp).touch()
+            _ctime_path(stamp).touch()
 
-    await hass.async_add_executor_job(write, _mark(hass))
+    await hass.async_add_executor_job(write, _stamp_path(hass))
 
 
 async def async_post_backup(hass: HomeAssistant) -> None:
     """Take the mark away."""
-    await hass.async_add_executor_job(shutil.rmtree, _mark(hass).parent, True)
+    remove = partial(shutil.rmtree, _stamp_path(hass).parent, ignore_errors=True)
+    await hass.async_add_executor_job(remove)
 
 
 async def async_is_restored(hass: HomeAssistant) -> bool:
     """Whether the stores are a backup's copy."""
-    stamp = _mark(hass)
+    stamp = _stamp_path(hass)
     return await hass.async_add_executor_job(
-        lambda: stamp.exists() and not _twin(stamp).exists()
+        lambda: stamp.exists() and not _ctime_path(stamp).exists()
     )

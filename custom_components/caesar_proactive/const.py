@@ -11,7 +11,7 @@ PANEL_PATH: Final = "caesar-proactive"
 # Spelt out, since importing ai_task would load the voice stack into every home.
 AI_TASK: Final = "ai_task"
 
-# Stands for the hub where a trigger's id would; no trigger may have it.
+# Used in place of a trigger's id for the hub itself; no trigger may have it.
 HUB_ID: Final = "proactive"
 SWITCH_KEY: Final = "armed"
 NEXT_RUN_KEY: Final = "next_run"

@@ -6,8 +6,9 @@ from homeassistant.components.diagnostics import async_redact_data
 from homeassistant.core import HomeAssistant
 
 from . import const
-from .hub import CaesarConfigEntry
+from .hub import CaesarConfigEntry, Hub
 from .panel.views import trigger_card
+from .sources.base import Trigger
 
 _PRIVATE = {
     const.CONF_BRAIN_TOKEN,
@@ -37,13 +38,19 @@ async def async_get_config_entry_diagnostics(
         "delivery_problems": list(hub.reports.problems.values()),
         "notifications_waiting": len(hub.outbox.pending),
         "triggers": {
-            trigger.id: {"source": trigger.source.summary()}
-            | {key: card[key] for key in ("status", "waiting", "last_skip")}
-            | {
-                "runs_today": hub.budget.today(trigger.id).runs,
-                "last_outcome": card["last_run"] and card["last_run"]["outcome"],
-            }
+            trigger.id: _trigger_diagnostics(hub, trigger)
             for trigger in hub.triggers.loaded.values()
-            if (card := trigger_card(hub, trigger))
         },
+    }
+
+
+def _trigger_diagnostics(hub: Hub, trigger: Trigger) -> dict[str, Any]:
+    card = trigger_card(hub, trigger)
+    return {
+        "source": trigger.source.summary(),
+        "status": card["status"],
+        "waiting": card["waiting"],
+        "last_skip": card["last_skip"],
+        "runs_today": hub.budget.today(trigger.id).runs,
+        "last_outcome": card["last_run"] and card["last_run"]["outcome"],
     }

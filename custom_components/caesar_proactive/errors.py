@@ -57,7 +57,7 @@ class EndpointError(RunError):
 
     @property
     def refused_credential(self) -> bool:
-        """Whether a new token is the cure."""
+        """Whether the server refused the token."""
         return self.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 
     @property

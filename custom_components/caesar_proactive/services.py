@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 import voluptuous as vol
@@ -54,12 +53,13 @@ def by_hand(body: Any, context: Context | None, *, is_test: bool = False) -> Occ
 @callback
 def async_fire(runtime: TriggerRuntime, seen: Occurrence) -> Run:
     """Queue a run, armed or not. It ignores `when` and the cooldown, not the limits."""
-    if isinstance(run := runtime.submit(seen), Skipped):
+    run = runtime.submit(seen)
+    if isinstance(run, Skipped):
         raise invalid("run_refused", reason=why(run.reason))
     return run
 
 
-def _trigger(hub: Hub, call: ServiceCall) -> Trigger:
+def _get_trigger(hub: Hub, call: ServiceCall) -> Trigger:
     name = call.data["trigger_id"]
     if not (trigger := hub.triggers.find(name.lower())):
         if name.lower() in hub.folder.triggers.ids:
@@ -79,7 +79,7 @@ async def _reload(hub: Hub, _call: ServiceCall) -> Json:
 
 
 async def _check_policy(hub: Hub, call: ServiceCall) -> Json:
-    trigger = _trigger(hub, call) if call.data.get("trigger_id") else None
+    trigger = _get_trigger(hub, call) if call.data.get("trigger_id") else None
     asked = Call(call.data["tool"].lower(), plain(call.data["input"]))
     try:
         request, decision = await hub.gate.judge(asked, trigger)
@@ -89,73 +89,82 @@ async def _check_policy(hub: Hub, call: ServiceCall) -> Json:
 
 
 async def _explain(hub: Hub, call: ServiceCall) -> Json:
-    trigger = _trigger(hub, call)
+    trigger = _get_trigger(hub, call)
     return await explain(call.hass, hub.home, hub.gate, hub.folder.policy, trigger)
 
 
 async def _fire(hub: Hub, call: ServiceCall) -> Json:
-    trigger = _trigger(hub, call)
+    trigger = _get_trigger(hub, call)
     runtime = hub.triggers.runtimes[trigger.id]
     seen = by_hand(call.data.get("body"), call.context, is_test=call.data["test"])
-    if call.data["dry_run"] or (trigger.source.is_fired and not seen.is_test):
+    is_own_event = trigger.source.is_fired and not seen.is_test
+    if call.data["dry_run"] or is_own_event:
         seen = await sample(call.hass, hub.history, trigger, call.data)
         seen = replace(seen, context=call.context)
-    passed = runtime.intake.test(trigger, seen)
-    skipped = passed.reason if isinstance(passed, Skipped) else None
-    is_known = (
-        trigger.when
-        and skipped != "time_window"
-        and not (isinstance(passed, Passed) and passed.warning)
-    )
-    more: Json = {}
-    ending: RunResult | None
+    when = _when_result(trigger, runtime.intake.test(trigger, seen))
     if call.data["dry_run"]:
-        verdict = runtime.foresee(trigger, seen)
-        ending = await _rehearse(hub, trigger, seen)
-        told = hub.recipients.resolve_or_default(trigger.recipients)
-        failed = ending.is_unheard or not ending.has_model
-        more = {
-            "skipped": verdict,
-            "held_until": {
-                hub.recipients.name(address): dt_util.utc_from_timestamp(at).isoformat()
-                for address, at in hub.incidents.held_until(trigger).items()
-            },
-            "alert": hub.news.rehearse(
-                trigger, seen, failed=failed, told=bool(ending.run.notified)
-            ),
-            "recipients": list(map(hub.recipients.name, told)),
-        }
-    else:
-        run = async_fire(runtime, seen) if seen.by_hand else runtime.submit(seen)
-        if isinstance(run, Skipped):
-            # Its own tests or cooldown have spoken, which is no fault of the caller's.
-            return {"outcome": "skipped", "status": "skipped", "reason": run.reason}
-        if not call.return_response:
-            return {}
-        ending = await hub.runs.wait(run)
-    if not ending:
+        return await _dry_run(hub, runtime, trigger, seen) | {"when": when}
+    run = async_fire(runtime, seen) if seen.by_hand else runtime.submit(seen)
+    if isinstance(run, Skipped):
+        # Its own tests or cooldown turned it away, which is no fault of the caller's.
+        return {"outcome": "skipped", "status": "skipped", "reason": run.reason}
+    if not call.return_response:
+        return {}
+    result = await hub.runs.wait(run)
+    if not result:
         raise HomeAssistantError(translation_domain=DOMAIN, translation_key="restarted")
-    record = hub.history.get(ending.run.id)
-    return more | {
-        "decision_id": ending.run.id,
-        "outcome": ending.outcome,
-        "status": ending.status,
-        "reason": ending.reason,
-        "output": ending.payload().get("output", ""),
-        "calls": ending.calls(),
-        "steps": record.present if record else [],
-        "when": skipped != "when" if is_known else None,
+    return _run_response(hub, result) | {"when": when}
+
+
+def _when_result(trigger: Trigger, tested: Passed | Skipped) -> bool | None:
+    """Return whether the trigger's `when` held, or None if it gave no answer."""
+    if not trigger.when:
+        return None
+    if isinstance(tested, Passed):
+        return None if tested.warning else True
+    if tested.reason == "time_window":
+        return None
+    return tested.reason != "when"
+
+
+async def _dry_run(
+    hub: Hub, runtime: TriggerRuntime, trigger: Trigger, seen: Occurrence
+) -> Json:
+    skipped = runtime.foresee(trigger, seen)
+    if limit := hub.budget.refusal(trigger, dry_run=True):
+        raise invalid("run_refused", reason=why(limit.reason))
+    result = await hub.scheduler.rehearse(trigger, seen)
+    recipients = hub.recipients.resolve_or_default(trigger.recipients)
+    failed = result.is_unheard or not result.has_model
+    return {
+        "skipped": skipped,
+        "held_until": {
+            hub.recipients.name(address): dt_util.utc_from_timestamp(at).isoformat()
+            for address, at in hub.incidents.held_until(trigger).items()
+        },
+        "alert": hub.news.rehearse(
+            trigger, seen, failed=failed, told=bool(result.run.notified)
+        ),
+        "recipients": list(map(hub.recipients.name, recipients)),
+        **_run_response(hub, result),
     }
 
 
-async def _rehearse(hub: Hub, trigger: Trigger, seen: Occurrence) -> RunResult:
-    if limit := hub.budget.refusal(trigger, dry_run=True):
-        raise invalid("run_refused", reason=why(limit.reason))
-    return await hub.scheduler.rehearse(trigger, seen)
+def _run_response(hub: Hub, result: RunResult) -> Json:
+    record = hub.history.get(result.run.id)
+    return {
+        "decision_id": result.run.id,
+        "outcome": result.outcome,
+        "status": result.status,
+        "reason": result.reason,
+        "output": result.payload().get("output", ""),
+        "calls": result.calls(),
+        "steps": record.present if record else [],
+    }
 
 
 async def _backtest(hub: Hub, call: ServiceCall) -> Json:
-    trigger = _trigger(hub, call)
+    trigger = _get_trigger(hub, call)
     if not trigger.source.can_replay:
         raise invalid("cannot_backtest")
     if "recorder" not in call.hass.config.components:
@@ -178,24 +187,25 @@ async def _draft(hub: Hub, call: ServiceCall) -> Json:
 async def _ask(hub: Hub, call: ServiceCall) -> Json:
     user = await user_of(call.hass, call.context)
     try:
-        ending, answer = await hub.talks.ask(call.data["text"], user, call.context)
+        result, answer = await hub.talks.ask(call.data["text"], user, call.context)
     except RefusedError as err:
         raise invalid("refused", reason=str(err)) from err
-    if ending.failed:
+    if result.failed:
         raise HomeAssistantError(
             translation_domain=DOMAIN,
             translation_key="no_answer",
-            translation_placeholders={"reason": why(ending.reason or "")},
+            translation_placeholders={"reason": why(result.reason or "")},
         )
-    return {"answer": answer, "decision_id": ending.run.id}
+    return {"answer": answer, "decision_id": result.run.id}
 
 
 async def _snooze(hub: Hub, call: ServiceCall) -> Json:
     duration = call.data["duration"]
     until = dt_util.utcnow() + duration if duration else None
-    runtime = hub.triggers.runtimes[_trigger(hub, call).id]
-    name = await _caller(call) or say("an_automation")
-    for entity_id in (entities := call.data.get("entity_id", ())):
+    runtime = hub.triggers.runtimes[_get_trigger(hub, call).id]
+    name = await _caller_name(call) or say("an_automation")
+    entities = call.data.get("entity_id", ())
+    for entity_id in entities:
         await runtime.snooze_entity(entity_id, until, by=name)
     if not entities:
         await runtime.snooze(until, by=name)
@@ -204,16 +214,18 @@ async def _snooze(hub: Hub, call: ServiceCall) -> Json:
 
 
 async def _acknowledge(hub: Hub, call: ServiceCall) -> Json:
-    name = await _caller(call)
+    name = await _caller_name(call)
     found = hub.incidents.open_news()
     if incident_id := call.data.get("incident_id"):
-        if not (found := [one for one in found if one.id == incident_id]):
+        found = [one for one in found if one.id == incident_id]
+        if not found:
             raise invalid("unknown_incident")
     else:
-        # A trigger with a typo can still be answered.
         wanted = call.data["trigger_id"].lower()
-        if not (found := [one for one in found if one.trigger_id == wanted]):
-            _trigger(hub, call)
+        found = [one for one in found if one.trigger_id == wanted]
+        if not found:
+            # Raise for a bad id only now: a broken trigger's incident can be answered.
+            _get_trigger(hub, call)
     if entities := call.data.get("entity_id"):
         found = [one for one in found if one.entities.keys() & entities]
     for incident in found:
@@ -221,12 +233,12 @@ async def _acknowledge(hub: Hub, call: ServiceCall) -> Json:
     return {"acknowledged": len(found)}
 
 
-async def _caller(call: ServiceCall) -> str | None:
+async def _caller_name(call: ServiceCall) -> str | None:
     return name_of(call.hass, await user_of(call.hass, call.context))
 
 
 async def _answer(hub: Hub, call: ServiceCall) -> Json:
-    name = await _caller(call)
+    name = await _caller_name(call)
     if not (approval := hub.questions.open(call.data["approval_id"].lower())):
         raise invalid("unknown_approval")
     return await hub.approvals.answer(approval, call.service, "action", name)
@@ -273,14 +285,17 @@ _FOR_EVERYBODY = ("acknowledge",)
 async def _handle(call: ServiceCall) -> Json:
     hub = async_get_hub(call.hass)
     hub.refuse_brain(call.context)
-    return await _ACTIONS[call.service][0](hub, call)
+    handler, _fields = _ACTIONS[call.service]
+    return await handler(hub, call)
 
 
 @callback
 def async_setup_services(hass: HomeAssistant) -> None:
     """Register every action."""
     for name, (_, fields) in _ACTIONS.items():
-        register: Callable[..., None] = partial(async_register_admin_service, hass)
+        schema = vol.Schema(fields)
+        response = SupportsResponse.OPTIONAL
         if name in _FOR_EVERYBODY:
-            register = hass.services.async_register
-        register(DOMAIN, name, _handle, vol.Schema(fields), SupportsResponse.OPTIONAL)
+            hass.services.async_register(DOMAIN, name, _handle, schema, response)
+        else:
+            async_register_admin_service(hass, DOMAIN, name, _handle, schema, response)
