@@ -8,7 +8,10 @@ from homeassistant.setup import async_setup_component
 from tests.acting import ASK, DOOR, ON, act, asked, furnish, run, state
 from tests.engine.test_edits import hold_a_run
 from tests.engine.test_restarts import Disk
+from tests.family import ANNA
 from tests.home import DOMAIN, hook
+from tests.leaks import SINK, start_dry
+from tests.runs.test_fixed_actions import shutting
 from tests.test_entities import use
 
 
@@ -102,3 +105,17 @@ async def test_a_restart_during_a_backup_is_no_restore(hass, home, back_up):
     await home.restart()
 
     assert home.outcomes() == ["quiet"]
+
+
+@pytest.mark.parametrize("critical", [True, False])
+async def test_only_an_alarm_closes_its_valve_for_a_leak_since_the_backup(
+    home, family, valve, back_up, critical
+):
+    await start_dry(home, shutting(critical=critical))
+    disk = await back_up()
+    await home.stop()
+    await home.set(SINK, "on")
+    await disk.boot()
+    await home.advance(1)
+    assert valve.asked == ["close"] * critical
+    assert family.sees(ANNA)

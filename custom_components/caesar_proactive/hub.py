@@ -79,6 +79,7 @@ class Hub(Parts):
         self._one_offs = OneOffs(
             audit=self.audit,
             folder=self.folder,
+            gate=self.gate,
             recipients=self.recipients,
             outbox=self.outbox,
             register=self.incidents.register,
@@ -178,7 +179,7 @@ class Hub(Parts):
 
     def refuse_brain(self, context: Context | None) -> None:
         """Keep the model from our own controls, even through an allowed script."""
-        if context and self._own.is_models(context):
+        if context and self._own.is_from_model(context):
             raise invalid("called_by_brain")
 
     @callback

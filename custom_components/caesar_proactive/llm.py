@@ -28,7 +28,7 @@ from .hub import Hub, async_get_hub
 from .runs.run import ASSIST
 from .util.journal import Json
 from .util.people import name_of, user_of
-from .util.text import clamp, plain
+from .util.text import plain, truncate
 from .util.words import say
 
 _TEXT = vol.All(cv.string, vol.Length(max=255))
@@ -69,7 +69,7 @@ class _OurTool(Tool):
             )
             data = await self._answer(hub, view, given)
         except (vol.Invalid, RefusedError, ServiceValidationError) as err:
-            return ToolResult(data={"error": clamp(str(err), 500)}, error=True)
+            return ToolResult(data={"error": truncate(str(err), 500)}, error=True)
         hub.talks.note_assist(self.what, text, name_of(hass, user), context)
         return ToolResult(data=data)
 

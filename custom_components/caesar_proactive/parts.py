@@ -7,7 +7,7 @@ from .audit.bus import Audit
 from .audit.history import History
 from .audit.own_contexts import OwnContexts
 from .audit.pictures import PICTURES
-from .brains import models_of
+from .brains import create_models
 from .const import (
     CONF_FOLDER,
     CONF_MAX_CONCURRENT_RUNS,
@@ -62,7 +62,7 @@ class Parts:
         set_home_language(hass.config.language)
         self._hass = hass
         self._entry = entry
-        self._models = models_of(hass, entry)
+        self._models = create_models(hass, entry)
         self._store = engine_store(hass)
         self._own = OwnContexts()
         self.folder = Folder(hass.config.config_dir, self.config[CONF_FOLDER])

@@ -97,7 +97,7 @@ async def _fire(hub: Hub, call: ServiceCall) -> Json:
     trigger = _get_trigger(hub, call)
     runtime = hub.triggers.runtimes[trigger.id]
     seen = by_hand(call.data.get("body"), call.context, is_test=call.data["test"])
-    is_own_event = trigger.source.is_fired and not seen.is_test
+    is_own_event = trigger.source.fire_is_event and not seen.is_test
     if call.data["dry_run"] or is_own_event:
         seen = await sample(call.hass, hub.history, trigger, call.data)
         seen = replace(seen, context=call.context)

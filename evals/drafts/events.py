@@ -13,7 +13,11 @@ import re
 from custom_components.caesar_proactive.engine.admission import Passed, screen
 from custom_components.caesar_proactive.engine.backtest import replay
 from custom_components.caesar_proactive.policy.facts import WEEKDAYS, Facts
-from custom_components.caesar_proactive.sources.base import Occurrence, Past, Trigger
+from custom_components.caesar_proactive.sources.base import (
+    Occurrence,
+    ReplayHistory,
+    Trigger,
+)
 from homeassistant.core import State
 
 from ..cases import Json
@@ -55,7 +59,7 @@ def wakes(
         for key, value in values.items()
     ]
     end = at + timedelta(minutes=int(found["minutes"] or _USUAL_MINUTES))
-    past = Past(start, end, changes)
+    past = ReplayHistory(start, end, changes)
     fires = replay(trigger, _watched(trigger, states), set(), past).fires
     return any(fire >= at for fire in fires)
 

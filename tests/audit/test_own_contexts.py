@@ -11,7 +11,7 @@ from tests.home import QUIET, call
 def test_the_last_thousand_contexts_and_their_children_are_known():
     own, contexts = OwnContexts(), [Context() for _ in range(1001)]
     for context in contexts:
-        own.add_act(context, "mine", by_model=True)
+        own.add_action(context, "mine", by_model=True)
     for _ in range(1001):
         own.add(Context(), "flood")
 

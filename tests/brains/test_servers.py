@@ -3,7 +3,7 @@
 from aiohttp import web
 import pytest
 
-from custom_components.caesar_proactive.brains import brain_of
+from custom_components.caesar_proactive.brains import create_brain
 from tests.brains import providers
 from tests.brains.providers import KEY, MODEL, PROVIDERS, completion, error
 from tests.home import DOMAIN, QUIET, call, hook, notify
@@ -163,7 +163,7 @@ async def test_an_ollama_model_that_is_not_loaded_gets_its_documented_context(
 ):
     server = providers.Ollama()
     server.pages = server.pages | {"/api/show": about}
-    brain = brain_of(hass, await server.start(aiohttp_client))
+    brain = create_brain(hass, await server.start(aiohttp_client))
 
     assert await brain.context_tokens(name) == context
 

@@ -132,7 +132,7 @@ async def test_no_name_or_id_leads_out_of_the_folder(home, admin):
             await ask("save", trigger=TICK, trigger_id=name)
         assert "trigger_id" in await ask("save", trigger=TICK | {"name": name})
     written = {path.parent for path in home.folder.parent.rglob("*.yaml")}
-    assert written - {home.folder / ".last_good"} == {
+    assert written - {*home.folder.glob(".last_good/*")} == {
         home.folder,
         home.folder / "triggers.d",
     }

@@ -197,15 +197,25 @@ async def test_a_rule_can_have_one_confirmed(home, family, valve):
     assert valve.asked == ["close"]
 
 
+@pytest.mark.parametrize("then", ["reload", "restart"])
 @pytest.mark.parametrize("was_good", [True, False])
 async def test_a_broken_policy_leaves_them_to_the_last_good_one(
-    home, family, valve, was_good
+    home, family, valve, was_good, then
 ):
     await start_dry(home, shutting(), policy=POLICY if was_good else "rulez: []")
     home.write("policy.yaml", "rulez: []")
-    await home.reload()
+    await getattr(home, then)()
     await home.set(SINK, "on")
     assert valve.asked == ["close"] * was_good
+
+
+async def test_a_deny_rule_outlasts_a_typo_and_a_restart(home, family, valve):
+    await start_dry(home, shutting(), policy=rule("deny"))
+    home.write("policy.yaml", "rulez: []")
+    await home.restart()
+    await home.set(SINK, "on")
+    assert valve.asked == []
+    assert "your rule “valves”" in family.sees(ANNA)[0]
 
 
 @pytest.mark.parametrize("critical", [True, False])

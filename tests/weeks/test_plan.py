@@ -88,7 +88,7 @@ class Home(RuleBasedStateMachine):
         home = Situation(
             addresses=list,
             allows=lambda form: form.notification.priority <= self.oracle.limit,
-            is_hushed="pause" in self.oracle.obstacles,
+            is_silenced="pause" in self.oracle.obstacles,
             quiet_until=self.quiet_until,
         )
         done = self.register.advance(incident, home, self.now)

@@ -5,7 +5,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 
 from ..audit.pictures import Picture
-from ..brains.base import Message, Reply, Shape
+from ..brains.base import Message, Reply, ReplySchema
 from ..brains.failures import ModelError
 from ..brains.fallback import Asker
 from ..brains.reply import NOTIFY, Call, Malformed, Reading, read
@@ -103,7 +103,7 @@ class Conversation(ABC):
         """Return the system message and the examples."""
 
     @abstractmethod
-    def _shape(self) -> Shape | None:
+    def _shape(self) -> ReplySchema | None:
         """Return what the next reply must look like, unless it may be prose."""
 
     @abstractmethod
@@ -131,7 +131,7 @@ class Conversation(ABC):
         self.understood = False
         self._was_nudged = False
         self._unusable = 0
-        if not self.asker.hand_over(failure):
+        if not self.asker.switch_to_fallback(failure):
             raise failure
 
     def _tell(self, turn: Turn) -> None:

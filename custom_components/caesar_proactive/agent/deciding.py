@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import override
 
-from ..brains.base import Reply, Shape
+from ..brains.base import Reply, ReplySchema
 from ..brains.failures import ModelError
 from ..brains.fallback import Asker
 from ..brains.reply import ACT, NOTIFY, Call, Malformed, Reading
@@ -64,13 +64,13 @@ class Deciding(Conversation):
         return self._system, prompt.examples(self._tools)
 
     @override
-    def _shape(self) -> Shape:
+    def _shape(self) -> ReplySchema:
         last = self._results[-1] if self._results else None
         if last and last.call.tool == NOTIFY and last.status is Status.INVALID:
-            return Shape(prompt.message_schema(), free_keys=TOOL_INPUTS[NOTIFY])
+            return ReplySchema(prompt.message_schema(), free_keys=TOOL_INPUTS[NOTIFY])
         tools = [one for one in self._tools if one not in self._spent]
         keys = dict.fromkeys(key for one in tools for key in TOOL_INPUTS[one])
-        return Shape(prompt.schema(tools), free_keys=list(keys))
+        return ReplySchema(prompt.schema(tools), free_keys=list(keys))
 
     @override
     def _take(self, reply: Reply) -> Sequence[Call | Malformed]:

@@ -16,7 +16,7 @@ from ..tools.finder import is_password
 from ..tools.home import Home
 from ..tools.reading import counted, unusual_first
 from ..util.clock import local
-from ..util.people import is_home, is_lost, is_tracked
+from ..util.people import is_home, is_location_unknown, is_tracked
 from ..util.text import is_glob, quote
 from .fitting import Data, Turn
 from .prompt import OLD_MESSAGES
@@ -161,7 +161,9 @@ def _presence(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
     out: list[str] = []
     lost: list[str] = []
     for entity_id, state in people.items():
-        place = inside if is_home(state) else lost if is_lost(state) else out
+        place = (
+            inside if is_home(state) else lost if is_location_unknown(state) else out
+        )
         place.append(home.quoted(home.name(entity_id)))
     if not (inside or lost):
         yield f"None of them is at home: {', '.join(out)} are all out."

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 import json
 from typing import Any
 
 from ..brains.base import Message, Role
 from ..brains.failures import ModelError
 from ..brains.tokens import estimate, estimate_turns
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say
 
 MAX_DATA_BYTES = 128 * 1024
@@ -31,7 +31,7 @@ class Data:
         text = self.value
         if not isinstance(text, str):
             text = json.dumps(text, sort_keys=True, indent=2, ensure_ascii=False)
-        return clamp(text, MAX_DATA_BYTES)
+        return truncate(text, MAX_DATA_BYTES)
 
     @cached_property
     def tokens(self) -> int:
@@ -91,9 +91,15 @@ def fit(
 
 
 def _fixed(turns: Sequence[Turn]) -> int:
-    return estimate_turns(
-        "".join(part for part in turn.parts if isinstance(part, str)) for turn in turns
-    )
+    """Return the size of what is never shortened."""
+    texts = ("".join(p for p in turn.parts if isinstance(p, str)) for turn in turns)
+    return sum(map(_size_of_turn, texts))
+
+
+@lru_cache(maxsize=256)
+def _size_of_turn(text: str) -> int:
+    # The system message and the examples are the same in every run.
+    return estimate_turns([text])
 
 
 def _share(sizes: list[int], room: int) -> int | None:
@@ -111,7 +117,7 @@ def _ends(text: str, keep: int) -> str:
 
 def _pruned(value: Any, length: int, items: int, levels: int) -> Any:
     if isinstance(value, str):
-        return clamp(value, length)
+        return truncate(value, length)
     if not isinstance(value, dict | list):
         return value
     if not levels:

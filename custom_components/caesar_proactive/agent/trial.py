@@ -3,7 +3,7 @@
 import asyncio
 
 from ..brains import failures
-from ..brains.base import Brain, Question, Shape
+from ..brains.base import Brain, Question, ReplySchema
 from ..brains.reply import NOTIFY, read
 from ..errors import EndpointError
 from ..util.words import say
@@ -18,7 +18,7 @@ async def async_try(brain: Brain) -> None:
     question = Question(
         [{"role": "user", "content": _TASK}],
         None,
-        Shape(prompt.schema([NOTIFY]), ["message"]),
+        ReplySchema(prompt.schema([NOTIFY]), ["message"]),
     )
     try:
         async with asyncio.timeout(_SECONDS):
@@ -26,7 +26,7 @@ async def async_try(brain: Brain) -> None:
     except TimeoutError:
         fault = say("trial_slow", seconds=_SECONDS)
     except EndpointError as err:
-        fault = str(failures.explained(err, hides_reasons=brain.hides_reasons))
+        fault = str(failures.to_model_error(err, hides_reasons=brain.hides_reasons))
     else:
         if reading.declined or reading.calls:
             return

@@ -12,7 +12,7 @@ from ..incidents import wording
 from ..incidents.facts import Incident
 from ..tools.sent_news import is_secret
 from ..util.journal import Json
-from ..util.text import clamp
+from ..util.text import truncate
 from .view import View
 
 _MAX_OPEN = 15
@@ -81,7 +81,9 @@ def _told(hub: Hub, view: View, sent: Sent) -> Json:
     is_safe = all(view.sees(state.entity_id) for own in read for state in own)
     words = item.message if is_safe else item.alert
     if words:
-        told["message"] = clamp(home.without_passwords(home.scrub(words)), _MAX_BYTES)
+        told["message"] = truncate(
+            home.without_passwords(home.scrub(words)), _MAX_BYTES
+        )
     if states := list(filter(None, map(home.get, item.entity_ids[:MAX_ENTITIES]))):
         told["because_of"] = [
             {"name": state.name, "is_now": home.in_sentence(state)} for state in states

@@ -16,7 +16,7 @@ from ..sources.moment import date_and_time
 from ..tools.inputs import number
 from ..util.journal import Json
 from ..util.people import person_of
-from ..util.text import clamp, did_you_mean, quote
+from ..util.text import did_you_mean, quote, truncate
 from ..util.words import say
 from .view import View
 
@@ -32,7 +32,7 @@ async def remind(hub: Hub, view: View, given: Mapping[str, Any]) -> Json:
     message = _literal(given["message"])
     entry: Json = {
         "id": f"reminder_{secrets.token_hex(4)}",
-        "name": clamp(message, _MAX_NAME_BYTES),
+        "name": truncate(message, _MAX_NAME_BYTES),
         "once": True,
         "alert": {"title": say("reminder_title"), "message": message},
     }
@@ -120,7 +120,10 @@ def _entity(view: View, wanted: str) -> State:
 def _state_meant(view: View, state: State, word: str) -> str:
     """Return `on` for "open" or "wet", which is what people say."""
     for value in (STATE_ON, STATE_OFF) if state.domain == "binary_sensor" else ():
-        if view.home.spoken(state.entity_id, value).casefold() == word.casefold():
+        if (
+            view.home.display_state(state.entity_id, value).casefold()
+            == word.casefold()
+        ):
             return value
     return word
 

@@ -8,7 +8,7 @@ from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
 from homeassistant.helpers.event import async_call_later
 
 from ..const import EVENT_LOGBOOK
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import every, say
 
 GATHER_SECONDS = 3
@@ -75,5 +75,9 @@ class Logbook:
 
     def _fire(self, trigger_id: str, context: Context, message: str) -> None:
         name, entity_id = self._subject_of(trigger_id)
-        data = {"name": name, "message": clamp(message, 1000), "entity_id": entity_id}
+        data = {
+            "name": name,
+            "message": truncate(message, 1000),
+            "entity_id": entity_id,
+        }
         self._hass.bus.async_fire(EVENT_LOGBOOK, data, context=context)

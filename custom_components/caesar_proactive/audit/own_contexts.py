@@ -7,7 +7,14 @@ from homeassistant.const import EVENT_CALL_SERVICE
 from homeassistant.core import CALLBACK_TYPE, Context, Event, HomeAssistant, callback
 
 _REMEMBERED = 1000
-ON_ITS_WAY = ("opening", "closing", "locking", "unlocking", "arming", "disarming")
+TRANSITIONAL_STATES = (
+    "opening",
+    "closing",
+    "locking",
+    "unlocking",
+    "arming",
+    "disarming",
+)
 # States that a service cannot have asked for.
 _OPPOSITES = {
     "turn_on": ("off",),
@@ -44,13 +51,13 @@ class OwnContexts:
         """Note a trigger's run."""
         _remember(self._runs, context, trigger_id)
 
-    def add_act(self, context: Context, trigger_id: str, *, by_model: bool) -> None:
+    def add_action(self, context: Context, trigger_id: str, *, by_model: bool) -> None:
         """Note that a run is about to act."""
         _remember(self._acted, context, trigger_id)
         if by_model:
             _remember(self._by_model, context, trigger_id)
 
-    def is_models(self, context: Context) -> bool:
+    def is_from_model(self, context: Context) -> bool:
         """Whether an action that a model chose is behind this."""
         return context.id in self._by_model or context.parent_id in self._by_model
 
@@ -77,7 +84,7 @@ class OwnContexts:
         # A call explains only its first change, unless the entity was still moving.
         is_later_change = old and old.context.id == new.context.id
         since = 0
-        if is_later_change and old.state not in ON_ITS_WAY:
+        if is_later_change and old.state not in TRANSITIONAL_STATES:
             since = old.last_changed_timestamp
         ids = (change.context.id, change.context.parent_id)
         calls = [

@@ -10,7 +10,7 @@ from typing import Any
 from homeassistant.core import HomeAssistant
 
 from ..util.actions import action_on
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import every, knows, say
 
 # Housekeeping that comes with each restart, and steps that another line stands for.
@@ -69,7 +69,7 @@ def sentence(hass: HomeAssistant, kind: str, payload: Mapping[str, Any]) -> str 
         name = payload.get("by")
     text = say(
         _key(kind, payload, has_entity=entity is not None),
-        entity=entity and clamp(entity.name, 80),
+        entity=entity and truncate(entity.name, 80),
         call=_call(hass, payload) if "tool" in payload else "",
         rule=rule_words(payload.get("rule", "")),
         reason=why(payload.get("error") or payload.get("reason") or ""),
@@ -121,4 +121,4 @@ def _call(hass: HomeAssistant, payload: Mapping[str, Any]) -> str:
 
 def _names(hass: HomeAssistant, entity_ids: list[Any]) -> list[str]:
     states = (hass.states.get(str(entity_id)) for entity_id in entity_ids)
-    return [clamp(state.name, 80) for state in states if state]
+    return [truncate(state.name, 80) for state in states if state]

@@ -24,7 +24,7 @@ BRAINS: dict[str, Callable[[HomeAssistant, Mapping[str, Any]], Brain]] = {
 }
 
 
-def brain_of(hass: HomeAssistant, settings: Mapping[str, Any]) -> Brain:
+def create_brain(hass: HomeAssistant, settings: Mapping[str, Any]) -> Brain:
     """Return the brain that these settings describe."""
     return BRAINS[settings[CONF_BRAIN]](hass, settings)
 
@@ -34,7 +34,7 @@ def has_model(data: Mapping[str, Any]) -> bool:
     return bool(data[CONF_BRAIN] != NO_BRAIN)
 
 
-def models_of(hass: HomeAssistant, entry: ConfigEntry) -> list[Model]:
+def create_models(hass: HomeAssistant, entry: ConfigEntry) -> list[Model]:
     """Return an entry's model and its fallback, as far as it has them."""
     if not has_model(entry.data):
         return []
@@ -42,7 +42,7 @@ def models_of(hass: HomeAssistant, entry: ConfigEntry) -> list[Model]:
     servers = [SavedServer(hass, entry, role) for role in roles]
     return [
         Model(
-            brain=brain_of(hass, saved.settings),
+            brain=create_brain(hass, saved.settings),
             saved=saved,
             context_tokens=entry.options.get(CONF_CONTEXT_TOKENS),
         )

@@ -13,7 +13,7 @@ from homeassistant.core import HomeAssistant
 from ..const import CONF_AI_TASK_ENTITY_ID, DOMAIN, TITLE
 from ..errors import EndpointError
 from ..util.words import say
-from .base import OLLAMA_CONTEXT, Brain, Question, Reply, Shape
+from .base import OLLAMA_CONTEXT, Brain, Question, Reply, ReplySchema
 from .dialects import decode
 
 # Spelt out, since importing ai_task would load the voice stack into every home.
@@ -111,7 +111,7 @@ class AiTask(Brain):
         return None
 
 
-def _structure(shape: Shape) -> vol.Schema | None:
+def _structure(shape: ReplySchema) -> vol.Schema | None:
     """Return a shape in a form that every provider takes, if it has one."""
     fields: dict[vol.Marker, Any] = {}
     for name, kind in shape.schema["properties"].items():

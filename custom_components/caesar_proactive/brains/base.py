@@ -32,7 +32,7 @@ class Message(TypedDict):
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class ReplySchema:
     """What a sound reply looks like, for a server that can enforce that."""
 
     schema: Mapping[str, Any]
@@ -46,7 +46,7 @@ class Question:
 
     messages: Sequence[Message]
     model: str | None
-    shape: Shape | None
+    shape: ReplySchema | None
     """Without one, the reply may be prose."""
     max_tokens: int = MAX_REPLY_TOKENS
     context: Context | None = None
@@ -105,7 +105,7 @@ class Brain(ABC):
         """Whether it takes pictures, as far as is known."""
         return False
 
-    async def acts_alone(self) -> bool:
+    async def has_own_ha_access(self) -> bool:
         """Whether it has its own way into the house, which no policy here governs."""
         return False
 

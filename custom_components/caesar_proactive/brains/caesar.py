@@ -36,7 +36,7 @@ class Caesar(HttpBrain):
         model = model or self._model
         return f"CAESAR ({model})" if model else "CAESAR"
 
-    async def acts_alone(self) -> bool:
+    async def has_own_ha_access(self) -> bool:
         """Ask for an entity that no home has: only with a bridge is that a 404."""
         try:
             await self._endpoint.request(

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from ..errors import EndpointError, RunError
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say
 from .dialects import decode
 
@@ -90,7 +90,7 @@ def context_named(err: EndpointError) -> int | None:
     return int(found[1]) if found else None
 
 
-def explained(err: EndpointError, *, hides_reasons: bool = False) -> ModelError:
+def to_model_error(err: EndpointError, *, hides_reasons: bool = False) -> ModelError:
     """Return the error that a person is shown."""
     cause = cause_of(err)
     cure = say(cause.value)
@@ -100,7 +100,7 @@ def explained(err: EndpointError, *, hides_reasons: bool = False) -> ModelError:
         cure = say(Cause.MODEL.value)
     reason = _reason(decode(err.said) or err.said)
     redacted = _SECRET.sub("[removed]", reason[:2000])
-    one_line = clamp(" ".join(redacted.split()), 300)
+    one_line = truncate(" ".join(redacted.split()), 300)
     said = f": {one_line.rstrip('.')}" if one_line else ""
     return ModelError(f"{err}{said}. {cure}", cause)
 

@@ -12,7 +12,7 @@ from ..config.saved_server import SavedServer
 from ..errors import EndpointError
 from ..util.words import say
 from . import failures, tokens
-from .base import MAX_REPLY_TOKENS, Brain, Message, Question, Reply, Shape
+from .base import MAX_REPLY_TOKENS, Brain, Message, Question, Reply, ReplySchema
 from .failures import Cause, ModelError
 
 BACKOFF_SECONDS = (1.0, 4.0)
@@ -63,7 +63,7 @@ class Asker:
         self._now = asyncio.get_running_loop().time
         self._deadline = self._now() + seconds
 
-    def hand_over(self, failure: ModelError) -> bool:
+    def switch_to_fallback(self, failure: ModelError) -> bool:
         """Turn to the second model; return False if there is none left."""
         if not self._spare:
             return False
@@ -75,7 +75,7 @@ class Asker:
     async def ask(
         self,
         compose: Compose,
-        shape: Shape | None,
+        shape: ReplySchema | None,
         pictures: Sequence[Picture] = (),
     ) -> Reply:
         """Return the present model's next turn, or raise `ModelError`."""
@@ -91,7 +91,7 @@ class Asker:
             raise ModelError(say("model_slow", seconds=f"{share:.0f}")) from None
 
     async def _ask_with_retries(
-        self, compose: Compose, shape: Shape | None, deadline: float
+        self, compose: Compose, shape: ReplySchema | None, deadline: float
     ) -> Reply:
         brain = self._model.brain
         pauses = list(BACKOFF_SECONDS)
@@ -99,7 +99,9 @@ class Asker:
             try:
                 return await self._ask_within_context(compose, shape)
             except EndpointError as err:
-                failure = failures.explained(err, hides_reasons=brain.hides_reasons)
+                failure = failures.to_model_error(
+                    err, hides_reasons=brain.hides_reasons
+                )
                 if failure.cause is Cause.KEY and brain.takes_token:
                     self._model.saved.ask_for_token()
                 if not (pauses and failures.is_retryable(err)):
@@ -109,7 +111,9 @@ class Asker:
                     raise failure from err
             await asyncio.sleep(pause)
 
-    async def _ask_within_context(self, compose: Compose, shape: Shape | None) -> Reply:
+    async def _ask_within_context(
+        self, compose: Compose, shape: ReplySchema | None
+    ) -> Reply:
         """Ask, and again with less data while the request proves too long."""
         model = self._model
         name = self._name
@@ -143,7 +147,7 @@ class Asker:
         raise ModelError(say("model_request_too_long", cure=say(Cause.LENGTH.value)))
 
     def _question(
-        self, compose: Compose, shape: Shape | None, bound: int | None
+        self, compose: Compose, shape: ReplySchema | None, bound: int | None
     ) -> Question:
         if not bound and (assumed := self._model.brain.assumed_context):
             # A prompt that is too long for that was written for a larger model.

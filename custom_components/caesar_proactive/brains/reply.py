@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import re
 from typing import Any
 
-from ..util.text import clamp
+from ..util.text import truncate
 from .dialects import decode, spans
 from .reasoning import without_reasoning
 
@@ -241,10 +241,10 @@ def _call(name: str, given: Any, outer: dict[str, Any]) -> Call | Malformed:
         given = _without(given, "title") | {"message": given["title"]}
     check = next(filter(None, map(outer.get, _REASON_KEYS)), None)
     return Call(
-        clamp(name, 64),
+        truncate(name, 64),
         given,
-        check=clamp(str(check), 1024) if check else None,
-        numbers=clamp(str(outer.get("numbers") or ""), 256),
+        check=truncate(str(check), 1024) if check else None,
+        numbers=truncate(str(outer.get("numbers") or ""), 256),
     )
 
 

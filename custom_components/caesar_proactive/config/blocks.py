@@ -9,7 +9,7 @@ import voluptuous as vol
 from homeassistant.core import valid_entity_id
 from homeassistant.exceptions import HomeAssistantError
 
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say
 from . import fields
 from .fields import Mistake
@@ -48,7 +48,7 @@ async def validated(
             found += await validate(block)
         except (vol.Invalid, HomeAssistantError, TypeError) as err:
             inner = [step for step in getattr(err, "path", ()) if isinstance(step, str)]
-            reason = clamp(str(err).partition(" @ data")[0].rstrip("."), 200)
+            reason = truncate(str(err).partition(" @ data")[0].rstrip("."), 200)
             text = say("block_refused", key=".".join([key, *inner]), reason=reason)
             raise Mistake(text, [key, index, *inner]) from None
     return found

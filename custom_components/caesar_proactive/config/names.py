@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
 
-from ..util.text import clamp, did_you_mean, is_glob, matches
+from ..util.text import did_you_mean, is_glob, matches, truncate
 from ..util.words import say
 
 type Kind = Literal[
@@ -190,7 +190,7 @@ def _recipient(value: str, known: Collection[str]) -> str | None:
 
 def _shown(value: str) -> str:
     """Return too little of a value to give away a secret on the wrong line."""
-    return clamp(value, 24)
+    return truncate(value, 24)
 
 
 def _folded(label: str) -> str:

@@ -9,7 +9,7 @@ from homeassistant.const import ATTR_SUPPORTED_FEATURES, Platform
 
 from ..audit.bus import Trace
 from ..errors import EndpointError
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say
 from .base import Channel, Notification, Sound
 from .notify_targets import Target, bare, find, notifiers
@@ -75,14 +75,14 @@ class Notifier(Channel):
         title = _TEMPLATE_START.sub("{ ", notification.title)
         message = _TEMPLATE_START.sub("{ ", notification.message)
         limit = _MAX_BYTES_OF.get(target.integration, _MAX_BYTES)
-        texts = {"title": clamp(title, _MAX_TITLE_BYTES)}
+        texts = {"title": truncate(title, _MAX_TITLE_BYTES)}
         if target.integration in _TITLE_IN_TEXT:
-            return {"message": clamp(f"{title}\n{message}", limit)}
+            return {"message": truncate(f"{title}\n{message}", limit)}
         if not self._shows_title(target):
             message = f"{title}: {message}"
             if target.is_entity:
                 del texts["title"]
-        return texts | {"message": clamp(message, limit)}
+        return texts | {"message": truncate(message, limit)}
 
     def _shows_title(self, target: Target) -> bool:
         if target.is_entity and (state := self._hass.states.get(target.name)):

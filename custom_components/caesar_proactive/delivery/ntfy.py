@@ -24,7 +24,7 @@ from ..const import (
 from ..errors import EndpointError
 from ..util import issues
 from ..util.http import Endpoint
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say
 from .base import QUOTA, RESERVE, Button, Channel, Notification, Sound
 
@@ -104,7 +104,7 @@ class Ntfy(Channel):
         body = self._body(notification) | {"topic": self._topic(address)}
         # Escaping can double a message, so the request has a limit of its own.
         for room in range(MAX_MESSAGE_BYTES, 0, -128):
-            body["message"] = clamp(notification.message, room)
+            body["message"] = truncate(notification.message, room)
             if len(json_bytes(body)) <= MAX_REQUEST_BYTES:
                 break
         answer = await self._spend("POST", "/", body)

@@ -16,7 +16,7 @@ from ..audit.bus import Trace
 from ..audit.pictures import PICTURES
 from ..const import DOMAIN, PANEL_PATH
 from ..errors import EndpointError
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say
 from .base import RESERVE, Channel, Notification, Sound
 from .push import push
@@ -61,7 +61,7 @@ _WAKES_ANDROID = {"ttl": 0, "priority": "high"}
 def shown_on_android(text: str, limit: int = _MAX_MESSAGE_BYTES) -> str:
     """Return text that the app, which reads it as HTML, shows as it is."""
     escaped = html.escape(text, quote=False).replace("\\", "&#92;")
-    return _CUT_ENTITY.sub("", clamp(escaped, limit))
+    return _CUT_ENTITY.sub("", truncate(escaped, limit))
 
 
 def message_of(notification: Notification) -> str:
@@ -154,8 +154,8 @@ class Phone(Channel):
         user = await self._hass.auth.async_get_user(phone.user_id)
         data = _links(notification, is_admin=bool(user and user.is_admin))
         if phone.is_apple:
-            title = clamp(notification.title, _MAX_TITLE_BYTES)
-            message = clamp(message_of(notification), _MAX_MESSAGE_BYTES)
+            title = truncate(notification.title, _MAX_TITLE_BYTES)
+            message = truncate(message_of(notification), _MAX_MESSAGE_BYTES)
             data |= _for_apple(notification, sound)
         else:
             title = shown_on_android(notification.title, _MAX_TITLE_BYTES)

@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant, State
 from ..audit.bus import Trace
 from ..const import CONF_DEFAULT_RECIPIENTS, CONF_NTFY_TOPIC, HOME, NTFY, TITLE
 from ..errors import EndpointError
-from ..util.people import is_home, is_lost
+from ..util.people import is_home, is_location_unknown
 from ..util.words import say
 from . import notify_targets
 from .base import Channel, Notification, Sound
@@ -164,7 +164,7 @@ class Recipients:
         at_home = self._phones_of(one for one in people if is_home(one))
         if not at_home:
             return list(phones(self._hass))
-        return at_home + self._phones_of(filter(is_lost, people))
+        return at_home + self._phones_of(filter(is_location_unknown, people))
 
     def _phones_of(self, people: Iterable[State]) -> list[str]:
         users = {person.attributes.get("user_id") for person in people}

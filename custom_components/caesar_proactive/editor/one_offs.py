@@ -17,6 +17,7 @@ from ..incidents.register import Register
 from ..incidents.wording import ORDINARY, trigger_tag
 from ..runs.store import RunStore
 from ..sources.base import MAX_WAIT_DAYS, Trigger
+from ..tools.gate import Gate
 from ..util.clock import now
 from ..util.words import say
 from .editor import Editor
@@ -30,6 +31,7 @@ class OneOffs:
         *,
         audit: Audit,
         folder: Folder,
+        gate: Gate,
         recipients: Recipients,
         outbox: Outbox,
         register: Register,
@@ -39,6 +41,7 @@ class OneOffs:
     ) -> None:
         self._audit = audit
         self._folder = folder
+        self._gate = gate
         self._recipients = recipients
         self._outbox = outbox
         self._register = register
@@ -65,11 +68,12 @@ class OneOffs:
         self._audit.write("trigger.lapsed", Trace(trigger.id))
         message = say("one_off_lapsed", limit=MAX_WAIT_DAYS)
         tag = trigger_tag(trigger.id, LAPSED)
-        self._outbox.send(
-            Notification(tag, trigger.name, message, ORDINARY),
-            self._recipients.resolve_or_default(trigger.recipients),
-            Envelope(trace=Trace(trigger.id), keep=True, rings=True),
-        )
+        if self._gate.allows_notice(trigger.name, Trace(trigger.id)):
+            self._outbox.send(
+                Notification(tag, trigger.name, message, ORDINARY),
+                self._recipients.resolve_or_default(trigger.recipients),
+                Envelope(trace=Trace(trigger.id), keep=True, rings=True),
+            )
         await runtime.update(runtime.trigger)
 
     def _is_busy(self, trigger_id: str) -> bool:

@@ -79,7 +79,7 @@ class Acting:
         """Read the devices back, and ask those that were unavailable and are back."""
         self._read_back.review()
         for incident, call in self._read_back.take_returned():
-            if not self._roster.is_hushed(incident.trigger_id):
+            if not self._roster.is_silenced(incident.trigger_id):
                 cause = {"source_kind": "device_back"}
                 run = Run.new(incident.trigger_id, Occurrence(dt_util.utcnow(), cause))
                 self._results.join(incident, run.id)

@@ -7,7 +7,7 @@ from functools import partial
 from ..policy.expressions import Evaluator, Expression
 from ..policy.facts import ExpressionError, Facts
 from ..sources.base import Occurrence, Skipped, Trigger
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say
 
 FAILING_SECONDS = 15 * 60
@@ -60,7 +60,7 @@ def screen(
     A test that fails lets it pass: a missed leak costs more than a model call.
     `failures` has when one last passed so, since each quarter of an hour only one may.
     """
-    if occurrence.is_outside:
+    if occurrence.is_outside_window:
         return Skipped("time_window")
     now = occurrence.at.timestamp()
     warning = None
@@ -84,7 +84,7 @@ def screen(
 
     try:
         if trigger.cooldown_key:
-            key = clamp(str(_value(trigger.cooldown_key, facts, occurrence)), 255)
+            key = truncate(str(_value(trigger.cooldown_key, facts, occurrence)), 255)
     except ExpressionError as err:
         warning = warning or say("not_evaluated", key="cooldown_key", reason=err)
     if not (seconds := remaining(running, key, trigger, now)):

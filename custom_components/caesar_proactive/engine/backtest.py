@@ -20,7 +20,7 @@ from homeassistant.util import dt as dt_util
 from ..const import DOMAIN
 from ..incidents import alerts
 from ..policy.facts import Facts
-from ..sources.base import Occurrence, Past, Skipped, Trigger
+from ..sources.base import Occurrence, ReplayHistory, Skipped, Trigger
 from ..util.text import is_glob
 from ..util.words import say, some
 from .admission import Cooldown, Passed, passes_cleanly, screen, start_cooldown
@@ -45,6 +45,11 @@ class Outcome:
     stopped_at: datetime | None = None
     """Where the replay gave up, after `MAX_MATCHES`."""
     runs: Counter[date] = field(default_factory=Counter)
+
+    def count_warning(self, warning: str | None) -> None:
+        """Note why a match's test could not be evaluated, if it could not."""
+        if warning:
+            self.warnings[warning] += 1
 
     def count_run(self, trigger: Trigger, at: datetime) -> bool:
         """Note a run, and return whether the day's limit allows it."""
@@ -124,7 +129,7 @@ def _watched(hass: HomeAssistant, trigger: Trigger) -> set[str]:
 
 
 def replay(
-    trigger: Trigger, watched: Collection[str], read: set[str], past: Past
+    trigger: Trigger, watched: Collection[str], read: set[str], past: ReplayHistory
 ) -> Outcome:
     """Return what a trigger that was armed at the start would have done."""
     outcome = Outcome()
@@ -165,8 +170,7 @@ def replay(
                 # An alert goes out past the limit too, and starts the cooldown.
                 if is_allowed or (alert and not alert.is_minor):
                     start_cooldown(cooldowns, key, trigger, now.timestamp())
-                if warning:
-                    outcome.warnings[warning] += 1
+                outcome.count_warning(warning)
     return outcome
 
 
@@ -174,7 +178,7 @@ def _is_unknown(
     trigger: Trigger, occurrence: Occurrence, facts: Facts, missing: set[str]
 ) -> bool:
     """Whether history that is gone could have changed what became of a match."""
-    if not ((trigger.when and missing) or occurrence.is_unsure):
+    if not ((trigger.when and missing) or occurrence.is_uncertain):
         return False
     # With one person unknown, "nobody is home" is not known either.
     lacks_person = any(entity_id.startswith("person.") for entity_id in missing)
@@ -195,13 +199,13 @@ class _Reader:
         self._end = end
         self._attributes = attributes
 
-    def past(self, entity_ids: Collection[str]) -> Past:
+    def past(self, entity_ids: Collection[str]) -> ReplayHistory:
         page = max(_ROWS // (len(entity_ids) or 1), _MIN_PAGE)
         changes = heapq.merge(
             *(self._changes(entity_id, page) for entity_id in sorted(entity_ids)),
             key=attrgetter("last_updated_timestamp"),
         )
-        return Past(self.start, self._end, changes)
+        return ReplayHistory(self.start, self._end, changes)
 
     def _changes(self, entity_id: str, page: int) -> Iterator[State]:
         after = self.start

@@ -10,13 +10,13 @@ from homeassistant.core import HomeAssistant
 from ..config.names import Name
 from ..config.yaml_files import Problem, line_of
 from ..errors import ToolError
-from ..policy.evaluate import hangs_on
+from ..policy.evaluate import depends_on
 from ..policy.model import Policy, Verdict
 from ..runs.targets import Targets
 from ..sources.base import FixedCall, Trigger
 from ..tools.gate import Gate
 from ..util.clock import now
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say, some
 from .folder import Folder
 from .named import Placed, calls_in
@@ -80,7 +80,7 @@ class CallCheck:
             if service.schema and request.actions:
                 service.schema(request.input["data"] | request.input["target"])
         except (ToolError, vol.Invalid) as err:
-            reason = clamp(str(err).rstrip("."), 200)
+            reason = truncate(str(err).rstrip("."), 200)
             return Name(
                 "doubt", say("call_has_bad_data", action=call.action, reason=reason)
             )
@@ -90,7 +90,7 @@ class CallCheck:
             return Name("doubt", text) if missed else None
         if decision.rule in ("target", "always_denied"):
             return Name("doubt", say(f"call_{decision.rule}", action=call.action))
-        if not hangs_on(policy, request.actions, decision):
+        if not depends_on(policy, request.actions, decision):
             return Name(
                 "doubt", say("call_denied", action=call.action, rule=decision.rule)
             )

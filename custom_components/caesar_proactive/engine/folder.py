@@ -2,26 +2,22 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-import re
 
 from homeassistant.core import HomeAssistant
 
 from ..config import yaml_files
 from ..config.fields import Mistake
 from ..config.yaml_files import Problem
-from ..errors import FileError
-from ..policy import schema as policy_schema
 from ..policy.model import Policy
 from ..sources import schema as trigger_schema
 from ..sources.base import MAX_ONE_OFFS
 from ..sources.schema import TriggerFile
-from ..tools.gate import TOOL_INPUTS
 from ..util.words import say
 from . import named
 from .named import Placed
-from .trigger_files import LEGACY, MAIN, PARTS, Reading, TriggerFiles, problem
+from .policy_files import PolicyFiles
+from .trigger_files import LEGACY, MAIN, PARTS, Reading, TriggerFiles
 
 POLICY = "policy.yaml"
 POLICY_PARTS = "policy.d"
@@ -43,8 +39,8 @@ class Folder:
         self.one_offs: Mapping[str, bool] = {}
         """By id, whether each one-off that is known from before still waits."""
         self._files = TriggerFiles(self.path, self._config_dir)
+        self._policy_files = PolicyFiles(self.path, self._config_dir)
         self._signature: object = None
-        self._last_good: Policy | None = None
 
     @property
     def triggers(self) -> TriggerFile:
@@ -135,30 +131,10 @@ class Folder:
         paths = self._parts(POLICY_PARTS)
         if (self.path / POLICY).exists() or not paths:
             paths.insert(0, self.path / POLICY)
-        policy = Policy()
-        self.policy_problems = []
-        self.policy_names = []
-        for path in paths:
-            document = None
-            name = path.relative_to(self.path).as_posix()
-            try:
-                if (document := yaml_files.load(path, self._config_dir)) is not None:
-                    own = policy_schema.parse(document, TOOL_INPUTS, policy.rules)
-                    policy += own
-                    self.policy_names += named.in_policy(name, document, own)
-                elif not _start_of(path):
-                    # An editor may have emptied it on the way to saving it.
-                    raise FileError(0, say("file_empty"))
-            except (FileError, Mistake) as err:
-                self.policy_problems.append(problem(name, document, err))
-        if not self.policy_problems:
-            self.policy = self._last_good = policy
-        elif self._last_good:
-            self.policy = replace(self._last_good, broken=True)
-        else:
-            # What the user meant to hide is not known, so it may be anything.
-            hidden = ("*",) if any(map(_may_hide, paths)) else ()
-            self.policy = Policy(hidden_entities=hidden, broken=True, is_unknown=True)
+        reading = self._policy_files.read(paths)
+        self.policy = reading.policy
+        self.policy_problems = reading.problems
+        self.policy_names = reading.names
 
     def _strays(self) -> list[Path]:
         read = (MAIN, LEGACY, POLICY)
@@ -183,16 +159,3 @@ class Folder:
             for path in self.path.glob(f"{folder}/[!.]*")
             if path.suffix.lower() in (".yaml", ".yml")
         )
-
-
-def _start_of(path: Path) -> bytes | None:
-    """Return a file's text, without the space around it; None if it is unreadable."""
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(yaml_files.MAX_BYTES).strip(b"\xef\xbb\xbf \t\r\n")
-    return None
-
-
-def _may_hide(path: Path) -> bool:
-    if not (text := _start_of(path)):
-        return path.exists()
-    return bool(re.search(rb"(?m)^[^#\n]*hidden", text))

@@ -18,7 +18,7 @@ from homeassistant.helpers import (
 from ..config.names import Entity, Known, Name
 from ..config.yaml_files import Problem
 from ..delivery.recipients import Recipients
-from ..policy.facts import UNREAL
+from ..policy.facts import NO_VALUE_STATES
 from ..tools.gate import TOOL_INPUTS
 from ..util import issues
 from ..util.loop import async_changed
@@ -173,7 +173,7 @@ def entity_of(state: State, places: tuple[str, ...]) -> Entity:
     elif isinstance(listed, list | tuple):
         states = tuple(map(str, listed))
     # Whatever it is now is possible, though its kind may not provide for it.
-    if states and domain != "event" and state.state not in (*states, *UNREAL):
+    if states and domain != "event" and state.state not in (*states, *NO_VALUE_STATES):
         states += (state.state,)
     is_number = domain in _NUMBERS or bool(attributes.get(ATTR_UNIT_OF_MEASUREMENT))
     kind = attributes.get(ATTR_DEVICE_CLASS)

@@ -279,7 +279,7 @@ class Intake:
         cooldowns: Cooldowns,
         failures: dict[str, float],
     ) -> Passed | Skipped:
-        if seen.is_outside:
+        if seen.is_outside_window:
             return Skipped("time_window")
         if seen.is_own:
             return Skipped("own_change")

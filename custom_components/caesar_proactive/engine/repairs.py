@@ -75,7 +75,7 @@ async def async_report_bridge(
 ) -> None:
     """Warn of a brain that can act without the gate. One that is down says nothing."""
     try:
-        alone = any([await model.brain.acts_alone() for model in models])
+        alone = any([await model.brain.has_own_ha_access() for model in models])
     except EndpointError:
         return
     issues.async_sync(hass, "brain_has_bridge", {"": ""} if alone else {})

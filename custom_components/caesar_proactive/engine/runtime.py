@@ -374,7 +374,7 @@ class TriggerRuntime:
             return self.skip("not_loaded", BUSY_SECONDS)
         # A pause lets go of the sources one by one, and `fire` needs no source.
         is_stopped = self._home.get("paused") or (
-            self.trigger.source.is_fired and not self.armed
+            self.trigger.source.fire_is_event and not self.armed
         )
         if (is_stopped or self.once.ending) and not occurrence.by_hand:
             return self.skip("not_armed")

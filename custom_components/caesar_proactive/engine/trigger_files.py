@@ -63,7 +63,7 @@ class TriggerFiles:
         self._config_dir = config_dir
         self._good: dict[str, Any] = {}
         """Each file's last document that could be used."""
-        self._copies = LastGood(folder)
+        self._copies = LastGood(folder, "triggers")
 
     def read(self, parts: Iterable[Path]) -> Reading:
         """Return what the files hold now."""

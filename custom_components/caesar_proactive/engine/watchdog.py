@@ -178,9 +178,9 @@ class Watchdog:
     def _allowed(self, trigger: Trigger, message: str) -> list[str]:
         """Return who may be told. It is judged as the trigger's alert would be."""
         notice = Notification("", trigger.name, message, ORDINARY)
-        decision = self._gate.judge_news(notice, trigger.id, is_critical=True)
+        decision = self._gate.judge_notification(notice, trigger.id, is_critical=True)
         if not decision.is_allowed:
-            self._gate.record_news(notice, decision, Trace(trigger.id))
+            self._gate.record_notification(notice, decision, Trace(trigger.id))
         return (
             self._recipients.resolve_or_default(trigger.recipients)
             if decision.is_allowed

@@ -11,7 +11,7 @@ from homeassistant.config_entries import ConfigFlow, ConfigFlowResult
 from homeassistant.core import HomeAssistant
 
 from .. import const
-from ..brains import brain_of
+from ..brains import create_brain
 from ..config import forms
 from ..config.forms import Answers
 from ..config.saved_server import REFUSED_BY, SavedServer
@@ -36,7 +36,7 @@ class _Token:
 
 
 async def _check_brain(hass: HomeAssistant, settings: Answers) -> None:
-    await brain_of(hass, settings).check()
+    await create_brain(hass, settings).check()
 
 
 async def _check_ntfy(hass: HomeAssistant, settings: Answers) -> None:

@@ -12,7 +12,7 @@ from homeassistant.helpers.selector import SelectSelector
 
 from .. import const
 from ..agent.trial import async_try
-from ..brains import brain_of
+from ..brains import create_brain
 from ..brains.base import Brain
 from ..config import forms
 from ..config.forms import Answers, Form
@@ -83,7 +83,7 @@ class BrainSteps(ConfigEntryBaseFlow, ABC):
 
     async def _check_brain(self, data: Answers) -> None:
         """Test the model's answers, and add its name if the server has only one."""
-        brain = brain_of(self.hass, data)
+        brain = create_brain(self.hass, data)
         is_changed = forms.differ(self._saved, data, forms.BRAIN_SETTINGS)
         must_answer = is_changed or data.get(forms.TEST_CALL)
         try:

@@ -12,7 +12,7 @@ from ..delivery.base import Notification
 from ..sources.base import ALARM_PRIORITY, Occurrence, Trigger
 from ..tools.home import Home
 from ..util.clock import local
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say, some
 from .facts import Incident
 from .placeholders import entities_in, fill, of_data
@@ -125,7 +125,7 @@ class Alerts:
                 message = f"{message} {say('default_alert_unjudged')}"
         return Notification(
             tag="",
-            title=clamp(title, _MAX_TITLE_BYTES),
+            title=truncate(title, _MAX_TITLE_BYTES),
             message=message,
             priority=priority,
             link=trigger.click,
@@ -175,7 +175,7 @@ class Alerts:
         name = some([home.name(entity_id) for entity_id in entity_ids])
         state = was = ""
         if entity_ids and value:
-            state = home.spoken(entity_ids[0], value)
+            state = home.display_state(entity_ids[0], value)
             was = f"{state} {unit}" if unit else state
             was = was if state == value or unit else was.lower()
             was = say("state_hidden") if home.is_hidden(entity_ids[0]) else was

@@ -40,11 +40,11 @@ class Judge:
     def _decide(self, form: Form) -> Decision:
         key = (form.notification.message, form.reports)
         if key not in self._decisions:
-            self._decisions[key] = self._gate.judge_news(
+            self._decisions[key] = self._gate.judge_notification(
                 form.notification,
                 self._incident.trigger_id,
                 is_critical=self._incident.terms.critical,
                 needs_grant=form.needs_grant,
-                is_models=not form.reports[-1].is_alert,
+                is_from_model=not form.reports[-1].is_alert,
             )
         return self._decisions[key]

@@ -179,7 +179,7 @@ class Incidents:
         if isinstance(done, Plan):
             sending = self._carry_out(incident, done, places, moment)
         for report, decision in verdicts:
-            self._gate.record_news(report.notification, decision, report.trace)
+            self._gate.record_notification(report.notification, decision, report.trace)
         if isinstance(done, Folded):
             self._forget(incident)
             self._chronicle.folded(done.reports)
@@ -293,7 +293,7 @@ class Incidents:
         if state and reason == RECOVERED and incident.terms.recovered:
             fills = {"name": incident.terms.name} | incident.fills
             fills["time"] = wording.clock(ending.at)
-            fills["state"] = self._home.spoken(entity_id, state.state)
+            fills["state"] = self._home.display_state(entity_id, state.state)
             ending.text = fill(incident.terms.recovered, fills)
         self.register.end(incident, ending)
         return True
@@ -333,7 +333,7 @@ class Incidents:
         return Situation(
             addresses=self._recipients.resolve_or_default,
             allows=judge.allows,
-            is_hushed=is_early or roster.is_hushed(trigger_id),
+            is_silenced=is_early or roster.is_silenced(trigger_id),
             quiet_until=quiet_until,
             housemates=self._recipients.housemates,
             obstacle=roster.obstacle(trigger_id, question.excused)

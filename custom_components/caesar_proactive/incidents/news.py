@@ -174,7 +174,7 @@ class News:
             return None
         fills = self._alerts.fills(trigger, seen)
         alert = self._alerts.notification(trigger, kind, fills)
-        decision = self._gate.judge_news(
+        decision = self._gate.judge_notification(
             alert, trigger.id, is_critical=trigger.critical, needs_grant=kind.is_default
         )
         return {

@@ -7,7 +7,7 @@ from homeassistant.core import valid_entity_id
 
 from ..sources.base import Alert, Occurrence
 from ..sources.schema import PLACEHOLDER
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say
 
 _MAX_BYTES = 1000
@@ -31,7 +31,7 @@ def of_data(alert: Alert, seen: Occurrence, name_of: Namer) -> dict[str, str]:
             values = [_child(value, key) for value in values]
         distinct = dict.fromkeys(_in_words(name_of, value) for value in values)
         if words := _in_words(name_of, list(filter(None, distinct))):
-            fills[name] = clamp(words, _MAX_BYTES)
+            fills[name] = truncate(words, _MAX_BYTES)
     return fills
 
 

@@ -215,7 +215,7 @@ def _outdated(incident: Incident, shown: Notification) -> list[str]:
 
 
 def _steps_due(incident: Incident, home: Situation, now: float) -> int:
-    if home.is_hushed or incident.told_at is None:
+    if home.is_silenced or incident.told_at is None:
         return incident.escalated
     waited = now - incident.told_at
     due = sum(step.after_seconds <= waited for step in incident.terms.escalate)
@@ -237,7 +237,7 @@ def _to_ring_again(
     incident: Incident, home: Situation, steps: int, now: float
 ) -> list[str]:
     """Return those whom a step, the end of a snooze or the interval calls for."""
-    if home.is_hushed or not incident.body:
+    if home.is_silenced or not incident.body:
         return []
     taken = incident.terms.escalate[incident.escalated : steps]
     if taken and all(step.recipients for step in taken) and not incident.answer:
@@ -268,7 +268,7 @@ def _ring_after(
 ) -> float | None:
     """Return when the next step or ring is due."""
     terms = incident.terms
-    if home.is_hushed or told_at is None or rang_at is None:
+    if home.is_silenced or told_at is None or rang_at is None:
         return None
     if steps < len(terms.escalate):
         return told_at + terms.escalate[steps].after_seconds

@@ -24,7 +24,7 @@ class Situation:
     """Gives the end of an address's quiet hours, during them."""
     housemates: Collection[str] = ()
     """The phones that cannot answer a question."""
-    is_hushed: bool = False
+    is_silenced: bool = False
     """Whether its trigger is off, paused or snoozed."""
     storm_until: float = 0
     """Until when the storm limits let nothing more of it sound."""

@@ -17,7 +17,7 @@ def waiting(
     first_awake = min((_wakes_at(incident, home, one) for one in to), default=0)
     if (until := max(first_awake, _digest_at(incident, now))) > now:
         return Plan(is_held=True, next_at=until)
-    if incident.was_held and home.is_hushed:
+    if incident.was_held and home.is_silenced:
         return Plan(is_held=True)
     # What has waited becomes one message, which is no storm.
     if home.storm_until > now and not (incident.was_held and is_listable(incident)):
@@ -41,7 +41,7 @@ def for_each_person(
         quietly_to=union(found.quietly_to, filter(incident.has_place, asleep)),
     )
 
-    if home.is_hushed:
+    if home.is_silenced:
         listable_to = has_waited if is_listable(incident) else ()
         return replace(found, owed=owed, listable_to=listable_to)
     woken = [one for one in owed if _wakes_at(incident, home, one) <= now]

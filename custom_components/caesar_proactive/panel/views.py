@@ -33,7 +33,7 @@ from ..runs.run import RunStatus
 from ..runs.store import RunStore
 from ..sources.base import BUTTON, Trigger
 from ..sources.roster import Roster
-from ..tools.call_descriptions import in_readers_words
+from ..tools.call_descriptions import localized
 from ..tools.home import Home
 from ..util.clock import keeps_home_time
 from ..util.journal import Json
@@ -73,7 +73,7 @@ def _row(hub: Shown, run: Record) -> Json:
     return RECORD.dump(run) | {  # type: ignore[no-any-return]
         "at": _time(run.ended_at),
         "status": run.status,
-        "steps": [in_readers_words(hub.home, step) for step in run.present],
+        "steps": [localized(hub.home, step) for step in run.present],
         "why": run.reason and why(run.reason),
     }
 

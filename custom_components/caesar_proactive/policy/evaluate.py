@@ -49,7 +49,7 @@ def evaluate(
     return replace(worst, dry_run=tuple(dry_run))
 
 
-def hangs_on(
+def depends_on(
     policy: Policy, actions: Sequence[Action], decision: Decision
 ) -> list[str]:
     """Return what the verdict depends on: any of `data`, `time` and `home`."""
@@ -157,6 +157,7 @@ class _Case:
         # Even a denied call is put to every rule, to note those that are in a dry run.
         confirmations = _restrictions_of(cases, Verdict.REQUIRE_CONFIRM)
         permission = self._permission()
+        self._dry_run += [name for variant in variants for name in variant._dry_run]
         if denials:
             return denials[0]
         if action.is_fixed:

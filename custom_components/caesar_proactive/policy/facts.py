@@ -11,11 +11,11 @@ from homeassistant.core import HomeAssistant, State
 from homeassistant.util import dt as dt_util
 
 from ..util.clock import Window
-from ..util.people import is_home, is_lost, is_tracked
+from ..util.people import is_home, is_location_unknown, is_tracked
 from ..util.words import say
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-UNREAL = (STATE_UNAVAILABLE, STATE_UNKNOWN)
+NO_VALUE_STATES = (STATE_UNAVAILABLE, STATE_UNKNOWN)
 
 
 class ExpressionError(Exception):
@@ -80,7 +80,7 @@ class Facts:
 
     def _known_state(self, entity_id: str) -> State:
         state = self.get(entity_id.lower())
-        if state is None or state.state in UNREAL:
+        if state is None or state.state in NO_VALUE_STATES:
             raise ExpressionError(say("value_unavailable"))
         return state
 
@@ -113,6 +113,8 @@ class _Presence:
     def __getitem__(self, key: str) -> bool:
         people = list(filter(is_tracked, self._people()))
         is_somebody_home = any(map(is_home, people))
-        if not is_somebody_home and (not people or any(map(is_lost, people))):
+        if not is_somebody_home and (
+            not people or any(map(is_location_unknown, people))
+        ):
             raise ExpressionError(say("presence_unknown"))
         return {"home": is_somebody_home, "away": not is_somebody_home}[key]

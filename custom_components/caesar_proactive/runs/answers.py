@@ -20,7 +20,7 @@ from ..tools.call_descriptions import describe_exactly, step_of
 from ..tools.gate import Gate
 from ..tools.home import Home
 from ..util.clock import now
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say
 from .run import Run
 
@@ -42,7 +42,7 @@ class Answers:
     ) -> None:
         """Send the model's answer. Without one, say so."""
         title = _title(run)
-        words = clamp(words, _MAX_WORDS_BYTES)
+        words = truncate(words, _MAX_WORDS_BYTES)
         if not words:
             words = say("reply_no_answer")
         elif await self._is_allowed(run, trigger, title, words):
@@ -113,5 +113,5 @@ class Answers:
 
 def _title(run: Run) -> str:
     assert run.talk
-    text = clamp(run.talk.text, _MAX_QUOTED_BYTES)
+    text = truncate(run.talk.text, _MAX_QUOTED_BYTES)
     return say("quoted", words=text)

@@ -15,7 +15,7 @@ from ..tools.call_descriptions import step_of
 from ..tools.home import Home
 from ..util.clock import now
 from ..util.journal import Json
-from ..util.loop import finish
+from ..util.loop import run_shielded
 from ..util.words import say
 from .executor import Executor
 from .run import Run
@@ -50,13 +50,13 @@ class Approvals:
             self._chronicle.write_question("rejected", incident, by=via, user=name)
             words = say("step_rejected", call=question.summary)
             step = Step(status="rejected", kind="", words=words, by=name)
-            return await finish(self._hass, self._conclude(incident, step))
+            return await run_shielded(self._hass, self._conclude(incident, step))
         if obstacle := self._roster.obstacle(incident.trigger_id, question.excused):
             return {"status": "pending", "result": obstacle}
         trigger = self._roster.triggers[incident.trigger_id]
         self._set_running(incident, question, running=True)
         work = self._carry_out(incident, question, trigger, via, name)
-        return await finish(self._hass, work)
+        return await run_shielded(self._hass, work)
 
     def _set_running(
         self, incident: Incident, question: Question, *, running: bool

@@ -21,7 +21,7 @@ from ..tools.base import Caller, Input, Result, Status
 from ..tools.call_descriptions import describe
 from ..tools.gate import Gate, Resolved, denial
 from ..tools.home import Home
-from ..util.loop import finish
+from ..util.loop import run_shielded
 from ..util.store import is_in_doubt
 from ..util.words import say
 from .questions import Questions
@@ -103,7 +103,7 @@ class Executor:
         self._show(run)
         work = self._carry_out(run, trigger, resolved, result)
         # It outlives the run: a script must not stop halfway with the valve open.
-        return await (finish(self._hass, work) if result.is_action else work)
+        return await (run_shielded(self._hass, work) if result.is_action else work)
 
     async def send_receipt(self, run: Run) -> Record:
         """Tell what a run has done, now that its driver has finished with it."""
@@ -123,9 +123,11 @@ class Executor:
             # A typo that is saved just now must not leave the valve open.
             if hold and not (run.dry_run or (run.is_fixed and hold == ABSENT)):
                 return denial("trigger_stopped")
-            if "restored" in run.occurrence.cause:
+            # Closing a valve twice costs less than leaving it open on a wet floor.
+            is_alarms_own = run.is_fixed and trigger.critical
+            if "restored" in run.occurrence.cause and not is_alarms_own:
                 return denial("restored")
-            if is_in_doubt(self._hass):
+            if is_in_doubt(self._hass) and not is_alarms_own:
                 return denial("store_damaged")
         present = self._roster.triggers.get(trigger.id, trigger)
         decision = self._gate.decide(resolved, present)
@@ -168,7 +170,7 @@ class Executor:
             self._runs.show(run)
         # In a task of its own, so that a timeout leaves no question half asked.
         asking = self._questions.ask(run, trigger, result)
-        if rule := await finish(self._hass, asking):
+        if rule := await run_shielded(self._hass, asking):
             result.decision = denial(rule)
             self._gate.record(result.call, result.decision, run.trace)
             result.end(Status.DENIED, f"Denied: {result.decision.reason}.")

@@ -20,7 +20,7 @@ from ..tools.gate import Gate
 from ..tools.home import Home
 from ..tools.service_plan import RUNNERS
 from ..util.clock import now
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say, some
 from .executor import Executor
 from .read_back import WAIT_SECONDS, Check, ReadBack, wanted_states
@@ -137,7 +137,7 @@ class FixedDriver:
         if result.approval_id:
             step["approval_id"] = result.approval_id
         if status is Status.FAILED:
-            step["cause"] = clamp(result.text, _MAX_CAUSE_BYTES)
+            step["cause"] = truncate(result.text, _MAX_CAUSE_BYTES)
         if denial := step_of(self._home, result).get("denial"):
             step["denial"] = denial
         words = _words(result, step["call"])

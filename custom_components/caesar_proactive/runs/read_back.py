@@ -13,7 +13,7 @@ from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, State, callb
 
 from ..audit.bus import Audit, Trace
 from ..audit.history import History
-from ..audit.own_contexts import ON_ITS_WAY
+from ..audit.own_contexts import TRANSITIONAL_STATES
 from ..audit.record import Step
 from ..brains.reply import ACT, Call
 from ..incidents.facts import Incident
@@ -226,7 +226,9 @@ class ReadBack:
                 f"result_{'assumed' if is_assumed else kind}",
                 name=self._home.name(entity_id),
                 state=self._home.in_sentence(state),
-                wanted=self._home.spoken(entity_id, check.wanted[entity_id]).lower(),
+                wanted=self._home.display_state(
+                    entity_id, check.wanted[entity_id]
+                ).lower(),
             )
             parts.append(words)
         return f"{some(parts)}." if parts else ""
@@ -251,5 +253,5 @@ class ReadBack:
 
 
 def _is_late(check: Check, state: State) -> bool:
-    limit = MOVING_SECONDS if state.state in ON_ITS_WAY else WAIT_SECONDS
+    limit = MOVING_SECONDS if state.state in TRANSITIONAL_STATES else WAIT_SECONDS
     return state.state in _STUCK or now() - check.since >= limit

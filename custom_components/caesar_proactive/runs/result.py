@@ -12,7 +12,7 @@ from ..tools.base import Status
 from ..tools.call_descriptions import step_of
 from ..tools.home import Home
 from ..util.clock import now
-from ..util.text import clamp, plain
+from ..util.text import plain, truncate
 from .run import Run
 
 _KINDS = {name: f"trigger.{name}" for name in ("error", "timeout", "skipped")}
@@ -106,7 +106,7 @@ class RunResult:
             record.tokens = run.exchange.tokens
             record.dry_run = run.dry_run
             record.notifications = [
-                clamp(message if talk else f"{title}: {message}", 400)
+                truncate(message if talk else f"{title}: {message}", 400)
                 for title, message in run.notified
             ]
             record.steps = run.fixed + [
@@ -125,7 +125,7 @@ class RunResult:
                 "input": result.call.input,
                 "check": result.call.check,
                 "status": result.status.value,
-                "result": clamp(result.text, 500),
+                "result": truncate(result.text, 500),
                 **(result.decision.summary() if result.decision else {}),
             }
             for result in self.run.results

@@ -46,9 +46,9 @@ class Occurrence:
     delivery_id: str | None = None
     is_own: bool = False
     """Whether one of the trigger's own runs caused it."""
-    is_outside: bool = False
+    is_outside_window: bool = False
     """Whether it falls outside the trigger's `time_window`."""
-    is_unsure: bool = False
+    is_uncertain: bool = False
     """In a replay, whether what came before it is no longer known."""
     since: datetime | None = None
     """When the match began, if that was earlier."""
@@ -151,7 +151,7 @@ class Inlet(Protocol):
         """Offer an occurrence; return its decision id once it is on disk."""
 
 
-class Past(dict[str, State]):
+class ReplayHistory(dict[str, State]):
     """A stretch of history, and the states at the moment that a replay has reached."""
 
     def __init__(
@@ -184,7 +184,7 @@ class Source(ABC):
     watches_entities: ClassVar = False
     has_states: ClassVar = False
     """Whether its conditions can be given `trigger.from_state` and `to_state`."""
-    is_fired: ClassVar = False
+    fire_is_event: ClassVar = False
     """Whether `fire` is its own event."""
     is_one_moment: ClassVar = False
     """Whether it has one event, at a time that somebody chose."""
@@ -281,7 +281,9 @@ class Source(ABC):
         """Return since when each of an alarm's entities has had no real value."""
         return {}
 
-    def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
+    def replay(
+        self, watched: Collection[str], past: ReplayHistory
+    ) -> Iterator[Occurrence]:
         """Yield what it would have seen, moving `past` along."""
         return iter(())
 

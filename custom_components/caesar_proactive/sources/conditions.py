@@ -13,7 +13,7 @@ from homeassistant.util import dt as dt_util
 from ..config import blocks
 from ..config.fields import Mistake
 from ..policy.facts import ExpressionError
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say
 from .base import Occurrence, Source, Trigger
 
@@ -106,5 +106,5 @@ class Conditions:
                 variables=seen.variables or {"trigger": fired},
             )
         except HomeAssistantError as err:
-            raise ExpressionError(clamp(" ".join(str(err).split()), 200)) from err
+            raise ExpressionError(truncate(" ".join(str(err).split()), 200)) from err
         return found is not False

@@ -138,7 +138,7 @@ class BusEvent(Source):
     def _occurrence(self, data: Any) -> Occurrence:
         now = dt_util.utcnow()
         cause = {"source_kind": self.kind, "event_type": self.event_type}
-        return Occurrence(now, cause, data, is_outside=not self.in_window(now))
+        return Occurrence(now, cause, data, is_outside_window=not self.in_window(now))
 
     def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
         @callback

@@ -21,7 +21,7 @@ class Manual(Source):
     kind = MANUAL
     keys: ClassVar = {"manual": fields.boolean}
     needs = ("manual",)
-    is_fired = True
+    fire_is_event = True
 
     @classmethod
     def build(cls, values: dict[str, Any]) -> Self | None:

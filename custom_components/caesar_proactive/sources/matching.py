@@ -8,7 +8,7 @@ from typing import Any, Self
 from homeassistant.const import STATE_UNKNOWN
 from homeassistant.core import State
 
-from ..policy.facts import UNREAL, same_state
+from ..policy.facts import NO_VALUE_STATES, same_state
 from ..util.text import plain
 from .base import Occurrence
 from .event import BusEvent
@@ -33,7 +33,9 @@ class Match(BusEvent):
 
     def value(self, state: State) -> str:
         """Return what `to` and `from` mean: of an event entity, the event's type."""
-        is_event = state.entity_id.startswith("event.") and state.state not in UNREAL
+        is_event = (
+            state.entity_id.startswith("event.") and state.state not in NO_VALUE_STATES
+        )
         if is_event and (self.to or self.from_):
             return str(state.attributes.get("event_type") or state.state)
         return state.state
@@ -50,7 +52,7 @@ class Match(BusEvent):
 
     def is_real(self, state: str) -> bool:
         """Whether a state counts as a value. If not, the last real value stands."""
-        if state in UNREAL:
+        if state in NO_VALUE_STATES:
             return state in self.to or state in self.from_
         return not (self.has_threshold and math.isnan(_number(state)))
 
@@ -317,7 +319,9 @@ class Matcher:
                 "attributes": plain(state.attributes, limit=1024),
             },
         }
-        return Occurrence(now, cause, data, is_outside=not self._spec.in_window(now))
+        return Occurrence(
+            now, cause, data, is_outside_window=not self._spec.in_window(now)
+        )
 
 
 def _from_epoch(epoch: float) -> datetime:

@@ -13,7 +13,7 @@ from ..config.fields import Mistake
 from ..config.naming import Naming
 from ..util.loop import Timer
 from ..util.words import say
-from .base import MAX_WAIT_DAYS, Inlet, Occurrence, Past, Source
+from .base import MAX_WAIT_DAYS, Inlet, Occurrence, ReplayHistory, Source
 
 _LATE = timedelta(minutes=1)
 
@@ -98,7 +98,9 @@ class Moment(Source):
         inlet.plan(self.due)
         return timer.cancel
 
-    def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
+    def replay(
+        self, watched: Collection[str], past: ReplayHistory
+    ) -> Iterator[Occurrence]:
         """Yield its fire, if that lies in the stretch."""
         due = dt_util.as_utc(self.due)
         for state in past.changes:

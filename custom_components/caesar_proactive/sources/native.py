@@ -32,7 +32,7 @@ from ..config.fields import Mistake
 from ..config.names import Name
 from ..config.naming import Naming
 from ..const import DOMAIN, EVENT_AUDIT, EVENT_LOGBOOK
-from ..util.text import clamp, plain
+from ..util.text import plain, truncate
 from ..util.words import say
 from .base import Inlet, Occurrence, Source
 from .block_words import kind_of, trigger_lines
@@ -140,7 +140,7 @@ class _Listener:
         def log(level: int, text: str, exc_info: Exception | None = None) -> None:
             if level >= logging.ERROR:
                 text = text.removesuffix(" when setting up triggers for")
-                faults.append(clamp(str(exc_info or text), 200))
+                faults.append(truncate(str(exc_info or text), 200))
 
         detach = None
         try:

@@ -7,7 +7,7 @@ import heapq
 
 from homeassistant.core import State
 
-from .base import Occurrence, Past
+from .base import Occurrence, ReplayHistory
 from .matching import RETEST_SECONDS, Match, Matcher, Watch
 
 # Stands in the heap of timers where an entity's id would.
@@ -17,7 +17,7 @@ _RETEST = ""
 class Replay:
     """Drives the matcher as the live watcher does, with a heap for its timers."""
 
-    def __init__(self, spec: Match, past: Past) -> None:
+    def __init__(self, spec: Match, past: ReplayHistory) -> None:
         self._past = past
         self._spec = spec
         self._watches: dict[str, Watch] = {}
@@ -44,7 +44,7 @@ class Replay:
             if self._matcher.observe(state, now):
                 yield self._matcher.occurrence(state, now)
             elif is_first and self._may_have_fired(state):
-                yield replace(self._matcher.occurrence(state, now), is_unsure=True)
+                yield replace(self._matcher.occurrence(state, now), is_uncertain=True)
             # Finding a window's next opening is too slow to repeat for each reading.
             has_moved = times_before != self._wait_times(entity_id)
             if has_moved or entity_id not in self._planned:

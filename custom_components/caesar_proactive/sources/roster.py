@@ -18,7 +18,7 @@ class Roster:
         self.holds: dict[str, list[str]] = {}
         """By id, every reason why it is not armed."""
 
-    def is_hushed(self, trigger_id: str) -> bool:
+    def is_silenced(self, trigger_id: str) -> bool:
         """Whether somebody has stopped a trigger. Failing to load does not count."""
         return any(hold != ABSENT for hold in self.holds.get(trigger_id, ()))
 

@@ -15,7 +15,7 @@ from ..config.naming import Naming
 from ..util.clock import Cron
 from ..util.loop import Timer
 from ..util.words import every, say, span
-from .base import Inlet, Occurrence, Past, Source
+from .base import Inlet, Occurrence, ReplayHistory, Source
 
 # A stored next run that is further ahead than this was planned by a wrong clock.
 _MAX_BEHIND = timedelta(days=1)
@@ -147,7 +147,9 @@ class Schedule(Source):
         due = self.cron.next_after(since, self.timezone)
         return due if due <= now else None
 
-    def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
+    def replay(
+        self, watched: Collection[str], past: ReplayHistory
+    ) -> Iterator[Occurrence]:
         """Yield each fire."""
         changes = iter(past.changes)
         due = past.start

@@ -26,7 +26,7 @@ from ..errors import invalid
 from ..policy.expressions import Expression
 from ..util.text import did_you_mean, is_glob, matches
 from ..util.words import either, every, say, span
-from .base import Inlet, Occurrence, Past
+from .base import Inlet, Occurrence, ReplayHistory
 from .matching import Match, Matcher, Watch
 from .replay import Replay
 from .watcher import StateWatcher
@@ -156,7 +156,9 @@ class StateChange(Match):
             return {}
         return {key: one.blind_since for key, one in watches.items() if one.blind_since}
 
-    def replay(self, watched: Collection[str], past: Past) -> Iterator[Occurrence]:
+    def replay(
+        self, watched: Collection[str], past: ReplayHistory
+    ) -> Iterator[Occurrence]:
         """Yield each match, and each wait that ran out."""
         return Replay(self, past).occurrences(watched)
 

@@ -26,7 +26,7 @@ from ..config import fields
 from ..config.naming import Naming
 from ..const import DOMAIN
 from ..util.http import read_up_to
-from ..util.loop import finish
+from ..util.loop import run_shielded
 from ..util.text import plain, too_deep
 from ..util.words import say
 from .base import Inlet, Occurrence, Skipped, Source
@@ -118,7 +118,7 @@ class Webhook(Source):
             )
         occurrence = self._occurrence(raw, headers)
         # A sender that hangs up must not undo it halfway.
-        return _answer(await finish(inlet.hass, inlet.submit_stored(occurrence)))
+        return _answer(await run_shielded(inlet.hass, inlet.submit_stored(occurrence)))
 
 
 class Routes(HomeAssistantView):

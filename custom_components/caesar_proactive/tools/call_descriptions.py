@@ -6,7 +6,7 @@ from typing import Any
 from ..audit.record import Denial, Step
 from ..audit.sentences import rule_words
 from ..brains.reply import ACT, NOTIFY, Call
-from ..util.text import clamp
+from ..util.text import truncate
 from ..util.words import say, some
 from .base import Result, Status
 from .home import Home
@@ -66,11 +66,11 @@ def step_of(home: Home, result: Result, *, dry_run: bool = False) -> Step:
     if result.approval_id:
         step["approval_id"] = result.approval_id
     if result.status is Status.FAILED:
-        step["cause"] = clamp(result.text, 300)
+        step["cause"] = truncate(result.text, 300)
     return step
 
 
-def in_readers_words(home: Home, step: Step) -> Step:
+def localized(home: Home, step: Step) -> Step:
     """Return a step, with its denial worded in the language that is spoken now."""
     if step["status"] != Status.DENIED or not (denial := step.get("denial")):
         return step

@@ -14,7 +14,7 @@ from homeassistant.helpers.json import json_dumps
 from ..errors import ToolError
 from ..policy.model import Kind, Policy
 from ..sources.base import Trigger
-from ..util.text import clamp, matches
+from ..util.text import matches, truncate
 from . import inputs, markdown
 from .base import Caller, Input, Tool, ToolContext
 from .service_info import ServiceInfo
@@ -41,7 +41,7 @@ async def _call(context: ToolContext, caller: Caller, given: Input) -> ServiceRe
     domain, _, name = given["service"].partition(".")
     info = (await ServiceInfo.of_domain(context.hass, domain)).get(given["service"])
     by_model = not context.is_fixed
-    context.own.add_act(caller.trace.context, caller.trigger.id, by_model=by_model)
+    context.own.add_action(caller.trace.context, caller.trigger.id, by_model=by_model)
     data = given["data"]
     if by_model:
         data = markdown.escaped(given["service"], data)
@@ -79,7 +79,7 @@ async def _describe(
                 if name in granted:
                     lines.append(f"{name} {_script_usage(info)}")
             elif matches(name, granted) and (data := _fields(info)):
-                lines.append(f"{name} {clamp(json_dumps({'data': data}), 512)}")
+                lines.append(f"{name} {truncate(json_dumps({'data': data}), 512)}")
     return [
         f"Services that you may call: {', '.join(listed[:_MAX_LISTED])}",
         *map(context.home.without_hidden_ids, lines[:_MAX_LISTED]),
@@ -123,7 +123,7 @@ def _script_usage(script: ServiceInfo) -> str:
         meaning = str(field.get("description") or field.get("name") or key)
         data[key] = f"{meaning} (required)" if field.get("required") else meaning
     about = script.description.get("description") or script.description.get("name")
-    return clamp(json_dumps({"does": about, "data": data}), 1024)
+    return truncate(json_dumps({"does": about, "data": data}), 1024)
 
 
 def _target(value: object) -> object:

@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant
 from ..audit.sentences import rule_words
 from ..brains.reply import ACT, Call
 from ..errors import ToolError
-from ..policy.evaluate import hangs_on
+from ..policy.evaluate import depends_on
 from ..policy.model import Decision, Policy, Verdict
 from ..sources.base import FixedCall, Trigger
 from ..util.text import matches
@@ -31,27 +31,34 @@ async def explain(
     async for service, entity_id in _candidates(hass, home, trigger):
         if len(calls) == MAX_CALLS:
             return {"calls": calls, "fixed": fixed, "complete": False}
-        given = {"service": service, "target": entity_id}
-        for data in _data_to_try(policy, service):
-            try:
-                request, decision = await gate.judge(
-                    Call(ACT, given | {"data": data}), trigger
-                )
-            except ToolError:
-                continue
-            if decision.verdict is not Verdict.DENY:
-                break
-        if decision.rule != "target":
-            calls.append(
-                {
-                    "service": service,
-                    "entity_id": entity_id or next(iter(request.entities), None),
-                    **_verdict(decision),
-                    "depends_on": hangs_on(policy, request.actions, decision),
-                }
-            )
+        if found := await _model_call(gate, policy, trigger, service, entity_id):
+            calls.append(found)
         await asyncio.sleep(0)
     return {"calls": calls, "fixed": fixed, "complete": True}
+
+
+async def _model_call(
+    gate: Gate, policy: Policy, trigger: Trigger, service: str, entity_id: str | None
+) -> dict[str, Any] | None:
+    """Return the best verdict that a call can get, unless it cannot be made at all."""
+    found = None
+    for data in _data_to_try(policy, service):
+        call = Call(ACT, {"service": service, "target": entity_id, "data": data})
+        try:
+            request, decision = await gate.judge(call, trigger)
+        except ToolError:
+            continue
+        if decision.rule == "target":
+            return None
+        found = {
+            "service": service,
+            "entity_id": entity_id or next(iter(request.entities), None),
+            **_verdict(decision),
+            "depends_on": depends_on(policy, request.actions, decision),
+        }
+        if decision.verdict is not Verdict.DENY:
+            break
+    return found
 
 
 def _data_to_try(policy: Policy, service: str) -> list[Input]:
@@ -78,7 +85,7 @@ async def _fixed(
         "entity_ids": request.entities,
         "button": call.title or None,
         **_verdict(decision),
-        "depends_on": hangs_on(policy, request.actions, decision),
+        "depends_on": depends_on(policy, request.actions, decision),
     }
 
 

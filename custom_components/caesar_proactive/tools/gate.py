@@ -20,7 +20,7 @@ from ..policy.evaluate import evaluate
 from ..policy.facts import Facts
 from ..policy.model import Action, Decision, Kind, Policy, Verdict
 from ..sources.base import Trigger
-from ..util.text import clamp, did_you_mean, matches
+from ..util.text import did_you_mean, matches, truncate
 from .base import Caller, Input, Request, Tool, ToolContext
 from .home import Home
 from .table import TOOLS
@@ -160,7 +160,7 @@ class Gate:
         try:
             given = tool.schema(tool.defaults(context, trigger) | given)
         except (vol.Invalid, OverflowError) as err:
-            raise ToolError(f"Bad input: {clamp(str(err), 300)}") from None
+            raise ToolError(f"Bad input: {truncate(str(err), 300)}") from None
         try:
             request = await tool.request(context, given)
         except Refusal as err:
@@ -184,7 +184,7 @@ class Gate:
         assert resolved.tool.run
         context = self._fixed_context if resolved.is_fixed else self._context
         text = await resolved.tool.run(context, caller, resolved.request.input)
-        if (cut := clamp(text, MAX_RESULT_BYTES)) != text:
+        if (cut := truncate(text, MAX_RESULT_BYTES)) != text:
             return f"{cut}\nThe result was cut here. Ask for less."
         return text
 
@@ -200,14 +200,14 @@ class Gate:
         """Whether the policy allows `notify`, at least at times."""
         return matches(NOTIFY, self._policy.granted())
 
-    def judge_news(
+    def judge_notification(
         self,
         news: Notification,
         trigger_id: str,
         *,
         is_critical: bool = False,
         needs_grant: bool = False,
-        is_models: bool = False,
+        is_from_model: bool = False,
     ) -> Decision:
         """Judge a notification just before it is sent.
 
@@ -215,7 +215,7 @@ class Gate:
         notification was allowed or approved before, so it needs no second approval.
         """
         given = _notify_input(news)
-        if is_models:
+        if is_from_model:
             if news.labels:
                 given["tags"] = list(news.labels)
             decision = self._evaluate(
@@ -230,7 +230,9 @@ class Gate:
         action = Action(NOTIFY, Kind.ALERT, given, is_critical=is_critical)
         return self._evaluate([action], trigger_id, ())
 
-    def record_news(self, news: Notification, decision: Decision, trace: Trace) -> None:
+    def record_notification(
+        self, news: Notification, decision: Decision, trace: Trace
+    ) -> None:
         """Write the verdict on a fixed alert into the audit."""
         self.record(Call(NOTIFY, _notify_input(news)), decision, trace)
 

@@ -52,7 +52,7 @@ class Change(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Past:
+class ReplayHistory:
     """What the recorder holds of one entity in a span."""
 
     start: datetime
@@ -67,7 +67,7 @@ class Past:
 
 
 def describe(
-    home: Home, state: State, past: Past, *, lists_changes: bool
+    home: Home, state: State, past: ReplayHistory, *, lists_changes: bool
 ) -> Iterator[str]:
     """Yield the lines for one entity."""
     show = partial(home.value, state.entity_id, attributes=state.attributes)
@@ -107,7 +107,7 @@ def _comparison(found: Usual, show: Show) -> str:
     )
 
 
-def _figures(row: StatisticsRow, past: Past, show: Show) -> str:
+def _figures(row: StatisticsRow, past: ReplayHistory, show: Show) -> str:
     start = dt_util.as_local(dt_util.utc_from_timestamp(row["start"]))
     figures = (
         f"{name} {show(_rounded(value))}"
@@ -122,7 +122,7 @@ def _figures(row: StatisticsRow, past: Past, show: Show) -> str:
     return line
 
 
-def _summary(past: Past, show: Show) -> Iterator[str]:
+def _summary(past: ReplayHistory, show: Show) -> Iterator[str]:
     """Sum numbers up by their range, and other states by how long each held."""
     ends = [*(change.at for change in past.changes[1:]), past.end]
     numbers: list[tuple[float, Change, float]] = []
@@ -195,7 +195,7 @@ def _read(
     start: datetime,
     end: datetime,
     asked_period: Period | None,
-) -> Past:
+) -> ReplayHistory:
     """Query the database. Runs in the recorder's executor."""
     entity_id = state.entity_id
     changes, is_cut = _read_changes(hass, state, start, end)
@@ -212,7 +212,7 @@ def _read(
             types={"min", "mean", "max", "change"},
         ).get(entity_id, [])
     has_statistics = rows or "state_class" in state.attributes
-    past = Past(
+    past = ReplayHistory(
         start=start,
         end=end,
         changes=changes,
@@ -243,7 +243,7 @@ def _first_hour(hass: HomeAssistant, entity_id: str, first: StatisticsRow) -> da
     return dt_util.utc_from_timestamp(hours[0]["start"]) if hours else start
 
 
-def _by_period(past: Past, *, is_meter: bool) -> Iterator[StatisticsRow]:
+def _by_period(past: ReplayHistory, *, is_meter: bool) -> Iterator[StatisticsRow]:
     """Work the figures out from states, for an entity that has no statistics."""
     found: defaultdict[datetime, list[float]] = defaultdict(list)
     last = None

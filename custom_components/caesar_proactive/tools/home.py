@@ -28,7 +28,7 @@ from ..audit.pictures import URL_PREFIX
 from ..util.actions import action_on, translated
 from ..util.clock import local
 from ..util.people import is_home
-from ..util.text import clamp, plain, quote
+from ..util.text import plain, quote, truncate
 from ..util.words import say
 from .finder import Finder, is_password
 
@@ -119,7 +119,7 @@ class Home(Finder):
         ):
             _LOGGER.warning("An action failed, and the model is not told why: %s", text)
             return _WITHHELD
-        return clamp(self.scrub(text), _MAX_ERROR_BYTES)
+        return truncate(self.scrub(text), _MAX_ERROR_BYTES)
 
     def _quotes_hidden(self, text: str, sent: Any) -> bool:
         """Whether text holds the state or the name of a hidden entity."""
@@ -153,7 +153,7 @@ class Home(Finder):
     def name(self, entity_id: str) -> str:
         """Return an entity's name, for a person to read."""
         state = self._hass.states.get(entity_id)
-        return clamp(" ".join(state.name.split()), 80) if state else entity_id
+        return truncate(" ".join(state.name.split()), 80) if state else entity_id
 
     def action(self, service: str, entity_ids: Iterable[str] = ()) -> str:
         """Return an action and its entities, for a person to read."""
@@ -175,7 +175,7 @@ class Home(Finder):
         ]
         return {*entity_ids, *_texts([about.get("fields"), choices])}
 
-    def spoken(self, entity_id: str, value: str) -> str:
+    def display_state(self, entity_id: str, value: str) -> str:
         """Return a state as Home Assistant shows it, less its unit."""
         state = self._hass.states.get(entity_id)
         entry = self._entry(entity_id)
@@ -197,10 +197,10 @@ class Home(Finder):
 
     def in_sentence(self, state: State) -> str:
         """Return a state with its unit, to follow "is"."""
-        words = self.spoken(state.entity_id, state.state)
+        words = self.display_state(state.entity_id, state.state)
         if unit := state.attributes.get(ATTR_UNIT_OF_MEASUREMENT):
             return f"{words} {unit}"
-        return clamp(words, 80) if words == state.state else words.lower()
+        return truncate(words, 80) if words == state.state else words.lower()
 
     def shown_state(self, state: State) -> str:
         """Return a state, for the model to read."""
@@ -258,7 +258,7 @@ class Home(Finder):
             for key, value in shown.items():
                 if len(json_dumps(value)) > _MAX_ATTRIBUTE_BYTES // 2 + 8:
                     shown[key] = "(long: read it with state and attribute)"
-        return f" {clamp(json_dumps(shown), _MAX_ATTRIBUTE_BYTES)}" if shown else ""
+        return f" {truncate(json_dumps(shown), _MAX_ATTRIBUTE_BYTES)}" if shown else ""
 
     def line(self, state: State, *, details: bool = False) -> str:
         """Return an entity and its state as one line."""

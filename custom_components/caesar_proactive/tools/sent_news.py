@@ -5,7 +5,7 @@ from homeassistant.util import dt as dt_util
 
 from ..delivery.sent import Item, Sent
 from ..util.clock import local
-from ..util.text import clamp
+from ..util.text import truncate
 from .home import Home
 
 _MAX_BYTES = 1500
@@ -24,7 +24,7 @@ def sent_words(home: Home, item: Item) -> str:
     if is_secret(home, item):
         return "(a message about something that you cannot see)"
     words = home.without_passwords(home.scrub(f"{item.title}: {item.message}"))
-    return json_dumps(clamp(words, _MAX_BYTES))
+    return json_dumps(truncate(words, _MAX_BYTES))
 
 
 def sent_line(home: Home, sent: Sent) -> str:

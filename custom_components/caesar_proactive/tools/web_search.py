@@ -12,7 +12,7 @@ from ..const import CONF_SEARXNG_URL
 from ..errors import EndpointError, ToolError
 from ..policy.model import Kind
 from ..util.http import Endpoint
-from ..util.text import clamp
+from ..util.text import truncate
 from . import inputs
 from .base import Caller, Input, Tool, ToolContext
 
@@ -23,7 +23,7 @@ _SECONDS = 20
 async def _search(context: ToolContext, query: str) -> dict[str, Any]:
     session = async_get_clientsession(context.hass)
     server = Endpoint("SearXNG", session, context.config[CONF_SEARXNG_URL], token=None)
-    path = f"/search?{urlencode({'q': clamp(query, 2048), 'format': 'json'})}"
+    path = f"/search?{urlencode({'q': truncate(query, 2048), 'format': 'json'})}"
     try:
         answer = await server.request("GET", path, seconds=_SECONDS)
     except EndpointError as err:

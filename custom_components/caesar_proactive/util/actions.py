@@ -6,7 +6,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.service import async_get_cached_service_description
 from homeassistant.helpers.translation import async_get_cached_translations
 
-from .text import clamp
+from .text import truncate
 from .words import home_language, language, say, some
 
 
@@ -26,7 +26,7 @@ def action_name(hass: HomeAssistant, action: str) -> str:
     """Return “Close valve” for `valve.close_valve`, or the id if it has no name."""
     domain, _, service = action.partition(".")
     if domain == "script" and (script := hass.states.get(action)):
-        return say("ui_quoted", text=clamp(script.name, 80))
+        return say("ui_quoted", text=truncate(script.name, 80))
     described = async_get_cached_service_description(hass, domain, service) or {}
     name = translated(hass, "services", action) or described.get("name")
     return say("ui_quoted", text=name) if name else action

@@ -26,7 +26,7 @@ def async_changed(hass: HomeAssistant, owner: str | None = HUB_ID) -> None:
     async_dispatcher_send(hass, SIGNAL_PANEL)
 
 
-async def finish[T](hass: HomeAssistant, work: Coroutine[Any, Any, T]) -> T:
+async def run_shielded[T](hass: HomeAssistant, work: Coroutine[Any, Any, T]) -> T:
     """Await work that goes on to its end even if the caller is cancelled."""
     return await asyncio.shield(hass.async_create_task(work))
 

@@ -31,11 +31,13 @@ def is_home(person: State) -> bool:
     return person.state == STATE_HOME or "zone.home" in zones
 
 
-def is_lost(person: State) -> bool:
+def is_location_unknown(person: State) -> bool:
     """Whether their place is not known."""
     return person.state in (STATE_UNKNOWN, STATE_UNAVAILABLE)
 
 
 def is_tracked(person: State) -> bool:
     """Whether their place can ever be known."""
-    return not (is_lost(person) and person.attributes.get("device_trackers") == [])
+    return not (
+        is_location_unknown(person) and person.attributes.get("device_trackers") == []
+    )

@@ -17,9 +17,10 @@ from .words import either, say
 MAX_DEPTH = 64
 _BARE = re.compile(r"[\w.%°/-]{1,40}")
 _INT64 = range(-(2**63), 2**63)
+_WILDCARD = re.compile(r"[*?\[]")
 
 
-def clamp(text: str, limit: int) -> str:
+def truncate(text: str, limit: int) -> str:
     """Return valid UTF-8 of at most `limit` bytes, ending in … if it was cut."""
     raw = text.encode(errors="replace")
     if len(raw) <= limit:
@@ -29,14 +30,14 @@ def clamp(text: str, limit: int) -> str:
 
 def quote(text: str) -> str:
     """Return outside text as one short line that cannot pass for anything else."""
-    return text if _BARE.fullmatch(text) else json_dumps(clamp(text, 255))
+    return text if _BARE.fullmatch(text) else json_dumps(truncate(text, 255))
 
 
 def plain(value: Any, limit: int = 2**20, depth: int = MAX_DEPTH) -> Any:
     """Return `value` as storable JSON; `limit` bounds each string and collection."""
     match value:
         case str():
-            return clamp(value, limit)
+            return truncate(value, limit)
         case None | bool() | float():
             return value
         case int() if int(value) in _INT64:
@@ -49,14 +50,14 @@ def plain(value: Any, limit: int = 2**20, depth: int = MAX_DEPTH) -> Any:
             return "…"
         case Mapping():
             return {
-                clamp(str(key), limit): plain(item, limit, depth - 1)
+                truncate(str(key), limit): plain(item, limit, depth - 1)
                 for key, item in islice(value.items(), limit)
             }
         case list() | tuple() | set() | frozenset():
             return [plain(item, limit, depth - 1) for item in islice(value, limit)]
         case _ if hasattr(value, "as_dict"):
             return plain(value.as_dict(), limit, depth - 1)
-    return clamp(str(value), limit)
+    return truncate(str(value), limit)
 
 
 def too_deep(value: Any, depth: int = MAX_DEPTH) -> bool:
@@ -74,12 +75,18 @@ def is_glob(pattern: str) -> bool:
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
     """Whether any of the names or globs covers `name`."""
-    return _compiled(tuple(patterns)).match(name) is not None
+    names, globs = _compiled(tuple(patterns))
+    return name in names or bool(globs and globs.match(name))
 
 
 @lru_cache(maxsize=4096)
-def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(map(translate, patterns)) or "(?!)")
+def _compiled(
+    patterns: tuple[str, ...],
+) -> tuple[frozenset[str], re.Pattern[str] | None]:
+    """Part the plain names from the globs, since only those are worth compiling."""
+    globs = [pattern for pattern in patterns if _WILDCARD.search(pattern)]
+    compiled = re.compile("|".join(map(translate, globs))) if globs else None
+    return frozenset(patterns).difference(globs), compiled
 
 
 def did_you_mean(

@@ -11,7 +11,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.config_validation import ensure_list
 from homeassistant.util import dt as dt_util
 
-from ...brains.base import Message, Shape
+from ...brains.base import Message, ReplySchema
 from ...brains.failures import ModelError
 from ...brains.fallback import Asker, Model
 from ...brains.reasoning import without_reasoning
@@ -165,9 +165,9 @@ async def _ask(asker: Asker, messages: list[Message], schema: Json) -> str:
 
     while True:
         try:
-            reply = await asker.ask(compose, Shape(schema))
+            reply = await asker.ask(compose, ReplySchema(schema))
         except ModelError as err:
-            if not asker.hand_over(err):
+            if not asker.switch_to_fallback(err):
                 raise EditError("no_model", str(err)) from err
         else:
             return without_reasoning(reply.text)
