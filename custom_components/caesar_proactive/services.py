@@ -130,14 +130,15 @@ def _when_result(trigger: Trigger, tested: Passed | Skipped) -> bool | None:
 async def _dry_run(
     hub: Hub, runtime: TriggerRuntime, trigger: Trigger, seen: Occurrence
 ) -> Json:
-    skipped = runtime.foresee(trigger, seen)
+    forecast = await runtime.foresee(trigger, seen)
     if limit := hub.budget.refusal(trigger, dry_run=True):
         raise invalid("run_refused", reason=why(limit.reason))
     result = await hub.scheduler.rehearse(trigger, seen)
     recipients = hub.recipients.resolve_or_default(trigger.recipients)
     failed = result.is_unheard or not result.has_model
     return {
-        "skipped": skipped,
+        "skipped": forecast.skipped,
+        "untested": forecast.untested,
         "held_until": {
             hub.recipients.name(address): dt_util.utc_from_timestamp(at).isoformat()
             for address, at in hub.incidents.held_until(trigger).items()

@@ -204,3 +204,20 @@ async def test_a_new_question_comes_before_one_that_has_ended(site):
         await first.get_by_role("button", name="Reject").press("Enter")
         await expect(first.get_by_role("status")).to_contain_text("Rejected")
     await expect(first).to_contain_text("“Unlock lock” on Openable Lock")
+
+
+async def test_hours_become_a_condition_and_what_is_missing_is_named(site):
+    await edit(site, "Late", entity_id=LEAK_SENSOR, time_window="22:00-06:00")
+    await choose(site, "kind", "Any Home Assistant trigger")
+    await site.button("Next").click()
+    await expect(field(site, "triggers").locator(ERROR)).to_have_text(
+        "Fill in “Triggers”."
+    )
+    await choose(site, "kind", "An automation or a script")
+    await save(site)
+    await expect(site.card("Late")).to_contain_text("it is between 22:00 and 06:00")
+    await remove(site, "late")
+
+    zone = {"trigger": "zone", "entity_id": "person.ada"}
+    checked = await site.client.command(f"{DOMAIN}/check", trigger={"triggers": [zone]})
+    assert checked["error"]["message"] == "triggers lacks “zone” in its entry number 1."

@@ -66,6 +66,16 @@ TRIGGERS = {
     },
     "On “time pattern” (minutes: /45)": {"trigger": "time_pattern", "minutes": "/45"},
     "On “webhook”": {"trigger": "webhook", "webhook_id": "a-secret-of-some-length"},
+    "On “temperature.crossed threshold” on Heat (threshold: above 25 °C)": {
+        "trigger": "temperature.crossed_threshold",
+        "target": {"entity_id": HEAT},
+        "options": {
+            "threshold": {
+                "type": "above",
+                "value": {"number": 25, "unit_of_measurement": "°C"},
+            }
+        },
+    },
     "On the event ring (event data: button 2)": {
         "trigger": "event",
         "event_type": "ring",

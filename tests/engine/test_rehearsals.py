@@ -7,10 +7,11 @@ import pytest
 
 from homeassistant.setup import async_setup_component
 from tests.acting import ASK, OPEN, act, furnish
-from tests.home import hook
+from tests.home import hook, notify
 from tests.leaks import BATH, SINK, leak, start_dry
 
 PEOPLE = ("person.anna", "person.ben")
+ZONE = "zone.home"
 GUEST = "input_boolean.guest"
 
 
@@ -24,13 +25,15 @@ def random_trigger(random):
         "conditions": [
             None,
             {"condition": "state", "entity_id": GUEST, "state": "off"},
+            {"condition": "state", "entity_id": "person.anna", "state": "not_home"},
+            {"not": [{"condition": "state", "entity_id": [*PEOPLE], "state": "home"}]},
         ],
     }
     keys = {key: random.choice(options) for key, options in choices.items()}
     return {"id": "left", "entity_id": "person.*", "to": "not_home"} | keys
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(20))
 async def test_a_dry_runs_verdict_is_the_live_events(hass, home, seed):
     random = Random(seed)
     for person in PEOPLE:
@@ -133,3 +136,50 @@ async def test_a_backtest_counts_a_group_once(recorder_mock, home):
 
     found = await home.action("backtest", trigger_id="leak")
     assert len(found["fires"]) == len(home.fired()) == 1
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        {"when": 'is_state("zone.home", "0")'},
+        {"conditions": {"condition": "numeric_state", "entity_id": ZONE, "below": 1}},
+    ],
+)
+@pytest.mark.parametrize("people", [1, 2])
+async def test_a_person_who_leaves_is_counted_out_of_the_zone(home, test, people):
+    await home.set("person.anna", "home")
+    await home.start([{"id": "left", "entity_id": "person.*", "to": "not_home"} | test])
+    await home.set(ZONE, str(people))
+    said = await home.action("fire", trigger_id="left", state="not_home", dry_run=True)
+    assert (said["skipped"] is None, said["untested"]) == (people == 1, [])
+
+
+async def test_it_says_what_it_could_not_test_and_still_keeps_the_hours(home):
+    lamp = {"trigger": "state", "entity_id": "light.bed"}
+    was_on = "{{ trigger.from_state.state == 'on' }}"
+    tag = {"event_type": "tag", "when": "event.id == 1", "timezone": "US/Pacific"}
+    await home.start(
+        [
+            {"id": "lamp", "triggers": [lamp], "conditions": [was_on]},
+            {"id": "tag", **tag},
+            {"id": "night", "time_window": "01:00-02:00", **tag},
+        ]
+    )
+    said = [
+        await home.action("fire", trigger_id=key, dry_run=True)
+        for key in ("lamp", "tag", "night")
+    ]
+    assert [(one["skipped"], one["untested"]) for one in said] == [
+        (None, ["conditions"]),
+        (None, ["when"]),
+        ("time_window", ["when"]),
+    ]
+
+
+async def test_the_timeline_calls_it_a_dry_run_and_nothing_else(home, admin):
+    await home.start([hook()])
+    home.brain.say(notify())
+    await home.action("fire", trigger_id="hook", dry_run=True)
+    ask = await admin()
+    assert [run["status"] for run in (await ask("runs"))["runs"]] == ["dry_run"]
+    assert (await ask("runs", status="notified"))["runs"] == []

@@ -137,10 +137,10 @@ async def test_each_fires_as_an_automation_does_across_a_reload(hass, home, mqtt
         (
             "triggers:\n- trigger: state\n  entity_id: light.hall\n  to: on",
             7,
-            "triggers.to",
+            "number 1, that Home Assistant does not accept",
         ),
         ("triggers: {trigger: event, event_type: '*'}", 4, "without end"),
-        ("cron: 0 7 * * *\ncondition:\n- condition: state", 6, "does not accept"),
+        ("cron: 0 7 * * *\ncondition:\n- condition: state", 6, "lacks “entity"),
         ("trigger: state", 4, "under triggers:"),
         ("triggers: [{trigger: time, at: !secret no}]", 4, "names a secret"),
         ("triggers: [{trigger: state, entity_id: light.hal}]", 4, "mean light.hall?"),

@@ -49,7 +49,10 @@ async def validated(
         except (vol.Invalid, HomeAssistantError, TypeError) as err:
             inner = [step for step in getattr(err, "path", ()) if isinstance(step, str)]
             reason = truncate(str(err).partition(" @ data")[0].rstrip("."), 200)
-            text = say("block_refused", key=".".join([key, *inner]), reason=reason)
+            text = say("block_refused", key=key, number=index + 1, reason=reason)
+            if inner and reason.startswith("required key not provided"):
+                name = inner[-1]
+                text = say("block_incomplete", key=key, number=index + 1, name=name)
             raise Mistake(text, [key, index, *inner]) from None
     return found
 

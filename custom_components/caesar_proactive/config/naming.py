@@ -42,6 +42,11 @@ class Naming:
             return say("any_of_kind", kind=kind)
         return say("any_like", pattern=entity_id) if is_glob(entity_id) else entity_id
 
+    def quantity(self, entity_id: str) -> str:
+        """Return what an entity's number is of. A zone's is its people."""
+        name = self.name(entity_id)
+        return say("people_in", zone=name) if entity_id.startswith("zone.") else name
+
     def entity_or_text(self, text: str) -> str:
         """Return an entity's name if the text is its id, and otherwise the text."""
         state = self._states.get(text)

@@ -161,12 +161,11 @@ class Reports:
         else:
             is_news = not pending.is_silent
         if is_news and not pending.withdraws:
-            kind = about.partition("-")[0]
             self._audit.logbook.note_sent(
                 trace.trigger_id,
                 trace.context,
                 tag=pending.notification.tag,
-                kind=kind if kind in (ALERT, WORDS) else "message",
+                kind=_kind_of(pending),
                 to=name,
             )
 
@@ -191,6 +190,14 @@ class Reports:
                 recipient=self._name(pending.address),
                 **more,
             )
+
+
+def _kind_of(pending: PendingNotification) -> str:
+    """Return what the logbook calls a message."""
+    kind = pending.envelope.about.partition("-")[0]
+    if kind in (ALERT, WORDS, "question"):
+        return kind
+    return "receipt" if pending.notification.tag.endswith("-receipt") else "message"
 
 
 def _is_unheard(pending: PendingNotification) -> bool:

@@ -15,6 +15,7 @@ from ..policy.model import Policy, Verdict
 from ..runs.targets import Targets
 from ..sources.base import FixedCall, Trigger
 from ..tools.gate import Gate
+from ..util.actions import action_name
 from ..util.clock import now
 from ..util.text import truncate
 from ..util.words import say, some
@@ -82,16 +83,35 @@ class CallCheck:
         except (ToolError, vol.Invalid) as err:
             reason = truncate(str(err).rstrip("."), 200)
             return Name(
-                "doubt", say("call_has_bad_data", action=call.action, reason=reason)
+                "doubt",
+                say(
+                    "call_has_bad_data",
+                    action=action_name(self._hass, call.action),
+                    reason=reason,
+                ),
             )
         if decision.verdict is not Verdict.DENY:
             missed = self.targets.missed(call.call, request.entities)
-            text = say("call_misses", action=call.action, names=some(missed))
+            text = say(
+                "call_misses",
+                action=action_name(self._hass, call.action),
+                names=some(missed),
+            )
             return Name("doubt", text) if missed else None
         if decision.rule in ("target", "always_denied"):
-            return Name("doubt", say(f"call_{decision.rule}", action=call.action))
+            return Name(
+                "doubt",
+                say(
+                    f"call_{decision.rule}", action=action_name(self._hass, call.action)
+                ),
+            )
         if not depends_on(policy, request.actions, decision):
             return Name(
-                "doubt", say("call_denied", action=call.action, rule=decision.rule)
+                "doubt",
+                say(
+                    "call_denied",
+                    action=action_name(self._hass, call.action),
+                    rule=decision.rule,
+                ),
             )
         return None

@@ -23,9 +23,10 @@ from ..sources.roster import Roster
 from ..util.clock import now
 from ..util.store import ConfirmedStore
 from .acting import Acting
-from .admission import Cooldowns, Passed, passes_cleanly, screen, start_cooldown
+from .admission import Passed, passes_cleanly, screen, start_cooldown
 from .budget import Budget
 from .cooling import Cooling
+from .supposing import changed_states, suppose
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -53,6 +54,15 @@ class Shared:
     news: News
     incidents: Incidents
     follower: Follower
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """What would become of a real event like a dry run's."""
+
+    skipped: str | None
+    untested: list[str]
+    """`when` or `conditions`, if they need what the dry run does not have."""
 
 
 class Intake:
@@ -130,23 +140,35 @@ class Intake:
         """Judge by the window, `when` and the conditions, and change nothing."""
         return screen(trigger, {}, {}, seen, self._supposed(seen), self.conditions.hold)
 
-    def foresee(self, trigger: Trigger, seen: Occurrence) -> Skipped | None:
+    async def foresee(self, trigger: Trigger, seen: Occurrence) -> Forecast:
         """Return why `admit` would turn an occurrence away, and change nothing."""
-        cooldowns = dict(self._cooldowns)
-        facts = self._supposed(seen)
-        passed = self._judge(trigger, seen, facts, cooldowns, dict(self._failures))
+        changed = changed_states(self._hass, seen)
+        supposed = await suppose(self._hass, trigger.conditions, seen, changed)
+        untested = ["conditions"] if supposed.is_partial else []
+        conditions = Conditions(self._hass)
+        await conditions.use(replace(trigger, conditions=tuple(supposed.blocks)))
+        try:
+            passed = self._turned_away(trigger, seen) or screen(
+                trigger,
+                dict(self._cooldowns),
+                dict(self._failures),
+                seen,
+                self._supposed(seen),
+                conditions.hold,
+            )
+        finally:
+            conditions.close()
         if isinstance(passed, Skipped):
-            return passed
+            return Forecast(passed.reason, untested)
         if self._open_group(trigger, seen) or self._calls_for_actions(trigger, seen):
-            return None
-        return self._refusal(trigger)
+            return Forecast(None, untested)
+        refusal = self._refusal(trigger)
+        return Forecast(refusal.reason if refusal else None, untested)
 
     def _supposed(self, seen: Occurrence) -> Facts:
         """Return the home as it would be, had a made-up change really happened."""
         facts = Facts.live(self._hass, self._id)
-        state = seen.state("new_state")
-        # An event entity's match is its type, and not its state.
-        return facts.supposing(state) if state and state.domain != "event" else facts
+        return facts.supposing(changed_states(self._hass, seen))
 
     def would_pass(self, trigger: Trigger, seen: Occurrence) -> bool:
         """Whether a match that was turned away is worth offering again."""
@@ -260,7 +282,9 @@ class Intake:
         if seen.by_hand:
             return Passed(MANUAL)
         facts = Facts.live(self._hass, self._id)
-        passed = self._judge(trigger, seen, facts, self._cooldowns, self._failures)
+        passed = self._turned_away(trigger, seen) or screen(
+            trigger, self._cooldowns, self._failures, seen, facts, self.conditions.hold
+        )
         if isinstance(passed, Passed):
             self.failing = self.failing if passed.warning else None
         elif passed.reason == "when_failing":
@@ -271,14 +295,8 @@ class Intake:
             self._cooling.touch(passed.cooldown_key, seen.at)
         return passed
 
-    def _judge(
-        self,
-        trigger: Trigger,
-        seen: Occurrence,
-        facts: Facts,
-        cooldowns: Cooldowns,
-        failures: dict[str, float],
-    ) -> Passed | Skipped:
+    def _turned_away(self, trigger: Trigger, seen: Occurrence) -> Skipped | None:
+        """Return why an occurrence is not even put to the trigger's tests."""
         if seen.is_outside_window:
             return Skipped("time_window")
         if seen.is_own:
@@ -289,7 +307,7 @@ class Intake:
             return Skipped("snoozed")
         if answered := self._news.is_answered(trigger, seen):
             return Skipped(answered)
-        return screen(trigger, cooldowns, failures, seen, facts, self.conditions.hold)
+        return None
 
     def _refusal(self, trigger: Trigger) -> Skipped | None:
         runs = self._runs.find(self._id)

@@ -6,7 +6,7 @@ from datetime import datetime
 import logging
 from typing import Any
 
-from homeassistant.core import CALLBACK_TYPE, callback
+from homeassistant.core import CALLBACK_TYPE, Context, callback
 from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Trace
@@ -18,7 +18,8 @@ from ..util import issues
 from ..util.clock import now
 from ..util.loop import Timer, async_changed
 from ..util.store import RETRY_SECONDS
-from .intake import BUSY_SECONDS, Intake, Shared
+from ..util.words import say
+from .intake import BUSY_SECONDS, Forecast, Intake, Shared
 from .once import DONE, Once
 
 _LOGGER = logging.getLogger(__name__)
@@ -151,10 +152,13 @@ class TriggerRuntime:
 
     async def snooze(self, until: datetime | None, by: str | None) -> None:
         """Disarm it until a time, or end its snooze."""
+        was_snoozed = bool(self.settings.get("snoozed_until"))
         self.settings["snoozed_until"] = until and until.timestamp()
         if until:
             self.audit.write("trigger.snoozed", Trace(self.id), user=by, until=until)
             self.settings["stopped_by"] = by
+        elif was_snoozed:
+            self._note_snooze_ended()
         await self.update(self.trigger)
 
     async def snooze_entity(
@@ -175,6 +179,8 @@ class TriggerRuntime:
 
     async def end_snoozes(self) -> None:
         """End its own snooze, and those of its entities and its incidents."""
+        if (self.snoozed_entities or self.snoozed_incidents) and not self.snoozed_until:
+            self._note_snooze_ended()
         for entity_id in self.snoozed_entities:
             await self.snooze_entity(entity_id, None, by=None)
         for incident in self.snoozed_incidents:
@@ -250,22 +256,24 @@ class TriggerRuntime:
                 found.update(self.hass.states.async_entity_ids("person"))
         return found
 
-    def foresee(self, trigger: Trigger, occurrence: Occurrence) -> str | None:
+    async def foresee(self, trigger: Trigger, occurrence: Occurrence) -> Forecast:
         """Return why a real event like this one would start no run."""
         if not self.armed:
-            return SNOOZED if self.status == SNOOZED else "not_armed"
+            return Forecast(SNOOZED if self.status == SNOOZED else "not_armed", [])
+        untested = []
         if occurrence.by_hand:
             # It stands for an event whose data is not known, unless that was given.
-            reads = trigger.when and trigger.when.paths & {"event", "body"}
-            trigger = (
-                replace(trigger, when=None)
-                if reads and not occurrence.data
-                else trigger
+            reads_data = trigger.when and trigger.when.paths & {"event", "body"}
+            if reads_data and not occurrence.data:
+                trigger = replace(trigger, when=None)
+                untested.append("when")
+            occurrence = replace(
+                occurrence,
+                cause=occurrence.cause | {"is_event": True},
+                is_outside_window=not trigger.source.in_window(occurrence.at),
             )
-            cause = occurrence.cause | {"is_event": True}
-            occurrence = replace(occurrence, cause=cause)
-        skipped = self.intake.foresee(trigger, occurrence)
-        return skipped.reason if skipped else None
+        forecast = await self.intake.foresee(trigger, occurrence)
+        return replace(forecast, untested=[*untested, *forecast.untested])
 
     def would_pass(self, occurrence: Occurrence) -> bool:
         """Whether its tests hold now, and its entity is not snoozed."""
@@ -317,6 +325,9 @@ class TriggerRuntime:
             self._end_once(trigger, None)
         self._shared.acting.wake(self.id)
         return run.id if is_stored else self.skip("not_stored", RETRY_SECONDS)
+
+    def _note_snooze_ended(self) -> None:
+        self.audit.logbook.write(self.id, Context(), say("log_snooze_ended"))
 
     @callback
     def _snooze_ended(self, _now: datetime) -> None:

@@ -12,7 +12,7 @@ from homeassistant.util import dt as dt_util
 from ..audit.bus import Audit
 from ..audit.history import History
 from ..audit.pictures import Pictures
-from ..audit.record import ALERT, RECORD, RUNNING, STATUSES, WORDS, Record
+from ..audit.record import ALERT, COMPLETED, RECORD, RUNNING, STATUSES, WORDS, Record
 from ..audit.sentences import why
 from ..config.naming import Naming
 from ..const import HUB_ID
@@ -69,10 +69,15 @@ def _time(epoch: float) -> datetime:
     return dt_util.utc_from_timestamp(epoch)
 
 
+def _statuses(run: Record) -> list[str]:
+    """Return those that are true of a run. A dry run has notified and done nothing."""
+    return ["dry_run"] if run.dry_run and run.outcome in COMPLETED else run.statuses
+
+
 def _row(hub: Shown, run: Record) -> Json:
     return RECORD.dump(run) | {  # type: ignore[no-any-return]
         "at": _time(run.ended_at),
-        "status": run.status,
+        "status": _statuses(run)[0],
         "steps": [localized(hub.home, step) for step in run.present],
         "why": run.reason and why(run.reason),
     }
@@ -239,7 +244,7 @@ async def runs(hub: Shown, _hass: HomeAssistant, message: Json) -> Json:
         for run in _all_runs(hub)
         if message["trigger_id"] in ("", run.trigger_id)
         and message["outcome"] in ("", run.outcome)
-        and (not message["status"] or message["status"] in run.statuses)
+        and (not message["status"] or message["status"] in _statuses(run))
         and message["decision_id"].strip().lower() in run.decision_id
     ]
     return {
@@ -249,7 +254,7 @@ async def runs(hub: Shown, _hass: HomeAssistant, message: Json) -> Json:
             for run in found[: message["limit"]]
         ],
         "total": len(found),
-        "statuses": STATUSES,
+        "statuses": [*STATUSES, "dry_run"],
     }
 
 

@@ -1,6 +1,6 @@
 """What an expression can see of the home. Anything unknown is an error, never False."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
@@ -51,11 +51,11 @@ class Facts:
             people=lambda: hass.states.async_all("person"),
         )
 
-    def supposing(self, state: State) -> Self:
-        """Return the home as it would be with one entity in another state."""
+    def supposing(self, changed: Mapping[str, State]) -> Self:
+        """Return the home as it would be with some entities in other states."""
 
         def get(entity_id: str) -> State | None:
-            return state if entity_id == state.entity_id else self.get(entity_id)
+            return changed.get(entity_id) or self.get(entity_id)
 
         def people() -> Iterable[State]:
             return (get(one.entity_id) or one for one in self.people())

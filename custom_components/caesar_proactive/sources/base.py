@@ -184,6 +184,8 @@ class Source(ABC):
     watches_entities: ClassVar = False
     has_states: ClassVar = False
     """Whether its conditions can be given `trigger.from_state` and `to_state`."""
+    has_trigger_ids: ClassVar = False
+    """Whether a condition can ask which of several triggers has fired."""
     fire_is_event: ClassVar = False
     """Whether `fire` is its own event."""
     is_one_moment: ClassVar = False
@@ -219,6 +221,10 @@ class Source(ABC):
     def memory_key(self) -> str:
         """Its settings as text. What it remembers is dropped when this changes."""
         return ""
+
+    def in_window(self, moment: datetime) -> bool:
+        """Whether the trigger may fire at this moment."""
+        return True
 
     @property
     def lacks_zone(self) -> bool:

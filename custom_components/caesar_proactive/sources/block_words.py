@@ -61,6 +61,10 @@ def condition_words(blocks: Any, naming: Naming) -> list[str]:
             joined = every(parts) if kind == "and" else either(parts)
             found.append(say(f"test_group_{kind}", tests=joined))
             continue
+        if kind == "trigger":
+            ids = either(map(str, cv.ensure_list(block["id"])))
+            found.append(say("test_trigger", ids=ids))
+            continue
         rest = _without(block, "condition")
         if describe := _CONDITIONS.get(str(kind)):
             words = describe(rest, naming)
@@ -106,11 +110,28 @@ def _with_rest(
 def _value(key: str, value: Any, naming: Naming) -> str:
     if key == "for" and (seconds := _seconds(value)):
         return span(seconds)
+    if key == "threshold" and isinstance(value, dict) and "type" in value:
+        return _threshold(value, naming)
     if isinstance(value, dict):
         return ", ".join(f"{k} {_value(k, one, naming)}" for k, one in value.items())
     if isinstance(value, list):
         return ", ".join(_value(key, one, naming) for one in value)
     return naming.entity_or_text(str(value))
+
+
+def _threshold(threshold: _Block, naming: Naming) -> str:
+    """Return such words as "above 25 °C"."""
+    limits = []
+    for key in ("value", "value_min", "value_max"):
+        if not (limit := threshold.get(key)):
+            continue
+        if limit.get("active_choice", "entity") == "entity" and "entity" in limit:
+            limits.append(naming.name(limit["entity"]))
+        else:
+            unit = limit.get("unit_of_measurement", "")
+            limits.append(f"{limit['number']} {unit}".strip())
+    key = f"threshold_{threshold['type']}"
+    return say(key, limits=every(limits)) if knows(key) else str(threshold)
 
 
 def _named(kind: str, category: str, block: _Block, naming: Naming) -> str:
@@ -207,7 +228,7 @@ def _on_number(block: _Block, naming: Naming) -> str:
     entity_ids = _take_entities(block)
     limits = _limits(block, entity_ids[0], naming)
     what = every(say(f"what_{key}", value=value) for key, value in limits.items())
-    words = say("when_state", who=either(map(naming.name, entity_ids)), what=what)
+    words = say("when_state", who=either(map(naming.quantity, entity_ids)), what=what)
     return _lasting(words, block, "when_for")
 
 
@@ -266,7 +287,7 @@ def _if_number(block: _Block, naming: Naming) -> str:
     entity_ids = _take_entities(block)
     limits = _limits(block, entity_ids[0], naming)
     return every(
-        say(f"test_{key}", who=naming.name(entity_id), value=value)
+        say(f"test_{key}", who=naming.quantity(entity_id), value=value)
         for entity_id in entity_ids
         for key, value in limits.items()
     )

@@ -37,6 +37,8 @@ def refuse_strangers(conditions: Sequence[Any], source: Source) -> None:
         code = " ".join(_TEMPLATE.findall(str(block)))
         if isinstance(block, str) and not code:
             raise Mistake(say("condition_is_when"), ["conditions", index])
+        if "'condition': 'trigger'" in str(block) and not source.has_trigger_ids:
+            raise Mistake(say("condition_has_id"), ["conditions", index])
         code = _QUOTED.sub("", code)
         if re.search(r"(?<![\w.])this\b", code):
             raise Mistake(say("condition_has_this"), ["conditions", index])

@@ -17,7 +17,7 @@ from ..config import fields
 from ..config.names import Name
 from ..config.naming import Naming
 from ..const import DOMAIN, EVENT_AUDIT, EVENT_LOGBOOK
-from ..util.clock import Window
+from ..util.clock import Window, keeps_home_time
 from ..util.text import plain
 from ..util.words import say
 from .base import Inlet, Occurrence, Source
@@ -128,12 +128,10 @@ class BusEvent(Source):
     def _windowed(self, text: str) -> str:
         if not (window := self.time_window):
             return text
-        return say(
-            "when_between",
-            text=text,
-            start=f"{window.start:%H:%M}",
-            end=f"{window.end:%H:%M}",
-        )
+        end = f"{window.end:%H:%M}"
+        if not keeps_home_time(self.timezone):
+            end += f" ({self.timezone})"
+        return say("when_between", text=text, start=f"{window.start:%H:%M}", end=end)
 
     def _occurrence(self, data: Any) -> Occurrence:
         now = dt_util.utcnow()

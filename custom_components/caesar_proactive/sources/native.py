@@ -49,6 +49,7 @@ class Native(Source):
     keys: ClassVar = dict.fromkeys(("triggers", "trigger"), blocks.BLOCKS)
     needs = ("triggers", "trigger")
     has_states = True
+    has_trigger_ids = True
 
     triggers: tuple[Any, ...]
     key: str = "triggers"

@@ -334,4 +334,4 @@ def _source(values: dict[str, Any], zone: tzinfo | None) -> Source:
         if source := kind.build(values | zoned):
             return source
     fix = ", ".join(dict.fromkeys(key for kind in kinds for key in kind.needs))
-    raise Mistake(say("nothing_starts", fix=fix))
+    raise Mistake(say("nothing_starts", fix=fix), ["kind"])

@@ -205,7 +205,7 @@ class StateChange(Match):
         held = {"held_seconds": self.for_seconds} if self.for_seconds else {}
         seen = matcher.occurrence(_with_value(current, value), now, **held)
         if not (self.is_real(value) and self.holds(value)):
-            raise invalid("no_match", state=value)
+            raise invalid("no_match", state=str(given.get("state", value)))
         return replace(seen, since=now - timedelta(seconds=self.for_seconds))
 
     def _state_meant(self, hass: HomeAssistant, state: State, typed: str) -> str:

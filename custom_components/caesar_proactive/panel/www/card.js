@@ -49,7 +49,8 @@ function body(panel, trigger) {
   const { id, status, source, last_run: run, last_skip: skip } = trigger;
   const { starts, ...summary } = trigger.summary;
   const zone = source.timezone ?? "UTC";
-  const showsZone = (source.cron || source.time_window) && differs(panel.hass, zone);
+  const hasTimes = source.cron || source.time_window;
+  const showsZone = hasTimes && differs(panel.hass, zone) && !starts?.includes(`(${zone})`);
   const { busy, error } = panel.tasks.get(`card/${id}`) ?? {};
   return html`
     ${when(trigger.prompt, () => html`<p class="prompt">${trigger.prompt}</p>`)}

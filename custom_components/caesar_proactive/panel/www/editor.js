@@ -110,6 +110,7 @@ function what(panel, work, recipients, hasForms) {
       Object.assign(work, {
         text: isYaml ? undefined : work.yaml,
         kind: undefined,
+        lastKind: work.kind ?? work.lastKind,
         tests: undefined,
       });
     panel.requestUpdate();

@@ -14,6 +14,7 @@ const SOURCE_KEYS =
   `kind timezone cron at catch_up_seconds triggers trigger bearer_token hmac_secret
   event_type entity_id device_class label to from above below for_seconds from_seconds
   repeat_seconds time_window manual`.split(/\s+/);
+const NEEDS = { state: "entity_id", moment: "at", native: "triggers", event: "event_type" };
 const HAVE_HOURS = ["state", "event"];
 const STARTS_AS = {
   schedule: { cron: "0 7 * * *" },
@@ -21,7 +22,9 @@ const STARTS_AS = {
   manual: { manual: true },
 };
 
-function kindOf({ cron, at, triggers, trigger, bearer_token, hmac_secret, event_type, manual }) {
+function kindOf(keys) {
+  const { cron, at, triggers, trigger, bearer_token, hmac_secret, event_type, manual } = keys;
+  const { entity_id, device_class } = keys;
   const isEvent = event_type && event_type !== "state_changed";
   const marks = {
     schedule: cron,
@@ -30,8 +33,9 @@ function kindOf({ cron, at, triggers, trigger, bearer_token, hmac_secret, event_
     webhook: bearer_token ?? hmac_secret,
     event: isEvent,
     manual,
+    state: entity_id ?? device_class,
   };
-  return Object.keys(marks).find((kind) => marks[kind]) ?? "state";
+  return Object.keys(marks).find((kind) => marks[kind]);
 }
 
 /** Makes fields for the work, and knows which of them shows its mistake. */
@@ -75,7 +79,11 @@ class Form {
 
   /** Return the mistake at a path, which calls its field by its label and not by its key. */
   error(path, name) {
-    const { error } = this.work;
+    const { error, kind } = this.work;
+    if (error?.path[0] === "kind" && !this.isErrorShown && path[0] === NEEDS[kind]) {
+      this.isErrorShown = true;
+      return t("ui_needed", { label: t(`field_${name}`) });
+    }
     if (!error || this.isErrorShown || !path.every((part, at) => error.path[at] === part))
       return null;
     this.isErrorShown = true;
@@ -104,7 +112,7 @@ class Form {
 
 export function form(panel, work, recipients) {
   const f = new Form(panel, work, recipients);
-  work.kind ??= kindOf(work.trigger);
+  work.kind ??= kindOf(work.trigger) ?? work.lastKind ?? "state";
   const kinds = ["state", "schedule", "moment", "native", "webhook", "event", "manual"].map(
     (kind) => [kind, t(`ui_kind_${kind}`)],
   );
@@ -151,13 +159,18 @@ function changeKind(f, kind) {
     Object.fromEntries(
       Object.entries(trigger).filter(([key]) => SOURCE_KEYS.includes(key) === isSource),
     );
-  const { time_window, timezone } = HAVE_HOURS.includes(kind) && trigger.time_window ? trigger : {};
-  const hours = { ...(time_window && { time_window }), ...(timezone && { timezone }) };
-  f.update({
-    kind,
-    aside: { ...aside, [old]: part(true) },
-    trigger: { ...part(false), ...(aside[kind] ?? STARTS_AS[kind]), ...hours },
-  });
+  const { time_window, timezone } = trigger;
+  const { time_window: _, ...oldSource } = part(true);
+  const changed = { ...part(false), ...(aside[kind] ?? STARTS_AS[kind]) };
+  if (time_window && HAVE_HOURS.includes(kind)) {
+    Object.assign(changed, { time_window }, timezone && { timezone });
+  } else if (time_window) {
+    // This kind has no hours of its own, so they become a condition.
+    const [after, before] = time_window.split("-").map((end) => end.trim());
+    const key = "condition" in changed ? "condition" : "conditions";
+    changed[key] = [...list(changed[key]), { condition: "time", after, before }];
+  }
+  f.update({ kind, aside: { ...aside, [old]: oldSource }, trigger: changed });
 }
 
 const blocks = (f, key, selector) =>

@@ -18,6 +18,16 @@ import {
 import { html, when } from "./vendor/lit.js";
 import { nameOf, t, why } from "./words.js";
 
+const OPPOSITE = {
+  on: "off",
+  off: "on",
+  home: "not_home",
+  not_home: "home",
+  open: "closed",
+  closed: "open",
+  locked: "unlocked",
+};
+
 export function rehearsal(panel, trigger) {
   const [key, trigger_id] = [`rehearsal/${trigger.id}`, trigger.id];
   const task = panel.tasks.get(key);
@@ -65,11 +75,11 @@ export function rehearsal(panel, trigger) {
 }
 
 /** A state that would fire it. */
-function matching({ to, above = null, below = null }) {
+function matching({ to, from, above = null, below = null }) {
   if (to?.length) return to[0];
-  if (above !== null && below !== null) return (above + below) / 2;
-  if (above !== null) return above + 1;
-  return below === null ? "" : below - 1;
+  if (above === null && below === null) return OPPOSITE[from?.[0]] ?? "";
+  const middle = ((above ?? below - 2) + (below ?? above + 2)) / 2;
+  return Number(middle.toPrecision(12));
 }
 
 function sample(panel, { id, kind, watches, source }) {
@@ -131,6 +141,7 @@ function dryRunResult(panel, { decision_id, calls, steps, reason, skipped, recip
   return html`
     <p>${t("ui_nothing_sent")} ${runLink(decision_id)}</p>
     ${alert(reason && why(reason))} ${doubt(skipped && t("ui_would_skip", { reason: why(skipped) }))}
+    ${doubt(!skipped && run.untested.length > 0 && t("ui_untested"))}
     ${facts(
       ["actions", own.map(({ words }) => words).join("\n")],
       ["alert", fixed],

@@ -55,7 +55,7 @@ export function view(panel, run) {
     <ha-card>
       <div class="row">
         <h2 class="grow">${run.name}</h2>
-        ${when(run.dry_run, () => badge("dry_run"))} ${badge(run.status)}
+        ${when(run.dry_run && run.status !== "dry_run", () => badge("dry_run"))} ${badge(run.status)}
       </div>
       ${alert(failed && [run.why, " ", settingsLink()])}
       ${run.pictures.map((src) => html`<img src=${src} alt=${t("ui_picture")} />`)} ${about}

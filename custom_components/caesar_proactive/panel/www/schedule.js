@@ -74,7 +74,7 @@ export function moment(f) {
       value,
       required: true,
       change: (given) => given && f.write(["at"], join(given)),
-      error: f.error(["at"]),
+      error: f.error(["at"], name),
     });
   return pair(
     one("date", { date: {} }, date, (given) => `${given} ${time}`),

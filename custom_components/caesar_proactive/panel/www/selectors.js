@@ -2,7 +2,7 @@
 
 import { padTriggerRow } from "./frontend.js";
 import { alert } from "./parts.js";
-import { html, keyed, when } from "./vendor/lit.js";
+import { html, keyed } from "./vendor/lit.js";
 import { knows, t } from "./words.js";
 
 // An element that is handed the same schema again keeps its state.
@@ -13,9 +13,7 @@ function stable(value) {
   return kept.get(key);
 }
 
-// A list of chips has its label on the button that adds one, so it gets a title above.
-const hasChips = ({ select }) => select?.multiple && select.mode !== "list";
-const computeLabel = ({ name, selector }) => t(hasChips(selector) ? "ui_add" : `field_${name}`);
+const computeLabel = ({ name }) => t(`field_${name}`);
 const computeHelper = ({ name }) => (knows(`help_${name}`) ? t(`help_${name}`) : undefined);
 
 /** One field, with its mistake beside it. */
@@ -25,7 +23,6 @@ export function field(panel, { name, key = name, selector, value, change, error,
     queueMicrotask(() => currentTarget.isConnected && change(detail.value[name]));
   const made = html`
     <div class="field" tabindex="-1" data-key=${key}>
-      ${when(hasChips(selector), () => html`<p>${t(`field_${name}`)}</p>`)}
       <ha-form
         .hass=${panel.hass}
         .schema=${stable([{ name, selector, required }])}

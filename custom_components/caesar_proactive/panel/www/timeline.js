@@ -66,7 +66,7 @@ function row(panel, run) {
       <a href=${runPath(run.decision_id)}>
         <div class="row">
           <b class="grow">${run.name}</b>
-          ${when(run.dry_run, () => badge("dry_run"))} ${badge(run.status)}
+          ${when(run.dry_run && run.status !== "dry_run", () => badge("dry_run"))} ${badge(run.status)}
         </div>
         ${when(run.request, ({ text }) => html`<div class="gist">${t("quoted", { words: text })}</div>`)}
         <div class="gist">${gist(run)}</div>

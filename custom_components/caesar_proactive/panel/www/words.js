@@ -25,10 +25,10 @@ export function gist(run) {
   const stopped = ({ kind, status }) => kind === "action" || (kind !== "read" && status !== "done");
   const steps = run.steps.filter(stopped).map(({ words }) => words || t("ui_unusable"));
   const thought = run.check && t("ui_thought", { text: run.check });
+  const [first] = run.notifications;
+  const said = first && run.dry_run ? `${t("label_would_send")}: ${first}` : first;
   const alerted = Object.hasOwn(run.deliveries, "alert") && t("ui_only_its_alert");
-  return (
-    run.why || [...new Set(steps)].join(" ") || run.notifications[0] || thought || alerted || null
-  );
+  return run.why || [...new Set(steps)].join(" ") || said || thought || alerted || null;
 }
 
 export const nameOf = (hass, id) => hass.states[id]?.attributes.friendly_name ?? id;
