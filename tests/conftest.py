@@ -1,5 +1,6 @@
 """Fixtures: a real Home Assistant, disk and ntfy. Only the brain is scripted."""
 
+import asyncio.constants
 import logging
 from uuid import uuid4
 
@@ -25,6 +26,8 @@ from tests.outages import away, proxy  # noqa: E402, F401
 
 # HA's plugin has every SQL statement logged, which buries the test report.
 logging.getLogger("sqlalchemy.engine").setLevel(logging.WARNING)
+# It also runs the loop in debug mode, where noting each callback's stack is slow.
+asyncio.constants.DEBUG_STACK_DEPTH = 1
 
 
 def allow_loopback():
