@@ -178,11 +178,10 @@ def _presence(home: Home, named: dict[str, list[State]]) -> Iterator[str]:
 
 def _sent_before(home: Home, history: History, trigger: Trigger) -> Iterator[str]:
     for run in history.newest():
-        if (
-            run.was_told
-            and run.trigger_id == trigger.id
-            and not (run.dry_run or run.request or home.is_hidden(run.entity_id or ""))
-        ):
+        if run.trigger_id != trigger.id or not run.notifications:
+            continue
+        is_own = not (run.dry_run or run.request)
+        if is_own and run.was_told and not home.is_hidden(run.entity_id or ""):
             at = local(dt_util.utc_from_timestamp(run.ended_at))
             for words in reversed(run.notifications):
                 yield f"{at} {quote(home.without_hidden(words))}"

@@ -1,5 +1,6 @@
 """Any server with OpenAI's chat completions API."""
 
+import asyncio
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -115,7 +116,9 @@ class OpenAi(HttpBrain):
             case {"choices": [{"message": dict(message)} as choice, *_]}:
                 cut_off = choice.get("finish_reason") == "length"
                 usage = usage_in(answer, "prompt_tokens", "completion_tokens")
-                if (text := _text(message, cut_off=cut_off)) is not None:
+                # Reading a long text must not hold up the home.
+                text = await asyncio.to_thread(_text, message, cut_off=cut_off)
+                if text is not None:
                     return Reply(text, usage, cut_off=cut_off)
         raise self._endpoint.unexpected(say("fault_no_message"))
 

@@ -9,7 +9,9 @@ from ..util.text import truncate
 from .dialects import decode, spans
 from .reasoning import without_reasoning
 
-NOTIFY, ACT, NONE = "notify", "call_service", "none"
+NOTIFY = "notify"
+ACT = "call_service"
+NONE = "none"
 
 _NAME_KEYS = ("tool", "tool_name", "name", "action", "function")
 _INPUT_KEYS = ("input", "arguments", "parameters", "args", "params", "action_input")

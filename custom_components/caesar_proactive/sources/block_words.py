@@ -55,7 +55,8 @@ def condition_words(blocks: Any, naming: Naming) -> list[str]:
         short = next((key for key in _JOINED if key in block), None)
         kind = short or block.get("condition")
         if isinstance(kind, list):
-            kind, short = "and", "condition"
+            kind = "and"
+            short = "condition"
         if kind in _JOINED:
             parts = condition_words(block.get(short or "conditions"), naming)
             joined = every(parts) if kind == "and" else either(parts)

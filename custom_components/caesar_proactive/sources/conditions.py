@@ -75,13 +75,15 @@ class Conditions:
         except (Mistake, HomeAssistantError) as err:
             self._fault = str(err)
         self.close()
-        self._blocks, self._checker = wanted, checker
+        self._blocks = wanted
+        self._checker = checker
 
     def close(self) -> None:
         """Let go of whatever they listen to."""
         if self._checker:
             self._checker.async_unload()
-        self._blocks, self._checker = (), None
+        self._blocks = ()
+        self._checker = None
 
     def hold(self, seen: Occurrence) -> bool:
         """Whether all of them hold; raise `ExpressionError` if that is not known."""

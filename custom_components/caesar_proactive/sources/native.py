@@ -107,7 +107,9 @@ class _Listener:
     """Attaches in a task, since MQTT may keep it waiting for its broker."""
 
     def __init__(self, inlet: Inlet, source: Native) -> None:
-        self._inlet, self._source, self._hass = inlet, source, inlet.hass
+        self._inlet = inlet
+        self._source = source
+        self._hass = inlet.hass
         self._configs: list[Any] = []
         self._stops: list[CALLBACK_TYPE] = []
         self._is_stopped = False
@@ -136,7 +138,8 @@ class _Listener:
             self._stops.pop()()
 
     async def _attach(self) -> None:
-        hass, faults = self._hass, list[str]()
+        hass = self._hass
+        faults = list[str]()
 
         def log(level: int, text: str, exc_info: Exception | None = None) -> None:
             if level >= logging.ERROR:
@@ -170,10 +173,12 @@ class _Listener:
     def _fire(
         self, variables: Mapping[str, Any], context: Context | None = None
     ) -> None:
-        inlet, fired = self._inlet, variables["trigger"]
+        inlet = self._inlet
+        fired = variables["trigger"]
         cause = {"source_kind": Native.kind, "trigger": fired["platform"]}
         data = _data(fired)
-        old, new = fired.get("from_state"), fired.get("to_state")
+        old = fired.get("from_state")
+        new = fired.get("to_state")
         event = Event[Any](
             EVENT_STATE_CHANGED, {"old_state": old, "new_state": new}, context=context
         )

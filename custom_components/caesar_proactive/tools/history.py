@@ -260,7 +260,8 @@ def _by_period(past: ReplayHistory, *, is_meter: bool) -> Iterator[StatisticsRow
         if is_meter:
             row["change"] = sum(values)
         else:
-            row["min"], row["max"] = min(values), max(values)
+            row["min"] = min(values)
+            row["max"] = max(values)
         yield row
 
 
