@@ -479,7 +479,9 @@ async def test_a_reply_or_a_question_gives_planted_orders_no_way(home, family, a
     assert (state(home), state(home, LAMP)) == ("off", "on" if asker == ANNA else "off")
     assert "dear-diary" not in str(home.brain.requests)
     told = [name for name in (ANNA, BEN) if "To all" in str(family.said(name))]
-    assert told == ([] if asker == "ask" else [asker])
+    # Where nothing was done, only code's lines are sent.
+    assert told == ([ANNA] if asker == ANNA else [])
+    assert ("Waiting for an admin" in str(family.said(BEN))) == (asker == BEN)
 
 
 async def test_a_call_in_the_body_is_still_data_in_a_reply(home, family):

@@ -254,6 +254,7 @@ class Parts:
         self.watchdog = Watchdog(
             self._hass,
             store=self._store,
+            folder=self.folder,
             home=self.home,
             gate=self.gate,
             recipients=self.recipients,

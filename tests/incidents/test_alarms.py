@@ -527,3 +527,38 @@ async def test_each_silent_sensor_has_its_own_time(home, family):
     await home.set(SINK, "off")
     await home.advance(10)
     assert "from bath leak since 13:10," in family.sees(BEN)[0]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_a_typo_that_keeps_it_off_is_told_to_its_recipients(
+    home, family, restarts
+):
+    good = alarm(name="Wet floor", recipients="person.ben")
+    await start_dry(home, good)
+    home.write("triggers.yaml", [good | {"critcal": True}])
+    await (home.restart() if restarts else home.reload())
+    await home.advance(30)
+    assert family.sees(BEN) == []
+    for _ in range(2):
+        await home.advance(31)
+    [notice] = family.said(BEN)
+    assert notice.startswith("The alarm Wet floor is off, since its trigger has a mis")
+    assert family.said(ANNA) == []
+
+    home.write("triggers.yaml", [good])
+    await home.reload()
+    await home.settle()
+    [mended] = family.sees(BEN)
+    assert mended.startswith(f"{notice} ")
+
+
+async def test_quiet_hours_take_only_the_sound_from_the_news_that_it_is_off(
+    home, family
+):
+    top = {"timezone": "US/Pacific", "quiet_hours": "11:00-13:00"}
+    await home.start(json.dumps(top | {"triggers": [alarm(recipients="person.ben")]}))
+    await home.action("snooze", trigger_id="leak", duration=7200)
+    await home.settle()
+    [push] = family.relay.pushes[BEN]
+    assert "snoozed the alarm" in push["message"]
+    assert push["data"]["channel"] == "CAESAR quiet"

@@ -1,5 +1,7 @@
 """Triggers that ask no model: their alerts, `manual`, and what is open."""
 
+import json
+
 import pytest
 
 from homeassistant.core import Context
@@ -109,3 +111,20 @@ async def test_a_housemate_answers_an_incident_that_the_sensor_lists(
     assert hass.states.get(OPEN).attributes["incidents"][0]["answered_by"] == "Ben"
     await home.set(SINK, "off")
     assert hass.states.get(OPEN).state == "0"
+
+
+async def test_a_held_alert_counts_as_notified_once_it_has_arrived(home):
+    top = {"timezone": "US/Pacific", "quiet_hours": "11:00-12:30"}
+    bell = {"id": "bell", "event_type": "ring", "alert": {"message": "Ding"}}
+    await home.start(json.dumps(top | {"triggers": [bell]}))
+    await home.fire("ring")
+    await home.advance(1801)
+    assert len(await home.phone()) == 1
+    assert home.hass.states.get("sensor.caesar_bell_last_outcome").state == "notified"
+
+
+async def test_a_list_of_classes_may_name_a_real_one_that_the_home_lacks(home):
+    await home.set("binary_sensor.back", "off", device_class="door")
+    kinds = {"fine": "garage_door", "typo": "garage_dor"}
+    await home.start([{"id": k, "device_class": ["door", c]} for k, c in kinds.items()])
+    assert list(home.repairs()) == ["missing_entity:trigger typo"]

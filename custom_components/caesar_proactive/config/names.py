@@ -8,6 +8,8 @@ from functools import cached_property
 import re
 from typing import Literal, NamedTuple
 
+from homeassistant.components.binary_sensor.const import BinarySensorDeviceClass
+from homeassistant.components.sensor.const import SensorDeviceClass
 from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
 
 from ..util.text import did_you_mean, is_glob, matches, truncate
@@ -21,6 +23,7 @@ type Kind = Literal[
 
 # These are allowed and denied by their entities' ids, as if each were a service.
 _RUNNABLE = ("script", "scene", "automation")
+_REAL_CLASSES = frozenset({*BinarySensorDeviceClass, *SensorDeviceClass})
 _PHONE = "notify.mobile_app_"
 _CLASS_WORDS = {"leak": "moisture", "water": "moisture", "co": "carbon_monoxide"}
 _ON_WORDS = "true 1 yes detected open wet unlocked low problem connected home running"
@@ -146,6 +149,9 @@ class Known:
             if not any(self._selected(name)):
                 return say("no_such_selection")
         elif name.value not in known:
+            # A list may provide for a real class that this home does not have yet.
+            if name.value in _REAL_CLASSES and set(name.classes) & set(known):
+                return None
             hint = did_you_mean(_CLASS_WORDS.get(name.value, name.value), known)
             return say("no_such_class", value=_shown(name.value), hint=hint)
         return None

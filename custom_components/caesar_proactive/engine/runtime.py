@@ -1,6 +1,6 @@
 """One trigger id at work: whether it is armed, and its source attached."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 import logging
@@ -80,6 +80,18 @@ class TriggerRuntime:
         return bool(self.settings.get("is_alarm"))
 
     @property
+    def name(self) -> str:
+        """What it is called. An alarm's name is known through a typo too."""
+        return self.trigger.name if self.trigger else self.settings.get("name", self.id)
+
+    @property
+    def recipients(self) -> Sequence[str]:
+        """Whom it tells, as far as that is known."""
+        if self.trigger:
+            return self.trigger.recipients
+        return tuple(self.settings.get("recipients", ()))
+
+    @property
     def snoozed_until(self) -> datetime | None:
         """When its snooze ends."""
         until = _moment(self.settings.get("snoozed_until"))
@@ -121,6 +133,8 @@ class TriggerRuntime:
             self.settings["absent_since"] = absent_since
         if trigger and self.is_alarm != (trigger.critical and trigger.enabled):
             self.settings["is_alarm"] = not self.is_alarm
+        if trigger and self.is_alarm:
+            self._remember_audience(trigger)
         if not trigger and self.is_alarm:
             self._forget_fires()
         self._snooze.set(self.snoozed_until)
@@ -351,6 +365,13 @@ class TriggerRuntime:
             self._detach = detach
         elif detach:
             detach()
+
+    def _remember_audience(self, trigger: Trigger) -> None:
+        """Store what it takes to tell an alarm's recipients that it has a typo."""
+        known = {"name": trigger.name, "recipients": list(trigger.recipients)}
+        for key, value in known.items():
+            if self.settings.get(key) != value:
+                self.settings[key] = value
 
     def _forget_fires(self) -> None:
         """Have an alarm look anew at each match that holds and has no incident."""

@@ -1,4 +1,4 @@
-"""Say when an alarm cannot ring: somebody has stopped it, or its sensors are silent."""
+"""Say when an alarm cannot ring: it was stopped, has a typo, or is blind."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -12,7 +12,7 @@ from ..delivery.base import Notification
 from ..delivery.outbox import Outbox
 from ..delivery.pending import Envelope
 from ..delivery.recipients import Recipients
-from ..incidents.wording import ORDINARY, clock, trigger_tag
+from ..incidents.wording import ORDINARY, QUIET, clock, trigger_tag
 from ..sources.base import Trigger
 from ..tools.gate import Gate
 from ..tools.home import Home
@@ -21,10 +21,12 @@ from ..util.clock import now
 from ..util.loop import async_changed
 from ..util.store import ConfirmedStore
 from ..util.words import say, some
+from .folder import Folder
 from .manager import TriggerManager
 from .runtime import TriggerRuntime
 
 BLIND_SECONDS = 3600
+TYPO_SECONDS = 60
 REPAIR_SECONDS = 24 * 3600
 
 
@@ -35,6 +37,7 @@ class Watchdog:
         self,
         hass: HomeAssistant,
         store: ConfirmedStore,
+        folder: Folder,
         home: Home,
         gate: Gate,
         recipients: Recipients,
@@ -45,6 +48,7 @@ class Watchdog:
         """By trigger, for its card."""
         self._hass = hass
         self._store = store
+        self._folder = folder
         self._home = home
         self._gate = gate
         self._recipients = recipients
@@ -71,9 +75,12 @@ class Watchdog:
         stopped = {}
         warnings = {}
         for runtime in self._triggers.runtimes.values():
-            if not (trigger := runtime.trigger):
+            if trigger := runtime.trigger:
+                line = self._why_stopped(runtime, trigger)
+            elif self._has_typo(runtime):
+                line = say("stopped_typo", name=runtime.name)
+            else:
                 continue
-            line = self._why_stopped(runtime, trigger)
             stop = runtime.settings.get("stop") or {}
             is_known = stop and not stop["ended"]
             if line and not (is_known and stop["line"] == line):
@@ -85,8 +92,8 @@ class Watchdog:
                 runtime.settings["stop"] = stop | {"ended": now()}
                 changed.add(stop["tag"])
             if line and now() - stop["since"] >= REPAIR_SECONDS:
-                stopped[f"trigger {trigger.id}"] = line
-            if warning := self._review_sight(runtime, trigger):
+                stopped[f"trigger {runtime.id}"] = line
+            if trigger and (warning := self._review_sight(runtime, trigger)):
                 warnings[trigger.id] = warning
         for one in changed:
             self._tell_stopped(one, is_news=one == tag)
@@ -94,6 +101,12 @@ class Watchdog:
         if warnings != self.warnings:
             self.warnings = warnings
             async_changed(self._hass, None)
+
+    def _has_typo(self, runtime: TriggerRuntime) -> bool:
+        """Whether a mistake has kept an alarm off for longer than an edit takes."""
+        is_in_a_file = runtime.id in self._folder.triggers.ids
+        seconds = now() - (runtime.settings.get("absent_since") or now())
+        return runtime.is_alarm and is_in_a_file and seconds >= TYPO_SECONDS
 
     def _why_stopped(self, runtime: TriggerRuntime, trigger: Trigger) -> str | None:
         if not (trigger.critical and trigger.enabled) or runtime.once.ending:
@@ -120,16 +133,20 @@ class Watchdog:
         news: defaultdict[str, list[str]] = defaultdict(list)
         for runtime in self._triggers.runtimes.values():
             stop = runtime.settings.get("stop")
-            if not (runtime.trigger and stop and stop["tag"] == tag):
+            if not (stop and stop["tag"] == tag):
                 continue
             line = stop["line"]
             if stop["ended"] and runtime.is_alarm:
                 line = f"{line} {say('stop_ended', time=clock(stop['ended']))}"
-            for address in self._allowed(runtime.trigger, line):
+            for address in self._allowed(runtime, line):
                 news[address].append(line)
         for address, lines in news.items():
-            notice = Notification(tag, TITLE, "\n".join(lines), ORDINARY)
-            self._send(notice, [address], "", is_news=is_news)
+            # Quiet hours take away its sound. Held, it would leave a night unwatched.
+            is_asleep = self._outbox.hours.quiet_until("", address)
+            priority = QUIET if is_asleep else ORDINARY
+            notice = Notification(tag, TITLE, "\n".join(lines), priority)
+            envelope = Envelope(trace=Trace(), keep=True, is_awaited=True)
+            self._send(notice, [address], envelope, is_news=is_news)
 
     def _review_sight(self, runtime: TriggerRuntime, trigger: Trigger) -> str | None:
         """Return the warning of an alarm that is blind, and tell of it once."""
@@ -145,15 +162,14 @@ class Watchdog:
         warning = self._blind_words(named) if named else None
         if named.keys() != {*told}:
             runtime.settings["told_blind"] = list(named)
+            envelope = Envelope(trace=Trace(trigger.id), keep=True)
             if warning:
                 notice = Notification(tag, trigger.name, warning, ORDINARY)
-                to = self._allowed(trigger, warning)
-                self._send(notice, to, trigger.id, is_news=is_news)
+                to = self._allowed(runtime, warning)
+                self._send(notice, to, envelope, is_news=is_news)
             elif runtime.armed:
                 to = self._recipients.resolve_or_default(trigger.recipients)
-                self._outbox.withdraw(
-                    tag, to, Envelope(trace=Trace(trigger.id), keep=True)
-                )
+                self._outbox.withdraw(tag, to, envelope)
         return warning
 
     def _blind_words(self, blind: dict[str, float]) -> str:
@@ -167,22 +183,18 @@ class Watchdog:
         return say("blind", what=some(parts))
 
     def _send(
-        self, notice: Notification, to: list[str], trigger_id: str, *, is_news: bool
+        self, notice: Notification, to: list[str], envelope: Envelope, *, is_news: bool
     ) -> None:
         """Send news, or quietly correct what was sent."""
-        envelope = Envelope(trace=Trace(trigger_id), keep=True)
         if is_news:
             envelope = replace(envelope, rings=True, happened_at=now(), due_at=now())
         self._outbox.send(notice, to, envelope, told=() if is_news else to)
 
-    def _allowed(self, trigger: Trigger, message: str) -> list[str]:
+    def _allowed(self, runtime: TriggerRuntime, message: str) -> list[str]:
         """Return who may be told. It is judged as the trigger's alert would be."""
-        notice = Notification("", trigger.name, message, ORDINARY)
-        decision = self._gate.judge_notification(notice, trigger.id, is_critical=True)
+        notice = Notification("", runtime.name, message, ORDINARY)
+        decision = self._gate.judge_notification(notice, runtime.id, is_critical=True)
         if not decision.is_allowed:
-            self._gate.record_notification(notice, decision, Trace(trigger.id))
-        return (
-            self._recipients.resolve_or_default(trigger.recipients)
-            if decision.is_allowed
-            else []
-        )
+            self._gate.record_notification(notice, decision, Trace(runtime.id))
+            return []
+        return self._recipients.resolve_or_default(runtime.recipients)

@@ -27,6 +27,7 @@ from .run import Run
 # What a phone shows must leave room for code's lines.
 _MAX_WORDS_BYTES = 1000
 _MAX_QUOTED_BYTES = 120
+_NOT_DONE = {Status.PENDING, Status.DENIED, Status.FAILED}
 
 
 class Answers:
@@ -43,7 +44,11 @@ class Answers:
         """Send the model's answer. Without one, say so."""
         title = _title(run)
         words = truncate(words, _MAX_WORDS_BYTES)
-        if not words:
+        statuses = {one.status for one in run.service_calls}
+        if statuses & _NOT_DONE and Status.DONE not in statuses:
+            # A small model says "I have closed it" all the same.
+            words = ""
+        elif not words:
             words = say("reply_no_answer")
         elif await self._is_allowed(run, trigger, title, words):
             run.notified[title, words] = Delivery(delivered=False)
@@ -52,7 +57,7 @@ class Answers:
         # The model may claim what it has not done.
         done = [self._line(run, one) for one in run.service_calls]
         lines = [words, *(dict.fromkeys(done) or [say("reply_nothing_done")])]
-        await asyncio.shield(self._send(run, "\n".join(lines), about))
+        await asyncio.shield(self._send(run, "\n".join(filter(None, lines)), about))
 
     def send_interruption(self, run: Run) -> None:
         """Say that a restart has cut a run off."""

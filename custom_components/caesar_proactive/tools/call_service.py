@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import islice
 import logging
+import re
 from typing import Any
 
 import voluptuous as vol
@@ -24,7 +25,15 @@ _LOGGER = logging.getLogger(__name__)
 
 _MAX_LISTED = 20
 _MAX_FIELDS = 8
-_SERVICE = vol.Match(r"\w+\.\w+\Z", "write only domain.name, and the entity in target")
+
+
+def _service(value: Any) -> str:
+    """Accept `domain.name`. A small model may join the entity to it."""
+    if not isinstance(value, str) or not re.fullmatch(r"\w+\.\w+", value):
+        start = re.match(r"\w{1,40}\.\w{1,60}", str(value))
+        meant = start[0] if start else "domain.name"
+        raise vol.Invalid(f'write just "{meant}", with the entity only in target,')
+    return value
 
 
 async def _run(context: ToolContext, caller: Caller, given: Input) -> str:
@@ -136,7 +145,7 @@ CALL_SERVICE = Tool(
     usage='{"service": "domain.name", "target": {"entity_id": id}, "data": {}}: act',
     schema=vol.Schema(
         {
-            vol.Required("service"): vol.All(inputs.NAME, _SERVICE),
+            vol.Required("service"): vol.All(inputs.NAME, _service),
             vol.Required("target", default=dict): vol.All(_target, dict),
             vol.Required("data", default=dict): dict,
         }
