@@ -10,7 +10,7 @@ from testbed.hass_config import DOMAIN
 
 from .home import bare_home
 from .proc import resident
-from .sides import NOTIFY, TOPIC, add_triggers, expect, report, servers, settle, trigger
+from .sides import NOTIFY, add_triggers, expect, report, servers, settle, trigger
 from .size import sized
 
 FEW = sized(1000, tiny=10)
@@ -32,7 +32,8 @@ async def run() -> None:
         before = await home.do(_weigh_after, FEW)
         after = await home.do(_weigh_after, MANY - FEW)
         seconds = time.perf_counter() - start
-        expect("notifications", len(await ntfy.messages(TOPIC)), MANY)
+        # At this pace, the storm limits count most of their messages.
+        expect("runs", len(brain.requests), MANY)
     report("resident memory", "MB", [after[0]], [before[0]], 1.1)
     report("Python's live blocks", "thousand", [after[1]], [before[1]], 1.1)
     print(f"  {MANY:,} runs took {seconds:.0f} s")

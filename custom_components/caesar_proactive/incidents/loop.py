@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util import dt as dt_util
@@ -19,7 +18,7 @@ from ..sources.roster import Roster
 from ..tools.gate import Gate
 from ..tools.home import Home
 from ..util.clock import now
-from ..util.loop import SIGNAL_INCIDENTS, Timer, async_changed
+from ..util.loop import SIGNAL_INCIDENTS, StateListener, Timer, async_changed
 from ..util.store import ConfirmedStore
 from ..util.words import say
 from . import wording
@@ -66,6 +65,7 @@ class Incidents:
         self._unsure: set[Incident] = set()
         """Those whose last sending a crash may have lost."""
         self._gathering = Gathering(outbox)
+        self._listener = StateListener(hass, self._state_changed, self._is_watched)
         self._is_gathering = False
         self._is_started = False
         self._is_closed = False
@@ -81,14 +81,7 @@ class Incidents:
     @callback
     def listen(self) -> CALLBACK_TYPE:
         """Watch the entities that keep incidents open."""
-
-        @callback
-        def is_watched(data: Mapping[str, Any]) -> bool:
-            return bool(self.register.of_entity(data["entity_id"]))
-
-        return self._hass.bus.async_listen(
-            EVENT_STATE_CHANGED, self._state_changed, is_watched
-        )
+        return self._listener.open(is_needed=bool(self.register.incidents))
 
     @callback
     def resume(self) -> None:
@@ -197,6 +190,7 @@ class Incidents:
             self._forget(incident)
         else:
             self._wait(incident, done.next_at, moment)
+        self._listener.update(is_needed=bool(self.register.incidents))
         async_changed(self._hass, None)
         async_dispatcher_send(self._hass, SIGNAL_INCIDENTS)
         if self._gathering.has_entries and not self._is_gathering:
@@ -264,6 +258,10 @@ class Incidents:
         incident.answer = answer
         incident.use_up_tokens()
         self.register.save(incident)
+
+    @callback
+    def _is_watched(self, data: Mapping[str, Any]) -> bool:
+        return bool(self.register.of_entity(data["entity_id"]))
 
     @callback
     def _state_changed(self, event: Event[Any]) -> None:

@@ -4,11 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from homeassistant.const import (
-    ATTR_ASSUMED_STATE,
-    EVENT_STATE_CHANGED,
-    STATE_UNAVAILABLE,
-)
+from homeassistant.const import ATTR_ASSUMED_STATE, STATE_UNAVAILABLE
 from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, State, callback
 
 from ..audit.bus import Audit, Trace
@@ -21,6 +17,7 @@ from ..incidents.results import Results
 from ..tools.base import Status
 from ..tools.home import Home
 from ..util.clock import now
+from ..util.loop import StateListener
 from ..util.store import Table
 from ..util.words import say, some
 
@@ -103,17 +100,12 @@ class ReadBack:
         self._audit = audit
         self._history = history
         self._results = results
+        self._listener = StateListener(hass, self.review, self._is_checked)
 
     @callback
     def listen(self) -> CALLBACK_TYPE:
         """Watch the entities that are being read back."""
-
-        @callback
-        def is_checked(data: Mapping[str, Any]) -> bool:
-            checks = self.checks.values()
-            return any(data["entity_id"] in check.wanted for check in checks)
-
-        return self._hass.bus.async_listen(EVENT_STATE_CHANGED, self.review, is_checked)
+        return self._listener.open(is_needed=bool(self.checks))
 
     @callback
     def begin(self, key: str, check: Check) -> None:
@@ -131,6 +123,7 @@ class ReadBack:
                 self._drop(earlier)
         has_failed = key in self.checks and self.checks[key].status == Status.FAILED
         self.checks[key] = check
+        self._listener.update(is_needed=True)
         self._review(key, check, is_told=has_failed)
 
     @callback
@@ -165,6 +158,10 @@ class ReadBack:
             if old in check.wanted:
                 check.wanted[new] = check.wanted.pop(old)
                 self.checks.save(key)
+
+    @callback
+    def _is_checked(self, data: Mapping[str, Any]) -> bool:
+        return any(data["entity_id"] in one.wanted for one in self.checks.values())
 
     def _review(self, key: str, check: Check, *, is_told: bool) -> None:
         if check.status == Status.PENDING:
@@ -249,6 +246,7 @@ class ReadBack:
 
     def _drop(self, key: str) -> None:
         del self.checks[key]
+        self._listener.update(is_needed=bool(self.checks))
         self._results.release(key)
 
 

@@ -1,11 +1,12 @@
 """Signals, timers and tasks on Home Assistant's event loop."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from datetime import datetime
 from typing import Any
 
-from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
+from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.core import CALLBACK_TYPE, Event, HassJob, HomeAssistant, callback
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.event import async_track_point_in_utc_time
 from homeassistant.util.signal_type import SignalType, SignalTypeFormat
@@ -66,3 +67,42 @@ class Timer:
         self.due = None
         self._cancel = None
         self._action(due)
+
+
+class StateListener:
+    """Listens to changes of state only while it is needed, since each change pays."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        action: Callable[[Event[Any]], None],
+        is_wanted: Callable[[Mapping[str, Any]], bool],
+    ) -> None:
+        self._hass = hass
+        self._action = action
+        self._is_wanted = is_wanted
+        self._is_open = False
+        self._stop: CALLBACK_TYPE | None = None
+
+    @callback
+    def open(self, *, is_needed: bool) -> CALLBACK_TYPE:
+        """Allow it to listen, until the returned function is called."""
+        self._is_open = True
+        self.update(is_needed=is_needed)
+        return self._close
+
+    @callback
+    def update(self, *, is_needed: bool) -> None:
+        """Start or stop listening."""
+        if is_needed and self._is_open and not self._stop:
+            self._stop = self._hass.bus.async_listen(
+                EVENT_STATE_CHANGED, self._action, self._is_wanted
+            )
+        elif self._stop and not is_needed:
+            self._stop()
+            self._stop = None
+
+    @callback
+    def _close(self) -> None:
+        self._is_open = False
+        self.update(is_needed=False)
