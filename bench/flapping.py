@@ -132,19 +132,22 @@ async def _count(audit: AsyncIterator[Json], rows: Counter[str]) -> None:
 
 
 async def _watch(stores: Path, writes: list[tuple[float, int]]) -> None:
-    """Note each new version of a store; two within one look count as one."""
-    seen = _versions(stores)
+    """Note how much each write adds to a store; two within one look count as one."""
+    known = _sizes(stores)
     while True:
         await asyncio.sleep(0.01)
-        fresh = _versions(stores) - seen
-        writes += ((time.monotonic(), size) for _, _, size in fresh)
-        seen |= fresh
+        present = _sizes(stores)
+        for file, size in present.items():
+            if added := size - known.get(file, 0):
+                writes.append((time.monotonic(), added if added > 0 else size))
+        known = present
 
 
-def _versions(stores: Path) -> set[tuple[Path, int, int]]:
-    found = set()
+def _sizes(stores: Path) -> dict[tuple[Path, int], int]:
+    """Return them by path and inode, since a store is appended to or else replaced."""
+    found = {}
     for path in (stores / "state", stores / "outbox", *stores.glob("history/[0-9]*")):
         with suppress(FileNotFoundError):
             stat = path.stat()
-            found.add((path, stat.st_mtime_ns, stat.st_size))
+            found[path, stat.st_ino] = stat.st_size
     return found

@@ -11,7 +11,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import recorder
 
 from .home import bare_home, set_up
-from .sides import NOTIFY, SENSOR, TOPIC, add_triggers, expect, leak, servers, trigger
+from .sides import NOTIFY, TOPIC, add_triggers, expect, leak, servers, trigger
 from .size import sized
 
 # One page of the history.
@@ -19,6 +19,8 @@ RUNS = sized(10, tiny=1)
 TARGET_BYTES = 4096
 # Far enough apart that no two runs share a write.
 _PAUSE_SECONDS = 1.2
+# One for each run, since a sensor that repeats so fast is counted as a storm.
+_SENSORS = [f"binary_sensor.leak_{n}" for n in range(RUNS)]
 _TABLES = ("events", "event_data", "states", "state_attributes")
 _SIZES = """
     SELECT tbl_name, type, sum(pgsize - unused) FROM dbstat
@@ -32,7 +34,9 @@ async def run() -> None:
         brain.default = NOTIFY
         for home in (ours, theirs):
             await home.do(_add_recorder)
-        triggers = [trigger("leak", entity_id=SENSOR, to="on")]
+        triggers = [
+            trigger(f"t{n}", entity_id=one, to="on") for n, one in enumerate(_SENSORS)
+        ]
         await ours.do(add_triggers, brain.url, ntfy.url, triggers)
         mine, other = await asyncio.gather(ours.do(_leaks), theirs.do(_leaks))
         expect("notifications", len(await ntfy.messages(TOPIC)), 2 * RUNS)
@@ -59,8 +63,8 @@ async def _leaks(hass: HomeAssistant) -> Counter[str]:
     """Return what the second lot adds; during the first, the registries are saved."""
     totals = []
     for _ in range(2):
-        for _ in range(RUNS):
-            await leak(hass)
+        for sensor in _SENSORS:
+            await leak(hass, sensor)
             await asyncio.sleep(_PAUSE_SECONDS)
         await recorder.get_instance(hass).async_block_till_done()
         totals.append(_totals(hass))
