@@ -6,7 +6,7 @@ from homeassistant.core import Context
 from tests.acting import ASK, DOOR, LAMP, ON, ON_IN_WORDS, act, furnish, run
 from tests.family import BEN, EVERYBODY, NAMES
 from tests.home import TOKEN, call, hook, notify
-from tests.leaks import SINK, start_dry
+from tests.leaks import BATH, SINK, start_dry
 from tests.records import logbook_lines
 from tests.runs.test_fixed_actions import shutting
 
@@ -140,3 +140,21 @@ async def test_a_denial_is_shown_in_its_readers_language(home, admin):
     words = card["last_run"]["steps"][0]["words"]
     assert words.startswith("Nicht erlaubt: „")
     assert "policy" not in words
+
+
+async def test_the_card_ends_a_phones_snooze_and_a_sensors(home, family, valve, admin):
+    await start_dry(home, shutting({"buttons": []}, recipients=EVERYBODY))
+    await home.set(SINK, "on")
+    await family.tap(BEN, "Snooze 1 h")
+    await home.action("snooze", trigger_id="leak", entity_id=BATH, duration=600)
+    ask = await admin()
+    [card] = (await ask("overview"))["triggers"]
+    assert {one["name"] for one in card["snoozes"]} == {"sink leak", "bath leak"}
+
+    await ask("end_snoozes", trigger_id="leak")
+    await home.settle()
+    overview = await ask("overview")
+    assert overview["triggers"][0]["snoozes"] == []
+    assert overview["incidents"][0]["answer"] is None
+    said = [line["message"] for line in await logbook_lines(home)]
+    assert said.count("is no longer snoozed") == 1

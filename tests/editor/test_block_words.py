@@ -76,6 +76,37 @@ TRIGGERS = {
             }
         },
     },
+    "When an event in calendar.bins ends, 2 hours later": {
+        "trigger": "calendar",
+        "entity_id": "calendar.bins",
+        "event": "end",
+        "offset": "02:00:00",
+    },
+    "When person.ben leaves zone.work": {
+        "triggers": [
+            {
+                "trigger": "zone",
+                "entity_id": "person.ben",
+                "zone": "zone.work",
+                "event": "leave",
+            }
+        ]
+    },
+    "When this becomes true: {{ now().day == 1 }}, and stays so for 1 hour": {
+        "trigger": "template",
+        "value_template": "{{ now().day == 1 }}",
+        "for": "01:00:00",
+    },
+    "At Heat, 10 minutes ahead": {
+        "trigger": "time",
+        "at": {"entity_id": HEAT, "offset": "-00:10:00"},
+    },
+    "When Door goes above Heat (attribute: angle)": {
+        "trigger": "numeric_state",
+        "entity_id": DOOR,
+        "attribute": "angle",
+        "above": HEAT,
+    },
     "On the event ring (event data: button 2)": {
         "trigger": "event",
         "event_type": "ring",
@@ -105,6 +136,19 @@ CONDITIONS = {
         "after_offset": "-01:00:00",
         "before": "sunrise",
     },
+    "person.ben is in zone.work": {
+        "condition": "zone",
+        "entity_id": "person.ben",
+        "zone": "zone.work",
+    },
+    "(Door is Open and it is before 06:00)": {
+        "condition": [IS_OPEN, {"condition": "time", "before": "06:00:00"}]
+    },
+    "the number of people in zone.home is below 1": {
+        "condition": "numeric_state",
+        "entity_id": "zone.home",
+        "below": 1,
+    },
     "{{ now().day == 1 }}": "{{ now().day == 1 }}",
 }
 
@@ -117,6 +161,14 @@ async def test_each_trigger_has_its_time_offset_limit_or_state(summary):
 async def test_each_condition_says_what_must_hold(summary):
     for words, block in CONDITIONS.items():
         assert (await summary(manual=True, conditions=[block]))["only_if"] == words
+
+
+async def test_a_triggers_id_is_asked_only_of_home_assistants_own(summary, admin):
+    asks = {"conditions": [{"condition": "trigger", "id": "dusk"}]}
+    dusk = {"trigger": "sun", "event": "sunset", "id": "dusk"}
+    assert (await summary(triggers=[dusk], **asks))["only_if"].endswith("by dusk")
+    found = await (await admin())("check", trigger={"entity_id": DOOR, **asks})
+    assert "Write them under triggers" in found["error"]["message"]
 
 
 def as_python(words):

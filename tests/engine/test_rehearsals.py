@@ -183,3 +183,18 @@ async def test_the_timeline_calls_it_a_dry_run_and_nothing_else(home, admin):
     ask = await admin()
     assert [run["status"] for run in (await ask("runs"))["runs"]] == ["dry_run"]
     assert (await ask("runs", status="notified"))["runs"] == []
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "{{ is_state('switch.fan', 'on') }}",
+        {"condition": "template", "value_template": "{{ states.switch.fan.state }}"},
+        {"condition": "numeric_state", "entity_id": "switch.fan", "above": 0},
+    ],
+)
+async def test_a_condition_that_cannot_see_the_sample_is_not_called_false(home, block):
+    await home.set("switch.fan", "off")
+    await home.start([{"id": "fan", "entity_id": "switch.fan", "conditions": [block]}])
+    said = await home.action("fire", trigger_id="fan", state="on", dry_run=True)
+    assert (said["skipped"], said["untested"]) == (None, ["conditions"])

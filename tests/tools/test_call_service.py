@@ -71,3 +71,9 @@ async def test_a_started_call_is_never_cancelled(home, cut):
     await asyncio.gather(posting, cutting)
     await home.settle()
     assert state(home) == "on"
+
+
+async def test_a_service_with_its_entity_joined_on_is_told_the_right_one(home):
+    await furnish(home)
+    await run(home, act(f"{ON}.door"))
+    assert f'write just "{ON}"' in home.told(1)
