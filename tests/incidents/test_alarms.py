@@ -529,14 +529,13 @@ async def test_each_silent_sensor_has_its_own_time(home, family):
     assert "from bath leak since 13:10," in family.sees(BEN)[0]
 
 
-@pytest.mark.parametrize("restarts", [False, True])
-async def test_a_typo_that_keeps_it_off_is_told_to_its_recipients(
-    home, family, restarts
-):
+async def test_a_typo_that_keeps_it_off_is_told_to_its_recipients(home, family):
     good = alarm(name="Wet floor", recipients="person.ben")
     await start_dry(home, good)
     home.write("triggers.yaml", [good | {"critcal": True}])
-    await (home.restart() if restarts else home.reload())
+    # Without its copy, it has no stand-in.
+    (home.folder / ".last_good/alarms/triggers.yaml").unlink()
+    await home.restart()
     await home.advance(30)
     assert family.sees(BEN) == []
     for _ in range(2):

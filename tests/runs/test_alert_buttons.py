@@ -2,12 +2,14 @@
 
 import pytest
 
+from custom_components.caesar_proactive.incidents import loop
 from testbed.phones import buttons
 from tests.devices import GARAGE, MAINS
 from tests.family import ANNA, BEN
-from tests.incidents.test_alarms import PAIR, edit
-from tests.leaks import BATH, SINK, start_dry
-from tests.runs.test_fixed_actions import shutting
+from tests.home import hook
+from tests.incidents.test_alarms import PAIR, edit, rings
+from tests.leaks import BATH, SINK, flap, start_dry
+from tests.runs.test_fixed_actions import CLOSE, shutting
 
 CLOSE_IT = {"title": "Close it", "action": "cover.close_cover", "entity_id": GARAGE}
 OPEN = {"title": "Open the water", "action": "valve.open_valve", "entity_id": MAINS}
@@ -119,3 +121,78 @@ async def test_it_outlasts_got_it_and_its_result_replaces_the_valves(
     assert ("Mains is open." in shown, "closed" in shown) == (True, False)
     await home.set(BATH, "on")
     assert valve.asked == ["close", "open", "close"]
+
+
+async def dry_again(home, family, trigger, *, is_answered=True):
+    await start_dry(home, trigger)
+    await home.set(SINK, "on")
+    if is_answered:
+        await family.tap(ANNA, "Got it")
+    await home.set(SINK, "off")
+
+
+@pytest.mark.parametrize("is_answered", [True, False])
+@pytest.mark.parametrize("critical", [True, False])
+@pytest.mark.parametrize("more", [{}, {"recovered": "{name} is dry."}])
+async def test_the_water_can_be_opened_once_the_floor_is_dry(
+    home, family, valve, more, critical, is_answered
+):
+    trigger = shutting({"buttons": OPEN, "clear": False} | more, critical=critical)
+    await dry_again(home, family, trigger, is_answered=is_answered)
+    await home.restart()
+    await home.advance(23 * 3600)
+    sounded = len(rings(family))
+    assert titles(family, BEN) == ["Open the water"]
+    assert "Mains is closed." in family.sees(BEN)[0]
+    assert home.hass.states.get("sensor.caesar_proactive_open_incidents").state == "0"
+
+    await family.tap(BEN, "Open the water")
+    [shown] = family.sees(ANNA)
+    assert "Ben pressed “Open the water”." in shown
+    assert ("Mains is open." in shown, "closed" in shown) == (True, False)
+    assert (valve.asked, titles(family, ANNA)) == (["close", "open"], [])
+    assert len(rings(family)) == sounded
+    await home.advance(200)
+    assert not home.entry.runtime_data.incidents.register.incidents
+
+
+async def test_it_outlasts_the_got_it_that_closes_a_webhooks_incident(
+    home, family, valve
+):
+    alert = {"message": "A leak", "buttons": OPEN}
+    await home.start([hook(prompt=None, actions=[CLOSE], alert=alert, recipients=PAIR)])
+    await home.post()
+    await family.tap(ANNA, "Got it")
+    await family.tap(BEN, "Open the water")
+    assert valve.asked == ["close", "open"]
+    assert "Mains is open." in family.sees(ANNA)[0]
+
+
+async def test_a_valve_that_does_not_open_then_is_heard_of(home, family, valve):
+    await dry_again(home, family, shutting({"buttons": OPEN, "clear": False}))
+    valve.is_deaf = True
+    await family.tap(BEN, "Open the water")
+    await home.advance(31)
+    assert "Mains is NOT open" in rings(family)[-1]
+
+
+@pytest.mark.parametrize("how", ["a day later", "cleared", "crowded out"])
+async def test_such_a_button_does_not_last_for_ever(
+    home, family, valve, monkeypatch, how
+):
+    monkeypatch.setattr(loop, "MAX_WITH_BUTTONS", 1)
+    await start_dry(home, shutting({"buttons": OPEN, "clear": how == "cleared"}))
+    await home.set(SINK, "on")
+    await family.tap(ANNA, "Got it")
+    action = family.button(BEN, "Open the water")
+    await home.set(SINK, "off")
+    if how == "crowded out":
+        await flap(home, 2)
+        await home.set(SINK, "off")
+    pushes = len(family.relay.pushes[ANNA])
+    await home.advance(24 * 3600 + 1 if how == "a day later" else 6)
+    await family.press(BEN, action)
+    assert ("open" in valve.asked, family.said(BEN)[-1]) == (False, STALE)
+    assert len(family.relay.pushes[ANNA]) == pushes
+    kept = home.entry.runtime_data.incidents.register.incidents
+    assert len(kept) == (1 if how == "crowded out" else 0)

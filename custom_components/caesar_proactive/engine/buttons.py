@@ -81,8 +81,8 @@ class Buttons:
         name = name_of(self._hass, user)
         if kind == DIGEST:
             return await self._acknowledge_all(token, user, name)
-        incident = self._incidents.find(key)
         is_call = answer.startswith(CALL_ANSWER)
+        incident = self._incidents.find(key, for_call=is_call)
         is_admitted = incident and incident.admits(token, is_call=is_call)
         if not (incident and is_admitted and (user or self._one_tap)):
             if is_call:

@@ -17,6 +17,7 @@ from ..util.words import say
 from . import named
 from .named import Placed
 from .policy_files import PolicyFiles
+from .stand_ins import StandIns
 from .trigger_files import LEGACY, MAIN, PARTS, Reading, TriggerFiles
 
 POLICY = "policy.yaml"
@@ -39,6 +40,7 @@ class Folder:
         self.one_offs: Mapping[str, bool] = {}
         """By id, whether each one-off that is known from before still waits."""
         self._files = TriggerFiles(self.path, self._config_dir)
+        self._stand_ins = StandIns(self.path, self._config_dir)
         self._policy_files = PolicyFiles(self.path, self._config_dir)
         self._signature: object = None
 
@@ -76,7 +78,10 @@ class Folder:
         ]
 
     async def check(self, hass: HomeAssistant) -> None:
-        """Take out the triggers that Home Assistant refuses, and surplus one-offs."""
+        """Take out the triggers that Home Assistant refuses, and surplus one-offs.
+
+        An alarm that has a mistake gets its stand-in.
+        """
         found = self.triggers
         for key, trigger in list(found.triggers.items()):
             try:
@@ -86,19 +91,13 @@ class Folder:
                 (first, *path) = err.path
                 first = named.conditions_key(entry) if first == "conditions" else first
                 line = yaml_files.line_of(entry, [first, *path])
-                place = Problem(
-                    self.reading.files[key], line, err.msg, f"trigger {key}"
-                )
-                self.reading.problems.append(place)
-                del found.triggers[key]
+                self.reading.refuse(key, line, err.msg)
+        await self._add_stand_ins(hass)
         # Those that wait already keep their places.
         waiting = sorted(self.waiting_one_offs(), key=lambda k: k not in self.one_offs)
         for key in waiting[MAX_ONE_OFFS:]:
             why = say("too_many_one_offs", limit=MAX_ONE_OFFS)
-            line = found.entries[key].line
-            place = Problem(self.reading.files[key], line, why, f"trigger {key}")
-            self.reading.problems.append(place)
-            del found.triggers[key]
+            self.reading.refuse(key, found.entries[key].line, why)
 
     def waiting_one_offs(self) -> list[str]:
         """Return the ids of those in the files that are not over."""
@@ -108,6 +107,18 @@ class Folder:
     def is_editors(self, trigger_id: str) -> bool:
         """Whether the editor may write a trigger's file."""
         return trigger_id in self.reading.editors
+
+    async def _add_stand_ins(self, hass: HomeAssistant) -> None:
+        reading = self.reading
+        for one in await hass.async_add_executor_job(self._stand_ins.review, reading):
+            with suppress(Mistake):
+                await trigger_schema.check(hass, one.trigger)
+                key = one.trigger.id
+                reading.triggers.triggers[key] = one.trigger
+                reading.triggers.entries[key] = one.entry
+                reading.triggers.ids.add(key)
+                reading.files[key] = one.file
+                reading.stand_ins.add(key)
 
     def _stat(self) -> dict[Path, tuple[int, int, int]]:
         found = {}

@@ -42,6 +42,12 @@ class Reading:
     triggers: TriggerFile = field(default_factory=TriggerFile)
     files: dict[str, str] = field(default_factory=dict)
     """By trigger id."""
+    contents: dict[str, bytes] = field(default_factory=dict)
+    """What each file holds, if it could be used."""
+    failed: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By file, the entries that did not load, by their id or number."""
+    stand_ins: set[str] = field(default_factory=set)
+    """The alarms that have a mistake, and are armed as they last loaded."""
     editors: set[str] = field(default_factory=set)
     """The ids of those that have a file of the editor's to themselves."""
     people_files: dict[str, str] = field(default_factory=dict)
@@ -53,6 +59,13 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
     names: list[Placed] = field(default_factory=list)
     renames: list[str] = field(default_factory=list)
+
+    def refuse(self, trigger_id: str, line: int, why: str) -> None:
+        """Take out a trigger that had loaded."""
+        file = self.files[trigger_id]
+        self.problems.append(Problem(file, line, why, f"trigger {trigger_id}"))
+        self.failed[file][trigger_id] = self.triggers.entries[trigger_id]
+        del self.triggers.triggers[trigger_id]
 
 
 class TriggerFiles:
@@ -105,12 +118,14 @@ class TriggerFiles:
             found = schema.parse(document, defaults)
             self._good[name] = document
             self._copies.keep(path, raw)
+            whole.contents[name] = raw
         except (FileError, Mistake) as err:
             broken = problem(name, document, err)
             if name not in self._good and not self._recall(name):
                 return broken
             document = self._good[name]
             found = schema.parse(document, defaults)
+        whole.failed[name] = found.failed
         if "/" not in name:
             defaults.update(found.top)
         if document.get("timezone"):

@@ -33,6 +33,9 @@ from .register import Folded, Register
 from .situation import Plan, Situation
 from .waiting import first_chance
 
+# A sensor that flaps all day would leave thousands.
+MAX_WITH_BUTTONS = 50
+
 
 class Incidents:
     """Looks at the home, asks the plan, and hands what it says to the outbox."""
@@ -64,6 +67,8 @@ class Incidents:
         self._sendings: dict[Incident, list[asyncio.Task[Delivery]]] = {}
         self._unsure: set[Incident] = set()
         """Those whose last sending a crash may have lost."""
+        self._with_buttons: dict[Incident, None] = {}
+        """Those that are over and kept for their buttons alone, the oldest first."""
         self._gathering = Gathering(outbox)
         self._listener = StateListener(hass, self._state_changed, self._is_watched)
         self._is_gathering = False
@@ -101,11 +106,13 @@ class Incidents:
                 incident.in_flight = 0
                 self.register.save(incident)
 
-    def find(self, incident_id: str) -> Incident | None:
-        """Return one that has not ended, even by this moment."""
-        if incident := self.register.incidents.get(incident_id):
-            self.review(incident)
-        return incident if incident and not incident.ending else None
+    def find(self, incident_id: str, *, for_call: bool = False) -> Incident | None:
+        """Return one that is open at this moment, or whose own buttons still work."""
+        if not (incident := self.register.incidents.get(incident_id)):
+            return None
+        self.review(incident)
+        has_buttons = for_call and incident in self._with_buttons
+        return incident if has_buttons or not incident.ending else None
 
     def open_news(self) -> list[Incident]:
         """Return those that somebody was told of, and that are no questions."""
@@ -185,7 +192,8 @@ class Incidents:
             self.review(oldest)
         if done.ending and not done.ending.was_announced:
             self._announce(incident, done.ending)
-        if self.register.is_done(incident):
+        self._note_buttons(incident, are_kept=done.keeps_buttons)
+        if self.register.is_done(incident) and not done.keeps_buttons:
             self.register.remove(incident)
             self._forget(incident)
         else:
@@ -242,6 +250,18 @@ class Incidents:
             self.register.save(incident)
             self._forget(incident)
             self.review(incident)
+
+    def _note_buttons(self, incident: Incident, *, are_kept: bool) -> None:
+        """Keep track of the buttons that outlast their incident, up to a limit."""
+        if not are_kept:
+            self._with_buttons.pop(incident, None)
+            return
+        self._with_buttons[incident] = None
+        if len(self._with_buttons) > MAX_WITH_BUTTONS:
+            oldest = next(iter(self._with_buttons))
+            del self._with_buttons[oldest]
+            oldest.pressed = list(oldest.terms.buttons)
+            self.review(oldest)
 
     def _gather(self) -> None:
         """Send what has waited, with all else whose wait ends at this moment."""
@@ -328,10 +348,12 @@ class Incidents:
         # Until then, a sensor that has recovered may not have said so yet.
         is_early = not self._is_started
         question = incident.question
+        trigger = roster.triggers.get(trigger_id)
         return Situation(
             addresses=self._recipients.resolve_or_default,
             allows=judge.allows,
             is_silenced=is_early or roster.is_silenced(trigger_id),
+            has_actions=bool(trigger and trigger.actions),
             quiet_until=quiet_until,
             housemates=self._recipients.housemates,
             obstacle=roster.obstacle(trigger_id, question.excused)

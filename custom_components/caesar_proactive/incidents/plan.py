@@ -13,6 +13,7 @@ from . import wording
 from .facts import (
     ACKNOWLEDGED,
     CROWDED,
+    RECOVERED,
     REMOVED,
     TIMEOUT,
     Answer,
@@ -39,10 +40,12 @@ def plan(incident: Incident, home: Situation, now: float) -> Plan:
     else:
         found = _while_open(incident, home, now)
     found = for_each_person(incident, replace(found, ending=ending), home, now)
+    last_at = _buttons_until(incident, found, home) if ending else expiry(incident)
     coming = [report.due_at for report in incident.reports]
-    times = (found.next_at, None if ending else expiry(incident), *coming)
+    times = (found.next_at, last_at, *coming)
     next_at = min((at for at in times if at and at > now), default=None)
-    return replace(found, next_at=next_at)
+    keeps_buttons = bool(ending and last_at and last_at > now)
+    return replace(found, next_at=next_at, keeps_buttons=keeps_buttons)
 
 
 def note(incident: Incident, done: Plan, now: float) -> None:
@@ -85,6 +88,23 @@ def expiry(incident: Incident) -> float | None:
     if incident.match or incident.entities:
         return None
     return max([incident.opened_at, *(one.due_at for one in incident.reports)]) + DAY
+
+
+def _leaves_buttons(incident: Incident, ending: Ending, home: Situation) -> bool:
+    """Whether its buttons outlast it. A valve stays closed when the floor is dry."""
+    has_acted = home.has_actions and incident.results
+    is_settled = ending.reason in (RECOVERED, ACKNOWLEDGED)
+    return bool(has_acted and is_settled and incident.terms.buttons)
+
+
+def _buttons_until(incident: Incident, found: Plan, home: Situation) -> float | None:
+    """Return how long the buttons of one that is over work, if a phone has any."""
+    assert found.ending
+    shown = found.shown or incident.shown
+    is_on_show = shown and shown.buttons and not found.withdraws
+    if is_on_show and _leaves_buttons(incident, found.ending, home):
+        return found.ending.at + DAY
+    return None
 
 
 def _lapse(incident: Incident, now: float) -> Ending | None:
@@ -288,7 +308,12 @@ def _once_over(incident: Incident, ending: Ending, home: Situation, now: float) 
     answer = None if is_anew else _standing(incident.answer, ending.at)
     late = [one for one in wording.current(incident, now) if one.due_at > ending.at]
     late_words = [one.notification for one in late if not one.is_alert]
-    shown = _last_words(incident, ending, answer, body, late_words)
+    leaves_buttons = _leaves_buttons(incident, ending, home)
+    shown = _last_words(
+        incident, ending, answer, body, late_words, leaves_buttons=leaves_buttons
+    )
+    if shown and leaves_buttons:
+        shown = replace(shown, buttons=wording.call_buttons(incident))
 
     if incident.told and shown:
         return _quietly(incident, shown, form=form, spent=unsent)
@@ -316,6 +341,8 @@ def _last_words(
     answer: Answer | None,
     body: Notification | None,
     late_words: list[Notification],
+    *,
+    leaves_buttons: bool,
 ) -> Notification | None:
     """Return what stays in the place of news that is over, if anything is to."""
     terms = incident.terms
@@ -326,12 +353,14 @@ def _last_words(
     is_unanswered = not answer and ending.reason not in (ACKNOWLEDGED, CROWDED)
     if is_alarm and is_known and is_unanswered:
         return wording.trace(incident, ending, body)
-    if ending.text and (incident.told_at or 0) > ending.at and not late_words:
+    has_more = bool(late_words) or leaves_buttons
+    if ending.text and (incident.told_at or 0) > ending.at and not has_more:
         # Its first message has said so already.
         return None
     if incident.told and ending.text:
-        failures = [incident.results[subject] for subject in incident.failures]
-        lines = [ending.text, *failures, *(words.message for words in late_words)]
+        subjects = incident.results if leaves_buttons else incident.failures
+        results = [incident.results[subject] for subject in subjects]
+        lines = [ending.text, *results, *(words.message for words in late_words)]
         return replace(body, message="\n".join(lines), priority=QUIET)
     if incident.is_cleared(ending):
         if not late_words:
@@ -341,7 +370,7 @@ def _last_words(
         return wording.answered(body, answer.line)
     if not incident.told:
         return wording.over(body, ending)
-    return replace(body, priority=min(body.priority, QUIET)) if late_words else None
+    return replace(body, priority=min(body.priority, QUIET)) if has_more else None
 
 
 def _for_question(

@@ -26,6 +26,8 @@ class Situation:
     """The phones that cannot answer a question."""
     is_silenced: bool = False
     """Whether its trigger is off, paused or snoozed."""
+    has_actions: bool = False
+    """Whether its trigger has actions of its own."""
     storm_until: float = 0
     """Until when the storm limits let nothing more of it sound."""
     is_flapping: bool = False
@@ -65,5 +67,7 @@ class Plan:
     listable_to: Sequence[str] = ()
     """Those of `sound_to` who have waited for it, and may get it with other news."""
     ending: Ending | None = None
+    keeps_buttons: bool = False
+    """Whether it is over, and its alert's own buttons still work."""
     next_at: float | None = None
     """When to look again, if nothing else changes."""

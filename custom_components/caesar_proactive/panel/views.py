@@ -102,6 +102,7 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
     source = trigger.source.summary()
     last_run = hub.history.latest.get(trigger.id)
     blindness = hub.watchdog.warnings.get(trigger.id)
+    is_stand_in = trigger.id in hub.folder.reading.stand_ins
     more = {
         "when": trigger.when and trigger.when.text,
         "cooldown_seconds": trigger.cooldown_seconds,
@@ -128,6 +129,7 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
         "last_skip": runtime.last_skip,
         "webhook_path": trigger.source.path(trigger.id),
         "warnings": [
+            *([say("stands_in")] if is_stand_in else ()),
             *hub.names.warnings.get(f"trigger {trigger.id}", ()),
             *filter(None, (runtime.intake.failing, runtime.fault, blindness)),
         ],

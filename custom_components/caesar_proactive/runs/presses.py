@@ -71,7 +71,8 @@ class Presses:
         self._incidents.register.join(incident, run.id)
         self._runs.add_calls(run, [button.call], BUTTON, now())
         line = say("result_pressed", name=name or say("somebody"), button=button.title)
-        self._incidents.take_on(incident, name)
+        if not incident.ending:
+            self._incidents.take_on(incident, name)
         self._results.show(run.id, key, line)
         return run
 

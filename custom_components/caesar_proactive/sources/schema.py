@@ -195,6 +195,8 @@ class TriggerFile:
     """The ids in the file, those of bad triggers too."""
     entries: dict[str, Any] = field(default_factory=dict)
     """Each trigger as it was written."""
+    failed: dict[str, Any] = field(default_factory=dict)
+    """Each entry that has a mistake as it was written, by its id or number."""
     top: dict[str, Any] = field(default_factory=dict)
     """The keys that hold for the whole file."""
     people: dict[str, QuietHours | None] = field(default_factory=dict)
@@ -227,6 +229,7 @@ def parse(document: Any, defaults: Mapping[str, Any] | None = None) -> TriggerFi
             found.triggers[trigger.id] = trigger
             found.entries[trigger.id] = entry
         except Mistake as err:
+            found.failed[label] = entry
             found.mistakes.append((label, Mistake(err.msg, [*path, *err.path])))
     return found
 
