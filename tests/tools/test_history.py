@@ -1,6 +1,7 @@
 """The `history` tool, on a real recorder."""
 
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from pytest_homeassistant_custom_component.components.recorder.common import (
@@ -8,6 +9,7 @@ from pytest_homeassistant_custom_component.components.recorder.common import (
 )
 from sqlalchemy import text
 
+from custom_components.caesar_proactive.tools.usual import usual
 from homeassistant.components.recorder import get_instance, statistics
 from homeassistant.components.recorder.models import StatisticMeanType
 from homeassistant.helpers.recorder import session_scope
@@ -112,6 +114,16 @@ async def test_code_compares_a_meters_week_with_the_usual(home, hourly, verdict)
     )
     assert lines[-2] == f"Tue 2026-01-13 change {24 * hourly} L"
     assert lines[-1].endswith("L (only so far: this day is not over)")
+
+
+async def test_the_hour_that_the_clocks_repeat_is_counted(hass, home, freezer):
+    # The second 01:30 of that night.
+    freezer.move_to("2026-11-01 09:30:00+00:00")
+    await add_meter(home, "sensor.water", lambda _: 10)
+    now = dt_util.utcnow()
+    start = now - timedelta(hours=4, minutes=30)
+    job = partial(usual, hass, "sensor.water", start, now)
+    assert (await get_instance(hass).async_add_executor_job(job)).present == 40
 
 
 async def test_100000_rows_give_the_newest_and_say_so(hass, home):

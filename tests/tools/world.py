@@ -107,7 +107,7 @@ async def add_meter(home, entity_id, litres_in):
     """Give a water meter forty days of statistics, by a function of each hour."""
     unit = {"unit_of_measurement": "L"}
     await record(home, entity_id, [7], state_class="total_increasing", **unit)
-    now = dt_util.now().replace(minute=0, second=0, microsecond=0)
+    now = dt_util.utcnow().replace(minute=0, second=0, microsecond=0)
     starts = [now - timedelta(hours=back) for back in range(40 * 24, 0, -1)]
     sums = accumulate(map(litres_in, starts))
     about = {

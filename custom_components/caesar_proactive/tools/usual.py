@@ -64,9 +64,11 @@ def usual(
         hass, start - count * step, end, {entity_id}, "hour", None, {"mean", "change"}
     ).get(entity_id, [])
     is_total = any(row.get("change") is not None for row in rows)
-    present, *earlier = (
+    # Any sum would forget which of two like hours is meant when the clocks go back.
+    present = _figure(rows, start, end, is_total=is_total)
+    earlier = (
         _figure(rows, start - n * step, end - n * step, is_total=is_total)
-        for n in range(count + 1)
+        for n in range(1, count + 1)
     )
     known = [figure for figure in earlier if figure is not None]
     if present is None or len(known) < _LEAST_SPANS:
