@@ -87,6 +87,17 @@ async def test_the_cookbook_prints_the_same_recipes(home, ask):
             assert yaml.safe_load(RECIPES[key])[name] == found[key][name], (key, name)
 
 
+async def test_a_prompt_is_shown_without_its_globs(hass, home, ask):
+    hass.config.components.add("person")
+    await furnish(home)
+    trigger = (await offered(ask))["leak"]
+    task = "A leak sensor is wet. Say where it is, and whether anyone (any “Person”)"
+    assert (await ask("check", trigger=trigger))["task"].startswith(task)
+    await ask("save", trigger=trigger)
+    [card] = (await ask("overview"))["triggers"]
+    assert (card["task"], card["prompt"]) == (f"{task} is home.", trigger["prompt"])
+
+
 async def test_a_model_is_asked_only_where_it_adds_something(home, ask):
     await furnish(home)
     found = await offered(ask)
@@ -166,6 +177,8 @@ async def test_the_leak_closes_the_valve_and_then_offers_to_open_it(
     await take("leak")
     await home.set("binary_sensor.sink", "on", device_class="moisture")
     assert family.sees(ANNA) == ["sink is wet.\nMains is closed."]
+    await family.tap(ANNA, "Got it")
+    await home.set("binary_sensor.sink", "off", device_class="moisture")
     await family.tap(ANNA, "Open the water")
     assert (valve.asked, hass.states.get(MAINS).state) == (["close", "open"], "open")
 

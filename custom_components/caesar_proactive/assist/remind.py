@@ -4,7 +4,7 @@ from collections.abc import Mapping
 import secrets
 from typing import Any
 
-from homeassistant.const import STATE_OFF, STATE_ON, STATE_UNAVAILABLE, STATE_UNKNOWN
+from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
 from homeassistant.core import State
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
@@ -16,6 +16,7 @@ from ..sources.moment import date_and_time
 from ..tools.inputs import number
 from ..util.journal import Json
 from ..util.people import person_of
+from ..util.states import state_meant
 from ..util.text import did_you_mean, quote, truncate
 from ..util.words import say
 from .view import View
@@ -46,7 +47,7 @@ async def remind(hub: Hub, view: View, given: Mapping[str, Any]) -> Json:
         if tests.keys() - {"to"} and is_known and number(state.state) is None:
             raise RefusedError(f"It is {quote(state.state)}, not a number. Use to.")
         if "to" in tests:
-            tests["to"] = _state_meant(view, state, _literal(tests["to"]))
+            tests["to"] = state_meant(view.hass, state, _literal(tests["to"]))
         entry |= {"entity_id": state.entity_id, **tests}
     else:
         raise RefusedError(_HOW)
@@ -115,17 +116,6 @@ def _entity(view: View, wanted: str) -> State:
         case several:
             ids = ", ".join(state.entity_id for state in several)
             raise RefusedError(f"Several have that name. Use one of: {ids}")
-
-
-def _state_meant(view: View, state: State, word: str) -> str:
-    """Return `on` for "open" or "wet", which is what people say."""
-    for value in (STATE_ON, STATE_OFF) if state.domain == "binary_sensor" else ():
-        if (
-            view.home.display_state(state.entity_id, value).casefold()
-            == word.casefold()
-        ):
-            return value
-    return word
 
 
 def _recipients(hub: Hub, view: View) -> list[str]:

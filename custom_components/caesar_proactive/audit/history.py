@@ -11,7 +11,7 @@ from .. import migrations
 from ..util.journal import Json
 from ..util.loop import async_changed
 from ..util.store import ConfirmedStore, Format, folder
-from .record import ALERT, COMPLETED, RECORD, RUNNING, TAKEN, Record
+from .record import RECORD, RUNNING, TAKEN, Record
 
 MAX_RUNS = 1000
 MAX_AGE_SECONDS = 30 * 24 * 3600
@@ -104,11 +104,7 @@ class History:
         """Have a record's changes stored and shown."""
         if run.decision_id not in self._runs:
             return
-        if run.outcome in COMPLETED and run.steps:
-            run.outcome = run.completion
-        elif run.outcome == "undelivered":
-            # It asked no model, and its alert may have arrived since.
-            run.outcome = run.completion_by(ALERT)
+        run.update_outcome()
         if store := self._open.get(self._runs[run.decision_id][0]):
             _fill(store, run, details)
         else:

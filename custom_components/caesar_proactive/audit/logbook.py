@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from homeassistant.core import CALLBACK_TYPE, Context, HomeAssistant, callback
-from homeassistant.helpers.event import async_call_later
+from homeassistant.core import Context, HomeAssistant, callback
+from homeassistant.util import dt as dt_util
 
 from ..const import EVENT_LOGBOOK
+from ..util.loop import Timer
 from ..util.text import truncate
 from ..util.words import every, say
 
-GATHER_SECONDS = 3
+GATHER_TIME = timedelta(seconds=3)
 """How long a message's line waits for the others of its recipients."""
 
 
@@ -34,7 +35,7 @@ class Logbook:
         self._hass = hass
         self._subject_of = subject_of
         self._sendings: dict[tuple[str, str], _Sending] = {}
-        self._cancel_timer: CALLBACK_TYPE | None = None
+        self._timer = Timer(hass, self.flush)
 
     @callback
     def write(self, trigger_id: str, context: Context, message: str) -> None:
@@ -54,17 +55,13 @@ class Logbook:
         )
         if to not in sending.recipients:
             sending.recipients.append(to)
-        if not self._cancel_timer:
-            self._cancel_timer = async_call_later(
-                self._hass, GATHER_SECONDS, self.flush
-            )
+        if not self._timer.due:
+            self._timer.set(dt_util.utcnow() + GATHER_TIME)
 
     @callback
     def flush(self, _now: datetime | None = None) -> None:
         """Write the lines that wait for further recipients."""
-        if self._cancel_timer:
-            self._cancel_timer()
-            self._cancel_timer = None
+        self._timer.cancel()
         for key in list(self._sendings):
             self._write_sent(key)
 

@@ -127,6 +127,14 @@ class Record:
         is_fixed = any("key" in step for step in self.steps) and not self.reaches(WORDS)
         return self.completion_by(ALERT if is_fixed else WORDS)
 
+    def update_outcome(self) -> None:
+        """Follow what has become of its calls and messages since it ended."""
+        if self.outcome in COMPLETED and self.steps:
+            self.outcome = self.completion
+        elif self.outcome == "undelivered":
+            # It asked no model, and its alert may have arrived since.
+            self.outcome = self.completion_by(ALERT)
+
     def completion_by(self, news: str) -> str:
         """Return that outcome, going by the alert or by the model's words."""
         said = self.reaches(news)

@@ -9,7 +9,7 @@ from typing import Any
 
 from homeassistant.core import HomeAssistant
 
-from ..util.actions import action_on
+from ..util.actions import RUNNABLE, action_on
 from ..util.text import truncate
 from ..util.words import every, knows, say
 
@@ -30,8 +30,6 @@ _TOLD_ENDINGS = (
     "answered",
 )
 _ENDINGS_THAT_NAME_THE_MODEL = ("alerted", "blocked")
-# To turn one of these on is to run it, so the plain verbs do not fit.
-_RUNNERS = ("script", "scene", "automation")
 _EDITORS_LIMIT = re.compile(r".+-only-\d+")
 
 
@@ -54,7 +52,7 @@ def deed(hass: HomeAssistant, service: str, entity_ids: list[str]) -> str:
     domain, _, name = service.partition(".")
     names = _names(hass, entity_ids)
     key = f"log_did_{name.removesuffix(f'_{domain}')}"
-    if names and knows(key) and domain not in _RUNNERS:
+    if names and knows(key) and domain not in RUNNABLE:
         return say(key, names=every(names))
     return say("log_ran", call=action_on(hass, service, names))
 

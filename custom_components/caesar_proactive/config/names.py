@@ -12,6 +12,7 @@ from homeassistant.components.binary_sensor.const import BinarySensorDeviceClass
 from homeassistant.components.sensor.const import SensorDeviceClass
 from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
 
+from ..util.actions import RUNNABLE
 from ..util.text import did_you_mean, is_glob, matches, truncate
 from ..util.words import say
 
@@ -22,7 +23,6 @@ type Kind = Literal[
 ]  # fmt: skip
 
 # These are allowed and denied by their entities' ids, as if each were a service.
-_RUNNABLE = ("script", "scene", "automation")
 _REAL_CLASSES = frozenset({*BinarySensorDeviceClass, *SensorDeviceClass})
 _PHONE = "notify.mobile_app_"
 _CLASS_WORDS = {"leak": "moisture", "water": "moisture", "co": "carbon_monoxide"}
@@ -121,7 +121,7 @@ class Known:
 
     def _service(self, name: Name) -> str | None:
         value = name.value
-        runnable = (one for key in _RUNNABLE for one in self._domains.get(key, ()))
+        runnable = (one for key in RUNNABLE for one in self._domains.get(key, ()))
         known = [*self.services, *runnable]
         if name.kind == "service":
             exists = bool(fnmatch.filter(known, value))

@@ -1,6 +1,7 @@
 """What a reader calls the things that a trigger names."""
 
 from collections.abc import Mapping, Sequence
+import re
 from typing import Any, Self
 
 from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
@@ -16,6 +17,8 @@ from homeassistant.helpers.translation import async_get_translations
 from ..util.actions import action_on, translated
 from ..util.text import is_glob
 from ..util.words import either, knows, language, say
+
+_WHOLE_DOMAIN = re.compile(r"(?<![\w.*])[a-z_]+\.\*(?![\w*])")
 
 
 class Naming:
@@ -41,6 +44,10 @@ class Naming:
         if rest == "*" and (kind := self._word(domain, "_", "name")):
             return say("any_of_kind", kind=kind)
         return say("any_like", pattern=entity_id) if is_glob(entity_id) else entity_id
+
+    def in_prose(self, text: str) -> str:
+        """Return a prompt with words in place of such globs as `person.*`."""
+        return _WHOLE_DOMAIN.sub(lambda found: self.name(found[0]), text)
 
     def quantity(self, entity_id: str) -> str:
         """Return what an entity's number is of. A zone's is its people."""

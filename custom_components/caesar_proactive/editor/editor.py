@@ -133,6 +133,7 @@ class Editor:
         naming = await Naming.of_reader(hass)
         shown |= {
             "id": trigger.id,
+            "task": naming.in_prose(trigger.prompt),
             "summary": summary(
                 trigger,
                 naming,

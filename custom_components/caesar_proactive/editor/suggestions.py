@@ -15,7 +15,7 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.util import slugify
 
 from ..util.journal import Json
-from ..util.words import catalog, say, some
+from ..util.words import catalog, every, say, some
 
 _RECIPES = Path(__file__).with_name("recipes.yaml")
 _MAX_COVERS = 4
@@ -148,7 +148,7 @@ class _Suggester:
             message = catalog()[f"recipe_{key}_alert"]
             trigger["alert"] = {"message": message, **trigger["alert"]}
         if asks and self._has_model:
-            sources = " ".join(_globs(used))
+            sources = every(_globs(used))
             trigger["prompt"] = say(f"recipe_{key}_prompt", sources=sources)
         return {"trigger": trigger, "about": say(f"recipe_{key}_about", names=names)}
 

@@ -138,7 +138,8 @@ class Intake:
 
     def test(self, trigger: Trigger, seen: Occurrence) -> Passed | Skipped:
         """Judge by the window, `when` and the conditions, and change nothing."""
-        return screen(trigger, {}, {}, seen, self._supposed(seen), self.conditions.hold)
+        facts = self._live_facts().supposing(changed_states(self._hass, seen))
+        return screen(trigger, {}, {}, seen, facts, self.conditions.hold)
 
     async def foresee(self, trigger: Trigger, seen: Occurrence) -> Forecast:
         """Return why `admit` would turn an occurrence away, and change nothing."""
@@ -153,7 +154,7 @@ class Intake:
                 dict(self._cooldowns),
                 dict(self._failures),
                 seen,
-                self._supposed(seen),
+                self._live_facts().supposing(changed),
                 conditions.hold,
             )
         finally:
@@ -165,16 +166,14 @@ class Intake:
         refusal = self._refusal(trigger)
         return Forecast(refusal.reason if refusal else None, untested)
 
-    def _supposed(self, seen: Occurrence) -> Facts:
-        """Return the home as it would be, had a made-up change really happened."""
-        facts = Facts.live(self._hass, self._id)
-        return facts.supposing(changed_states(self._hass, seen))
-
     def would_pass(self, trigger: Trigger, seen: Occurrence) -> bool:
         """Whether a match that was turned away is worth offering again."""
-        facts = Facts.live(self._hass, self._id)
+        facts = self._live_facts()
         is_wanted = passes_cleanly(trigger, seen, facts, self.conditions.hold)
         return is_wanted and not self._is_snoozed(seen)
+
+    def _live_facts(self) -> Facts:
+        return Facts.live(self._hass, self._id)
 
     def _is_snoozed(self, seen: Occurrence) -> bool:
         return bool(self.snoozes.get(seen.entity_id or "", 0) > seen.at.timestamp())
@@ -281,7 +280,7 @@ class Intake:
             del known[first]
         if seen.by_hand:
             return Passed(MANUAL)
-        facts = Facts.live(self._hass, self._id)
+        facts = self._live_facts()
         passed = self._turned_away(trigger, seen) or screen(
             trigger, self._cooldowns, self._failures, seen, facts, self.conditions.hold
         )

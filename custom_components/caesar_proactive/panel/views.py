@@ -144,6 +144,7 @@ def trigger_card(hub: Shown, trigger: Trigger) -> Json:
 def _card_in_words(hub: Shown, trigger: Trigger, naming: Naming) -> Json:
     card = trigger_card(hub, trigger)
     card["snoozes"] = _snoozes(hub, trigger)
+    card["task"] = naming.in_prose(trigger.prompt)
     try:
         card["summary"] = summary(
             trigger, naming, hub.recipients, has_model=hub.model.has_model

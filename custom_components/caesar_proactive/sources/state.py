@@ -7,7 +7,7 @@ from functools import partial
 import math
 from typing import Any, Self
 
-from homeassistant.const import ATTR_DEVICE_CLASS, STATE_HOME, STATE_NOT_HOME
+from homeassistant.const import ATTR_DEVICE_CLASS
 from homeassistant.core import CALLBACK_TYPE, HomeAssistant, State
 from homeassistant.helpers import (
     area_registry as ar,
@@ -15,7 +15,6 @@ from homeassistant.helpers import (
     entity_registry as er,
     label_registry as lr,
 )
-from homeassistant.helpers.translation import async_translate_state
 from homeassistant.util import dt as dt_util
 
 from ..config.fields import Mistake
@@ -24,6 +23,7 @@ from ..config.naming import Naming
 from ..const import AI_TASK, DOMAIN
 from ..errors import invalid
 from ..policy.expressions import Expression
+from ..util.states import state_meant
 from ..util.text import did_you_mean, is_glob, matches
 from ..util.words import either, every, say, span
 from .base import Inlet, Occurrence, ReplayHistory
@@ -194,7 +194,7 @@ class StateChange(Match):
         current = next(states, None)
         if not current:
             raise invalid("not_watched")
-        value = self._state_meant(hass, current, str(typed))
+        value = state_meant(hass, current, str(typed), (*self.to, *self.from_))
         now = dt_util.utcnow()
         if self.from_:
             before = self.from_[0]
@@ -207,15 +207,6 @@ class StateChange(Match):
         if not (self.is_real(value) and self.holds(value)):
             raise invalid("no_match", state=str(given.get("state", value)))
         return replace(seen, since=now - timedelta(seconds=self.for_seconds))
-
-    def _state_meant(self, hass: HomeAssistant, state: State, typed: str) -> str:
-        """Return `not_home` for "Away", which is what the screens call it."""
-        kind = state.attributes.get(ATTR_DEVICE_CLASS)
-        for value in (*self.to, *self.from_, *_OPPOSITE, STATE_HOME, STATE_NOT_HOME):
-            shown = async_translate_state(hass, value, state.domain, None, None, kind)
-            if typed.casefold() == shown.casefold():
-                return value
-        return typed
 
     def _listen(self, inlet: Inlet) -> CALLBACK_TYPE:
         return StateWatcher(inlet, self, self._named_ids).start()

@@ -9,6 +9,9 @@ from homeassistant.helpers.translation import async_get_cached_translations
 from .text import truncate
 from .words import home_language, language, say, some
 
+# To turn one of these on is to run it.
+RUNNABLE = ("script", "scene", "automation")
+
 
 def translated(
     hass: HomeAssistant, category: str, full_name: str, key: str = "name"

@@ -53,7 +53,7 @@ function body(panel, trigger) {
   const showsZone = hasTimes && differs(panel.hass, zone) && !starts?.includes(`(${zone})`);
   const { busy, error } = panel.tasks.get(`card/${id}`) ?? {};
   return html`
-    ${when(trigger.prompt, () => html`<p class="prompt">${trigger.prompt}</p>`)}
+    ${when(trigger.task, () => html`<p class="prompt">${trigger.task}</p>`)}
     ${facts(
       ["starts", starts && showsZone ? `${starts} (${zone})` : starts],
       ...Object.entries(summary),

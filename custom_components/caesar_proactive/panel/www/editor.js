@@ -135,7 +135,7 @@ function review(panel, { trigger, checked, doubts }) {
     ${facts(
       ...Object.entries(checked.summary),
       ["critical", trigger.critical && t("help_critical")],
-      ["prompt", trigger.prompt],
+      ["prompt", checked.task],
       ["can_do", checked.explain && verdicts(panel, checked.explain, { asks, mayAct })],
     )}
     <div class="result">
