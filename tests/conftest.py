@@ -2,6 +2,7 @@
 
 import asyncio.constants
 import logging
+import traceback
 from uuid import uuid4
 
 from freezegun import freeze_time
@@ -26,8 +27,10 @@ from tests.outages import away, proxy  # noqa: E402, F401
 
 # HA's plugin has every SQL statement logged, which buries the test report.
 logging.getLogger("sqlalchemy.engine").setLevel(logging.WARNING)
-# It also runs the loop in debug mode, where noting each callback's stack is slow.
+# It also runs the loop in debug mode, which notes the stack of each callback and each
+# future. One frame of that will do: all of them took a third of the tests' time.
 asyncio.constants.DEBUG_STACK_DEPTH = 1
+traceback.extract_stack.__defaults__ = (None, 1)
 
 
 def allow_loopback():
