@@ -87,7 +87,8 @@ def fit(
         examples = ()
     if room < sum(min(size, _LEAST_TOKENS) for size in sizes):
         raise ModelError(say("prompt_too_long"))
-    return [turn.message(_share(sizes, room)) for turn in (system, *examples, *turns)]
+    share = _share(sizes, room)
+    return [turn.message(share) for turn in (system, *examples, *turns)]
 
 
 def _fixed(turns: Sequence[Turn]) -> int:

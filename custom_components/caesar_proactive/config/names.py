@@ -22,7 +22,6 @@ type Kind = Literal[
     "area_id", "device_id", "floor_id", "label_id", "recipient", "doubt",
 ]  # fmt: skip
 
-# These are allowed and denied by their entities' ids, as if each were a service.
 _REAL_CLASSES = frozenset({*BinarySensorDeviceClass, *SensorDeviceClass})
 _PHONE = "notify.mobile_app_"
 _CLASS_WORDS = {"leak": "moisture", "water": "moisture", "co": "carbon_monoxide"}

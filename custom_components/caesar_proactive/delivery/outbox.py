@@ -40,7 +40,7 @@ _MAX_STAND_INS = 100
 _ORDINARY = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Delivery:
     """How the first attempt went."""
 
@@ -207,20 +207,26 @@ class Outbox:
         if not urgent:
             await self._store.commit()
         if self._closed:
-            return Delivery(False)
+            return Delivery(delivered=False)
         tries = {self._start(self._first_try(one, queued)) for one in queued}
         failures = []
         while tries:
             done, tries = await asyncio.wait(tries, return_when=asyncio.FIRST_COMPLETED)
             for task in done:
-                failures.append(Delivery(False) if task.cancelled() else task.result())
+                failures.append(
+                    Delivery(delivered=False) if task.cancelled() else task.result()
+                )
                 if failures[-1].delivered:
                     return failures[-1]
         # An update is worth the fallback only if it has reached nobody.
         for pending in queued:
             if pending.error and await self._fall_back(pending, queued):
-                return Delivery(True)
-        return min(failures, key=lambda one: bool(one.refusal), default=Delivery(False))
+                return Delivery(delivered=True)
+        return min(
+            failures,
+            key=lambda one: bool(one.refusal),
+            default=Delivery(delivered=False),
+        )
 
     async def _first_try(
         self, pending: PendingNotification, queued: list[PendingNotification]
@@ -232,7 +238,7 @@ class Outbox:
             self._hass.async_create_task(self._store.flush())
             helped = not pending.is_update and await self._fall_back(pending, queued)
             self.review()
-            return Delivery(helped, refusal=None if pending.due else str(err))
+            return Delivery(delivered=helped, refusal=None if pending.due else str(err))
 
     async def _fall_back(
         self, failed: PendingNotification, copies: list[PendingNotification]
@@ -254,7 +260,7 @@ class Outbox:
             pending = replace(failed, address=address, earlier=0, confirmed=False)
             try:
                 async with self._turns.setdefault(pending.key, asyncio.Lock()):
-                    await self._carry(channel, pending)
+                    await self._send_through(channel, pending)
             except EndpointError:
                 continue
             self._arrived(channel, pending, id=None, via=name)
@@ -269,21 +275,21 @@ class Outbox:
     async def _attempt(self, pending: PendingNotification) -> Delivery:
         pending.due = None
         if self._hold(pending):
-            return Delivery(False)
+            return Delivery(delivered=False)
         try:
             if not (channel := self._recipients.channel(pending.address)):
                 return await self._pass_on(pending)
             # In turns, so that a replacement cannot overtake what it replaces.
             async with self._turns.setdefault(pending.key, asyncio.Lock()):
-                message_id = await self._carry(channel, pending)
+                message_id = await self._send_through(channel, pending)
         except EndpointError as err:
             self._failed(pending, err)
             raise
         self._backlog.drop(pending)
         self._arrived(channel, pending, id=message_id)
-        return Delivery(True, message_id)
+        return Delivery(delivered=True, id=message_id)
 
-    async def _carry(
+    async def _send_through(
         self, channel: Channel, pending: PendingNotification
     ) -> str | None:
         address = pending.address
@@ -323,7 +329,7 @@ class Outbox:
             )
         if pending.withdraws:
             self.withdraw(pending.notification.tag, [name], pending.envelope)
-            return Delivery(False)
+            return Delivery(delivered=False)
         self._backlog.drop(pending)
         self.reports.reach(pending, "")
         # Another name may have come to mean the same phone.
@@ -349,7 +355,7 @@ class Outbox:
             # It looks again meanwhile, since the hours or the clock may be changed.
             seconds = min(until - now(), LONGEST_PAUSE)
             pending.due = self._hass.loop.time() + seconds
-            self._tidy(pending)
+            self._trim_backlog(pending)
         return pending.held
 
     def _arrived(
@@ -391,21 +397,21 @@ class Outbox:
             pending.postpone(moment, refused_seconds=moment - since)
             if self.pending.get(pending.key) is pending:
                 self.reports.reach(pending, "retrying")
-            self._tidy(pending)
+            self._trim_backlog(pending)
         elif self._backlog.drop(pending):
             self.reports.reach(pending, "failed")
 
-    def _tidy(self, like: PendingNotification) -> None:
+    def _trim_backlog(self, like: PendingNotification) -> None:
         for older in self._backlog.collapse(like):
             self.reports.failed(older, say("counted_in_newer"), "counted")
         self._give_up(like.address)
-        self._plan(like.address)
+        self._schedule_retry(like.address)
 
     def _give_up(self, address: str) -> None:
         for pending, reason in self._backlog.expire(address, now()):
             self.reports.given_up(pending, reason)
 
-    def _plan(self, address: str) -> None:
+    def _schedule_retry(self, address: str) -> None:
         if cancel := self._timers.pop(address, None):
             cancel()
         dues = [one.due or 0 for one in self._backlog.waiting(address)]
@@ -449,7 +455,7 @@ class Outbox:
                         return
         finally:
             self._retrying.discard(address)
-            self._plan(address)
+            self._schedule_retry(address)
             self.review()
 
     def _share_failure(

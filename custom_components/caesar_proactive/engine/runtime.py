@@ -145,7 +145,7 @@ class TriggerRuntime:
         wanted = (trigger and trigger.source, self.status, tests)
         if self._attached != wanted:
             _LOGGER.debug("%s is %s", self.id, self.status)
-            self._let_go()
+            self._detach_source()
             self._attached = wanted
             if trigger:
                 await self._attach(trigger, wanted)
@@ -154,7 +154,7 @@ class TriggerRuntime:
 
     async def replan(self) -> None:
         """Attach anew, after a step of the clock or the rename of an entity."""
-        self._let_go()
+        self._detach_source()
         self._snooze.cancel()
         await self.update(self.trigger)
 
@@ -205,7 +205,7 @@ class TriggerRuntime:
     def remove(self) -> None:
         """End what is open of a trigger that is meant to be gone."""
         self._shared.acting.drop(self.id, "removed")
-        self._recall("")
+        self._reset_memory_unless("")
         self.once.forget()
         self._shared.follower.drop(self.id)
         if self.is_alarm:
@@ -226,7 +226,7 @@ class TriggerRuntime:
     @callback
     def close(self, *, forget: bool = False) -> None:
         """Let go of every listener and timer, and report what cooldowns held back."""
-        self._let_go()
+        self._detach_source()
         self.intake.close(forget=forget)
         self._snooze.cancel()
         self.trigger = None
@@ -349,7 +349,7 @@ class TriggerRuntime:
 
     async def _attach(self, trigger: Trigger, wanted: object) -> None:
         if self.armed:
-            self._recall(trigger.source.memory_key)
+            self._reset_memory_unless(trigger.source.memory_key)
             self._take_recoveries()
         elif self.holds:
             self._shared.acting.drop(self.id, "paused")
@@ -359,7 +359,7 @@ class TriggerRuntime:
                 if not (pauses and watch.fired_at):
                     del self.watches[entity_id]
             if not pauses:
-                self._recall("")
+                self._reset_memory_unless("")
         detach = await trigger.source.attach(self)
         if self._attached is wanted:
             self._detach = detach
@@ -388,13 +388,13 @@ class TriggerRuntime:
                     watch, value=None, since=None, fired_at=None
                 )
 
-    def _let_go(self) -> None:
+    def _detach_source(self) -> None:
         if self._detach:
             self._detach()
         self._attached = None
         self._detach = None
 
-    def _recall(self, about: str) -> None:
+    def _reset_memory_unless(self, about: str) -> None:
         """Forget what the source learnt, unless that was under the same settings."""
         if about != self._memory.get("about", ""):
             self._memory["about"] = about

@@ -24,11 +24,11 @@ from ..util.words import say
 from . import wording
 from .alerts import Alerts
 from .chronicle import Chronicle
-from .facts import RECOVERED, REMOVED, Answer, Ending, Incident, Report, Terms
+from .facts import Answer, Ending, Incident, Report, Terms
 from .gathering import Entry, Gathering
 from .judge import Judge
-from .placeholders import fill
 from .plan import DAY
+from .recoveries import Recoveries
 from .register import Folded, Register
 from .situation import Plan, Situation
 from .waiting import first_chance
@@ -53,11 +53,10 @@ class Incidents:
         chronicle: Chronicle,
     ) -> None:
         self.register = Register(store.table("incident"), store.table("sounded"))
+        self.recoveries = Recoveries(hass, store, roster, home, self.register)
         self.commit = store.commit
         self._hass = hass
-        self._store = store
         self._roster = roster
-        self._home = home
         self._alerts = alerts
         self._gate = gate
         self._recipients = recipients
@@ -132,10 +131,6 @@ class Incidents:
         """Return the first attempts at its latest message, while they last."""
         return self._sendings.get(incident, [])
 
-    def cleared_at(self, trigger_id: str, entity_id: str) -> float:
-        """Return when its recovery last cleared news, or ended an escalation."""
-        return float(self._store.table("recovered", trigger_id).get(entity_id, 0))
-
     def held_until(self, trigger: Trigger) -> dict[str, float]:
         """Return, for each address, how long a trigger's news would wait now."""
         terms = Terms.of(trigger)
@@ -146,10 +141,6 @@ class Incidents:
             for address in self._recipients.resolve_or_default(trigger.recipients)
         }
         return {address: at for address, at in times.items() if at > now()}
-
-    def dropped_at(self, trigger_id: str, entity_id: str) -> float:
-        """Return when its recovery last cleared news that nobody had been sent."""
-        return float(self._store.table("dropped", trigger_id).get(entity_id, 0))
 
     @callback
     def review(
@@ -163,7 +154,9 @@ class Incidents:
             return None
         if thoroughly or not incident.storm:
             for entity_id in list(incident.entities):
-                self._observe(incident, entity_id)
+                self.recoveries.observe(
+                    incident, entity_id, is_started=self._is_started
+                )
         trigger = self._roster.triggers.get(incident.trigger_id)
         if trigger and thoroughly:
             self._alerts.reword(incident, trigger)
@@ -192,15 +185,10 @@ class Incidents:
             self.review(oldest)
         if done.ending and not done.ending.was_announced:
             self._announce(incident, done.ending)
-        self._note_buttons(incident, are_kept=done.keeps_buttons)
-        if self.register.is_done(incident) and not done.keeps_buttons:
-            self.register.remove(incident)
-            self._forget(incident)
-        else:
-            self._wait(incident, done.next_at, moment)
-        self._listener.update(is_needed=bool(self.register.incidents))
+        self._keep_or_remove(incident, done, moment)
         async_changed(self._hass, None)
-        async_dispatcher_send(self._hass, SIGNAL_INCIDENTS)
+        if incident.told:
+            async_dispatcher_send(self._hass, SIGNAL_INCIDENTS)
         if self._gathering.has_entries and not self._is_gathering:
             self._gather()
         return sending
@@ -251,6 +239,15 @@ class Incidents:
             self._forget(incident)
             self.review(incident)
 
+    def _keep_or_remove(self, incident: Incident, done: Plan, moment: float) -> None:
+        self._note_buttons(incident, are_kept=done.keeps_buttons)
+        if self.register.is_done(incident) and not done.keeps_buttons:
+            self.register.remove(incident)
+            self._forget(incident)
+        else:
+            self._wait(incident, done.next_at, moment)
+        self._listener.update(is_needed=bool(self.register.incidents))
+
     def _note_buttons(self, incident: Incident, *, are_kept: bool) -> None:
         """Keep track of the buttons that outlast their incident, up to a limit."""
         if not are_kept:
@@ -285,61 +282,15 @@ class Incidents:
 
     @callback
     def _state_changed(self, event: Event[Any]) -> None:
+        if self._is_closed:
+            return
         entity_id = event.data["entity_id"]
         for incident in list(self.register.of_entity(entity_id)):
             # Its state now, which may be newer than the event's, is what counts.
-            if self._observe(incident, entity_id):
+            if self.recoveries.observe(
+                incident, entity_id, is_started=self._is_started
+            ):
                 self.review(incident)
-
-    def _observe(self, incident: Incident, entity_id: str) -> bool:
-        """Note that an entity's match is over, and return whether all of them are."""
-        state = self._hass.states.get(entity_id)
-        is_running = incident.question and incident.question.running
-        if is_running or not incident.match or self._is_closed:
-            return False
-        if state and incident.match.is_over(state):
-            reason = RECOVERED
-            self._note_cleared(incident, entity_id)
-        elif self._is_abandoned(incident, entity_id):
-            reason = REMOVED
-        else:
-            return False
-        self.register.release(incident, entity_id)
-        if incident.entities:
-            return False
-        ending = Ending(reason=reason, at=now())
-        if state and reason == RECOVERED and incident.terms.recovered:
-            fills = {"name": incident.terms.name} | incident.fills
-            fills["time"] = wording.clock(ending.at)
-            fills["state"] = self._home.display_state(entity_id, state.state)
-            ending.text = fill(incident.terms.recovered, fills)
-        self.register.end(incident, ending)
-        return True
-
-    def _is_abandoned(self, incident: Incident, entity_id: str) -> bool:
-        """Whether an entity will never be seen to recover, or is of no more concern."""
-        if not self._is_started or incident.question:
-            return False
-        if now() - incident.opened_at < DAY:
-            return False
-        if not (state := self._hass.states.get(entity_id)):
-            return True
-        # An edit that leaves it out may be a slip of the pen, so an alarm rings on.
-        trigger = self._roster.triggers.get(incident.trigger_id)
-        is_ringing = incident.terms.critical and not incident.answer
-        if not trigger or is_ringing:
-            return False
-        return not trigger.source.selects(self._hass, state)
-
-    def _note_cleared(self, incident: Incident, entity_id: str) -> None:
-        trigger = self._roster.triggers.get(incident.trigger_id)
-        terms = incident.terms
-        matters = incident.told and (terms.clear or terms.recovered or terms.escalate)
-        if terms.clear and not incident.told and trigger and trigger.cooldown_seconds:
-            self._store.table("dropped", incident.trigger_id)[entity_id] = now()
-        # A trigger with a typo has not seen it, and needs to know once it is mended.
-        if not trigger or (matters and trigger.cooldown_seconds):
-            self._store.table("recovered", incident.trigger_id)[entity_id] = now()
 
     def _situation(self, incident: Incident, judge: Judge) -> Situation:
         roster = self._roster

@@ -90,8 +90,8 @@ class News:
         if not kind or kind.is_minor or not trigger.source.can_recover(entity_id):
             return None
         is_sure_alarm = trigger.critical and kind.send != "on_failure"
-        cleared_at = self._incidents.cleared_at(trigger.id, entity_id)
-        dropped_at = self._incidents.dropped_at(trigger.id, entity_id)
+        cleared_at = self._incidents.recoveries.cleared_at(trigger.id, entity_id)
+        dropped_at = self._incidents.recoveries.dropped_at(trigger.id, entity_id)
         is_back = now() - max(cleared_at, dropped_at) < trigger.cooldown_seconds
         if is_back and dropped_at > cleared_at and trigger.digest:
             # Nobody has been told, and the digest must not go without it.
@@ -121,7 +121,7 @@ class News:
             incident = self._incident(trigger, trace, seen, fills)
         if incident and incident.storm:
             self._history.note_delivery(trace.decision_id, about, "", "counted")
-            return Delivery(False)
+            return Delivery(delivered=False)
         report = Report(
             trace=trace,
             about=about,
@@ -142,7 +142,7 @@ class News:
             incident.reports.append(report)
         self._register.save(incident)
         sending = self._incidents.review(incident)
-        return await asyncio.shield(sending) if sending else Delivery(False)
+        return await asyncio.shield(sending) if sending else Delivery(delivered=False)
 
     @callback
     def conclude(

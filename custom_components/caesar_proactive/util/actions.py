@@ -9,7 +9,7 @@ from homeassistant.helpers.translation import async_get_cached_translations
 from .text import truncate
 from .words import home_language, language, say, some
 
-# To turn one of these on is to run it.
+# To turn one of these on is to run it, so each is as good as an action of its own.
 RUNNABLE = ("script", "scene", "automation")
 
 
