@@ -44,7 +44,9 @@ async def test_leak(home, family, valve, is_stuck):
     await family.tap(BEN, "Got it")
     await home.set(SINK, "off", device_class="moisture")
     dry = "sink is dry again. Check whether the water is on."
-    assert family.sees(ANNA) == [f"{dry}\nMains {result}." if is_stuck else dry]
+    assert family.sees(ANNA) == [f"{dry}\nMains {result}."]
+    await family.tap(BEN, "Open the water")
+    assert valve.asked == ["close", "open"]
 
 
 async def test_garage(home, family, garage):
