@@ -9,7 +9,7 @@ from homeassistant.config_entries import ConfigEntryState
 from homeassistant.exceptions import ServiceValidationError
 from tests.devices import Valve, install
 from tests.home import DOMAIN, POLICY, hook, notify
-from tests.leaks import BATH, SINK, leak
+from tests.leaks import BATH, SINK, leak, texts
 from tests.runs.test_fixed_actions import CLOSE
 from tests.test_config_flow import answer, brain_form, set_options, shown
 
@@ -82,7 +82,8 @@ async def test_a_prompt_has_a_repair_until_a_model_is_added(
     assert (valve.asked, brain.requests) == (["close"], [])
     brain.say(notify("The bath overflows"))
     await home.set(BATH, "on")
-    assert "The bath overflows" in (await home.phone())[-1]["message"]
+    # The sink's message follows the valve too, and either of the two may come last.
+    assert any("The bath overflows" in text for text in texts(await home.phone()))
 
 
 async def test_removing_the_model_removes_its_token_and_the_fallback(
