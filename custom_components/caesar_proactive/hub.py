@@ -159,7 +159,7 @@ class Hub(Parts):
             if self.stopped:
                 return
             self.gate.use(folder.policy)
-            loaded = folder.triggers.triggers
+            loaded = self._targets.follow(folder.triggers.triggers)
             names = {trigger.id: trigger.name for trigger in loaded.values()}
             self.audit.names |= names
             self.audit.one_offs -= loaded.keys()
@@ -184,9 +184,11 @@ class Hub(Parts):
 
     @callback
     def _follow(self, event: Event[EventEntityRegistryUpdatedData]) -> None:
+        entity_id = event.data["entity_id"]
         if old := str(event.data.get("old_entity_id") or ""):
-            self._targets.rename(old, event.data["entity_id"])
-            self._read_back.rename(old, event.data["entity_id"])
+            self._targets.rename(old, entity_id)
+            self._read_back.rename(old, entity_id)
+        self._targets.release(entity_id)
 
     def _every(self, interval: timedelta, action: Callable[[datetime], Any]) -> None:
         stop = async_track_time_interval(
@@ -195,7 +197,8 @@ class Hub(Parts):
         self._entry.async_on_unload(stop)
 
     async def _poll(self, _now: datetime) -> None:
-        if await self._hass.async_add_executor_job(self.folder.changed):
+        is_edited = await self._hass.async_add_executor_job(self.folder.changed)
+        if is_edited or self._targets.has_changed:
             await self.async_reload()
             return
         async with self._reloading:

@@ -67,9 +67,6 @@ class CallCheck:
         domain, _, name = call.action.partition(".")
         service = self._hass.services.async_services_for_domain(domain).get(name)
         entity_ids = {*call.target.get("entity_id", ())} - {ENTITY_MATCH_ALL}
-        for old in sorted(entity_ids):
-            if new := self.targets.new_id(old):
-                return Name("doubt", say("call_renamed", old=old, new=new))
         if policy.broken or not (
             service and all(map(self._hass.states.get, entity_ids))
         ):

@@ -1,7 +1,7 @@
 """Keep the Repairs about names true, as the files and the home change."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
@@ -76,14 +76,7 @@ class HomeCheck:
             (Name("recipient", one), option) for one in self._recipients.default
         ]
         doubts = await self.calls.doubts(folder)
-        # A call follows a rename, and its doubt has the new id.
-        own = [
-            (name, place)
-            for name, place in folder.reading.names
-            if not (
-                name.kind == "exact_entity" and self.calls.targets.new_id(name.value)
-            )
-        ]
+        own = list(self._with_renames(folder.reading.names))
         names = ([*own, *defaults, *doubts], folder.policy_names)
         self._checked, found = await self._look(
             names, folder.triggers.ids, self._checked
@@ -99,8 +92,18 @@ class HomeCheck:
     ) -> list[str]:
         """Return what is wrong with some names that are in no file yet."""
         placed = [(name, Problem("", 0, "")) for name in names]
-        _, (found, _) = await self._look(([*placed], []), trigger_ids, None)
+        own = list(self._with_renames(placed))
+        _, (found, _) = await self._look((own, []), trigger_ids, None)
         return [text.removeprefix(": ") for own in found.values() for text in own]
+
+    def _with_renames(self, names: Sequence[Placed]) -> Iterator[Placed]:
+        """Say what a renamed entity is called now, rather than that it is gone."""
+        for name, place in names:
+            is_entity = name.kind in ("entity", "exact_entity")
+            if is_entity and (new := self.calls.targets.new_id(name.value)):
+                yield Name("doubt", say("renamed", old=name.value, new=new)), place
+            else:
+                yield name, place
 
     async def _look(
         self,

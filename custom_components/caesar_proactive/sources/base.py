@@ -235,6 +235,10 @@ class Source(ABC):
         """Yield the names to check against the home, each with its key path."""
         return iter(())
 
+    def following(self, new_ids: Mapping[str, str]) -> Self:
+        """Return it with the ids that its renamed entities have now."""
+        return self
+
     def bind(self, expression: Expression) -> Iterator[Name]:
         """Yield an expression's names; the source knows what `event` holds."""
         for name in expression.names:

@@ -106,6 +106,11 @@ class StateChange(Match):
             key = "below" if self.above is None else "above"
             yield [key], Name("number", say("a_number"), *selected)
 
+    def following(self, new_ids: Mapping[str, str]) -> Self:
+        """Replace each id that it spells out. A glob goes on meaning names."""
+        ids = tuple(new_ids.get(one, one) for one in self.entity_id)
+        return replace(self, entity_id=ids)
+
     def bind(self, expression: Expression) -> Iterator[Name]:
         """Check the keys of `event`, and its states against the watched entities."""
         for name in expression.names:
