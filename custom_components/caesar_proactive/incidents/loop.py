@@ -1,7 +1,7 @@
 """After any change, make the phones agree with an incident's plan."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -316,23 +316,18 @@ class Incidents:
         self, incident: Incident, done: Plan, places: list[str], moment: float
     ) -> asyncio.Task[Delivery] | None:
         """Hand a plan to the outbox. `places` are where it was shown before."""
-        question = incident.question
-        envelope = Envelope(
-            trace=incident.trace,
-            critical=incident.terms.critical,
-            keep=bool(incident.question or incident.storm),
-            pinned=not done.ending,
-            is_awaited=incident.terms.is_punctual
-            or bool(question and question.asked_from),
-        )
+        envelope = _envelope(incident, done)
         if incident in self._unsure and self._is_started:
             self._unsure.remove(incident)
             incident.in_flight = 0
             places = []
             if not done.sound_to:
-                withdraws = not incident.shown
-                done = replace(done, shown=incident.shown, withdraws=withdraws)
-                done = replace(done, quietly_to=incident.told)
+                done = replace(
+                    done,
+                    shown=incident.shown,
+                    withdraws=not incident.shown,
+                    quietly_to=incident.told,
+                )
         if done.withdraws:
             self._outbox.withdraw(
                 incident.tag, incident.places, replace(envelope, keep=True)
@@ -342,16 +337,7 @@ class Incidents:
             return None
 
         reports = done.form.reports if done.form else wording.current(incident, moment)
-        if reports and not incident.storm:
-            envelope = replace(
-                envelope, about=reports[-1].about, trace=reports[-1].trace
-            )
-        if not incident.question:
-            item = wording.as_item(incident, done.shown, envelope.trace, envelope.about)
-            envelope = replace(envelope, items=[item])
-        is_late = done.sound_to and not done.is_round
-        if done.sound_to and (news := reports if is_late else done.spent):
-            envelope = _dated(envelope, news[-1], done)
+        envelope = _with_news(envelope, incident, done, reports)
         token = incident.new_token() if done.shown.buttons else ""
         buttons = [replace(button, token=token) for button in done.shown.buttons]
         shown = replace(done.shown, tag=incident.tag, buttons=buttons)
@@ -427,6 +413,33 @@ class Incidents:
 
 def _is_fixed(done: Plan) -> bool:
     return all(report.is_alert for report in done.spent)
+
+
+def _envelope(incident: Incident, done: Plan) -> Envelope:
+    question = incident.question
+    return Envelope(
+        trace=incident.trace,
+        critical=incident.terms.critical,
+        keep=bool(question or incident.storm),
+        pinned=not done.ending,
+        is_awaited=incident.terms.is_punctual or bool(question and question.asked_from),
+    )
+
+
+def _with_news(
+    envelope: Envelope, incident: Incident, done: Plan, reports: Sequence[Report]
+) -> Envelope:
+    """Add which run the message tells of, and when that happened."""
+    assert done.shown
+    if reports and not incident.storm:
+        envelope = replace(envelope, about=reports[-1].about, trace=reports[-1].trace)
+    if not incident.question:
+        item = wording.as_item(incident, done.shown, envelope.trace, envelope.about)
+        envelope = replace(envelope, items=[item])
+    news = done.spent if done.is_round else reports
+    if done.sound_to and news:
+        envelope = _dated(envelope, news[-1], done)
+    return envelope
 
 
 def _dated(envelope: Envelope, news: Report, done: Plan) -> Envelope:
