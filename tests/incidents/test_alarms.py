@@ -295,6 +295,16 @@ async def test_the_models_words_obey_the_storm_limits(home, family, brain, has_a
     assert last["status"] == "counted"
 
 
+async def test_a_storm_is_counted_through_changes_of_its_triggers_id(home, family):
+    smoke = {"critical": True, "recipients": PAIR, "alert": {"message": "Smoke!"}}
+    await start_dry(home, hook("smoke_0", **smoke))
+    for number in range(15):
+        await home.post(f"smoke_{number}")
+        await edit(home, hook(f"smoke_{number + 1}", **smoke))
+    await home.advance(61)
+    assert rings(family) == [*["Smoke!"] * 10, "5 more alerts: Smoke!"]
+
+
 async def test_words_go_out_only_at_a_priority_that_the_gate_allows(home, brain):
     rule = {"name": "calm", "actions": ["notify"], "verdict": "deny"}
     rules = [rule | {"when": "action.input.priority > 3"}]
