@@ -1,4 +1,4 @@
-"""An alarm whose own entry has a mistake stays armed as it last loaded."""
+"""An alarm stays armed as it last loaded, if the edit that changed it went wrong."""
 
 import pytest
 
@@ -8,16 +8,29 @@ from tests.family import ANNA
 from tests.home import call, hook
 from tests.incidents.test_alarms import WET, edit, rings
 from tests.leaks import BATH, SINK, start_dry
-from tests.runs.test_fixed_actions import CLOSED, shutting
+from tests.runs.test_fixed_actions import CLOSE, CLOSED, shutting
 
 BROKEN_HOOK = hook(promt="x")
+
+
+def cut_off(key):
+    """Return the alarm as two entries, as a stray dash leaves it."""
+    rest = shutting()
+    return [rest, {key: rest.pop(key)}]
+
+
 SLIPS = {
-    "a key": shutting(promt="x"),
-    "critical": shutting(critical="ture"),
-    "enabled": shutting(enabled="flase"),
-    "its id": shutting(id="le ak"),
-    "its id and a key": shutting(id="water", promt="x"),
-    "a condition": shutting(conditions=[{"condition": "sate"}]),
+    "a key": [shutting(promt="x")],
+    "critical": [shutting(critical="ture")],
+    "enabled": [shutting(enabled="flase")],
+    "its id": [shutting(id="le ak")],
+    "its id and a key": [shutting(id="water", promt="x")],
+    "a condition": [shutting(conditions=[{"condition": "sate"}])],
+    "a dash before critical": cut_off("critical"),
+    "a dash before actions": cut_off("actions"),
+    "a copy above it": [shutting(entity_id=BATH), shutting()],
+    "its id on another": [hook("leak"), shutting()],
+    "an action's indent": [shutting(actions=[{"action": "light.turn_on"}]), CLOSE],
 }
 
 
@@ -30,7 +43,7 @@ def card(home):
 @pytest.mark.parametrize("slip", SLIPS.values(), ids=SLIPS)
 async def test_it_rings_and_closes_the_valve(home, family, valve, slip, restarts):
     await start_dry(home, shutting())
-    await edit(home, slip)
+    await edit(home, *slip)
     for _ in range(restarts):
         await home.restart()
     await home.advance(120)
@@ -48,17 +61,35 @@ async def test_a_typo_made_while_home_assistant_is_down_is_no_different(
     home, family, valve
 ):
     await start_dry(home, shutting())
-    home.write("triggers.yaml", [SLIPS["a key"]])
+    home.write("triggers.yaml", SLIPS["a key"])
     await home.restart()
     await home.set(SINK, "on")
     assert family.sees(ANNA) == [CLOSED]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize("how", ["moved", "merged", "copied"])
+async def test_the_mistake_may_be_elsewhere(home, family, valve, how, restarts):
+    await start_dry(home, BROKEN_HOOK, shutting())
+    if how == "moved":
+        home.write("triggers.d/water.yaml", "triggers:\n- id: leak\n  critical:true\n")
+        await edit(home, BROKEN_HOOK)
+    elif how == "merged":
+        await edit(home, shutting() | BROKEN_HOOK)
+    else:
+        await edit(home, shutting(), shutting())
+        await edit(home, shutting(entity_id=BATH), shutting())
+    if restarts:
+        await home.restart()
+    await home.set(SINK, "on")
+    assert (family.sees(ANNA), valve.asked) == ([CLOSED], ["close"])
 
 
 async def test_it_outlasts_a_second_slip_that_breaks_the_whole_file(
     home, family, valve
 ):
     await start_dry(home, shutting())
-    await edit(home, SLIPS["a key"])
+    await edit(home, *SLIPS["a key"])
     home.write("triggers.yaml", "triggers: [")
     await home.reload()
     await home.restart()
@@ -72,7 +103,7 @@ async def test_it_is_the_newest_that_loaded_despite_anothers_mistake(
 ):
     await start_dry(home, shutting())
     await edit(home, shutting(entity_id=BATH), BROKEN_HOOK)
-    await edit(home, SLIPS["a key"], BROKEN_HOOK)
+    await edit(home, *SLIPS["a key"], BROKEN_HOOK)
     if restarts:
         await home.restart()
     await home.set(SINK, "on")
@@ -89,8 +120,9 @@ async def test_it_is_the_newest_that_loaded_despite_anothers_mistake(
         [[shutting(promt="x")], []],
         [[], [shutting(promt="x")]],
         [[shutting(critical=False)], [shutting(promt="x")]],
+        [[shutting(enabled=False), {"to": "on"}]],
     ],
-    ids=["disabled", "deleted", "deleted later", "deleted before", "no alarm"],
+    ids=["disabled", "deleted", "deleted later", "deleted before", "no alarm", "off"],
 )
 async def test_one_that_its_owner_took_away_has_none(
     home, family, valve, edits, restarts

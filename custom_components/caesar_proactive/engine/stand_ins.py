@@ -1,4 +1,4 @@
-"""An alarm whose own entry has a mistake stays armed as it last loaded."""
+"""An alarm stays armed as it last loaded, if the edit that changed it went wrong."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -24,20 +24,28 @@ class StandIn:
     trigger: Trigger
     entry: Any
     file: str
-    failed_then: Collection[str]
-    """The labels of the entries in its file that had a mistake at that time."""
+    mistakes_then: Collection[Any]
+    """The entries and the files that could not be used at that time."""
 
     def is_needed(self, reading: Reading) -> bool:
-        """Whether the alarm is missing through a mistake, and not on purpose."""
-        trigger_id = self.trigger.id
-        if trigger_id in reading.triggers.triggers:
+        """Whether a mistake may have taken the alarm away, or a part of it."""
+        key = self.trigger.id
+        loaded = []
+        if key in reading.triggers.triggers:
+            loaded.append(reading.triggers.entries[key])
+        if self.entry in loaded:
             return False
-        for failed in reading.failed.values():
-            if trigger_id in failed:
-                return not _is_disabled(failed[trigger_id])
-        # The mistake may be in its id.
-        failed_now = reading.failed.get(self.file, {})
-        return any(label not in self.failed_then for label in failed_now)
+        failed = [found[key] for found in reading.failed.values() if key in found]
+        if loaded + failed and all(map(_is_disabled, loaded + failed)):
+            return False
+        if failed:
+            return True
+        if not loaded:
+            # The mistake may be in its id, or in a file that it was moved to.
+            return any(one not in self.mistakes_then for one in reading.mistakes)
+        # A stray dash or indent cuts lines off into an entry of their own.
+        nearby = reading.failed.get(self.file, {}).values()
+        return any(not (_has_id(one) or one in self.mistakes_then) for one in nearby)
 
 
 class StandIns:
@@ -53,10 +61,11 @@ class StandIns:
     def review(self, reading: Reading) -> list[StandIn]:
         """Take a new reading, and return the stand-ins that it needs."""
         if self._known is None:
-            has_mistakes = any(reading.failed.values())
-            self._known = list(self._recall(reading)) if has_mistakes else []
+            self._known = list(self._recall(reading)) if reading.mistakes else []
         needed = [one for one in self._known if one.is_needed(reading)]
-        self._known = [*needed, *_loaded(reading)]
+        standing = {one.trigger.id for one in needed}
+        sound = (one for one in _loaded(reading) if one.trigger.id not in standing)
+        self._known = [*needed, *sound]
 
         files = {one.file for one in self._known}
         for name in files - {one.file for one in needed}:
@@ -73,29 +82,34 @@ class StandIns:
                 found = schema.parse(document, reading.triggers.top)
                 name = path.relative_to(self._folder).as_posix()
                 for trigger in filter(_is_alarm, found.triggers.values()):
-                    yield _stand_in(trigger, found, name, found.failed)
+                    yield _stand_in(trigger, found, name, found.failed.values())
 
 
 def _loaded(reading: Reading) -> Iterator[StandIn]:
+    mistakes = reading.mistakes
     for trigger in filter(_is_alarm, reading.triggers.triggers.values()):
         name = reading.files[trigger.id]
-        yield _stand_in(trigger, reading.triggers, name, reading.failed[name])
+        yield _stand_in(trigger, reading.triggers, name, mistakes)
 
 
 def _stand_in(
-    trigger: Trigger, found: schema.TriggerFile, file: str, failed: Collection[str]
+    trigger: Trigger, found: schema.TriggerFile, file: str, mistakes: Collection[Any]
 ) -> StandIn:
     return StandIn(
         # The edit that went wrong may have been meant to take an action from the model.
         trigger=replace(trigger, allowed_services=()),
         entry=found.entries[trigger.id],
         file=file,
-        failed_then=failed,
+        mistakes_then=mistakes,
     )
 
 
 def _is_alarm(trigger: Trigger) -> bool:
     return trigger.critical and trigger.enabled
+
+
+def _has_id(entry: Any) -> bool:
+    return isinstance(entry, dict) and "id" in entry
 
 
 def _is_disabled(entry: Any) -> bool:

@@ -46,6 +46,8 @@ class Reading:
     """What each file holds, if it could be used."""
     failed: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By file, the entries that did not load, by their id or number."""
+    unusable: list[bytes] = field(default_factory=list)
+    """What each file holds that could not be used."""
     stand_ins: set[str] = field(default_factory=set)
     """The alarms that have a mistake, and are armed as they last loaded."""
     editors: set[str] = field(default_factory=set)
@@ -59,6 +61,12 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
     names: list[Placed] = field(default_factory=list)
     renames: list[str] = field(default_factory=list)
+
+    @property
+    def mistakes(self) -> list[Any]:
+        """Each entry that did not load and each such file, as it was written."""
+        entries = (one for found in self.failed.values() for one in found.values())
+        return [*entries, *self.unusable]
 
     def refuse(self, trigger_id: str, line: int, why: str) -> None:
         """Take out a trigger that had loaded."""
@@ -108,6 +116,7 @@ class TriggerFiles:
 
     def _add(self, whole: Reading, name: str) -> Problem | None:
         """Add a file, or else its last good contents. Return why it is broken."""
+        raw = b""
         document = None
         broken = None
         defaults = whole.triggers.top
@@ -121,6 +130,7 @@ class TriggerFiles:
             whole.contents[name] = raw
         except (FileError, Mistake) as err:
             broken = problem(name, document, err)
+            whole.unusable.append(raw)
             if name not in self._good and not self._recall(name):
                 return broken
             document = self._good[name]
@@ -178,6 +188,7 @@ class TriggerFiles:
             entry = found.entries[key]
             if why := _no_room(merged, trigger):
                 whole.problems.append(Problem(name, entry.line, why, f"trigger {key}"))
+                whole.failed[name][key] = entry
                 continue
             merged.triggers[key] = trigger
             merged.entries[key] = entry
