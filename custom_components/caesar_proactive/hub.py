@@ -225,13 +225,12 @@ class Hub(Parts):
         for trigger_id in self._store.owners("job"):
             self.scheduler.drop_stale(trigger_id)
         self.triggers.forget_absent(is_sound=self.folder.is_sound)
-        if self.reports.has_losses and self.folder.is_sound:
-            self.reports.forget_unused(self._addresses_in_use())
+        if self.folder.is_sound and self._hass.state is CoreState.running:
+            self.outbox.forget_unused(self._addresses_in_use)
         await self.recipients.review()
         self.folder.one_offs = self.triggers.one_offs
         self.outbox.review()
         if self._hass.state is CoreState.running:
-            self.watchdog.review()
             self._acting.review()
         self.budget.review(self.triggers.loaded.values())
         repairs.async_report_zones(self._hass, self.folder)
@@ -241,6 +240,8 @@ class Hub(Parts):
         issues.async_sync(self._hass, "failing_when", failing)
         async_changed(self._hass)
         await self.names.run(self.folder)
+        if self._hass.state is CoreState.running:
+            self.watchdog.review()
 
     def _addresses_in_use(self) -> list[str]:
         names: set[str] = set()

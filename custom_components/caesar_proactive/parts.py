@@ -255,6 +255,7 @@ class Parts:
             self._hass,
             store=self._store,
             folder=self.folder,
+            names=self.names,
             home=self.home,
             gate=self.gate,
             recipients=self.recipients,

@@ -561,6 +561,60 @@ async def test_a_typo_that_keeps_it_off_is_told_to_its_recipients(home, family):
     assert mended.startswith(f"{notice} ")
 
 
+@pytest.mark.parametrize(
+    "slip",
+    [
+        {"to": "wet"},
+        {"entity_id": "binary_sensor.sink_laek"},
+        {"actions": [{"action": "valve.close_vlave"}]},
+        {"recipients": ["person.ben", "person.ana"]},
+    ],
+    ids=str,
+)
+async def test_an_edit_that_gives_it_a_wrong_name_is_told(home, family, slip):
+    good = alarm(name="Wet floor", recipients="person.ben")
+    await start_dry(home, good)
+    await home.advance(6)
+    await edit(home, good | slip)
+    for _ in range(2):
+        await home.advance(20)
+    assert family.said(BEN) == []
+    await home.advance(61)
+    [notice] = family.said(BEN)
+    assert notice.startswith("The alarm Wet floor may not work: since an edit")
+    await home.restart()
+    await home.advance(61)
+    assert family.said(BEN) == [notice]
+
+    await edit(home, good)
+    await home.advance(6)
+    [mended] = family.sees(BEN)
+    assert mended.startswith(f"{notice} It has been on again")
+
+
+@pytest.mark.parametrize("is_mended", [True, False])
+async def test_a_misspelt_recipient_is_no_problem_once_mended(home, family, is_mended):
+    await start_dry(home, alarm(recipients="notify.mobile_app_adda"))
+    await home.set(SINK, "on")
+    if is_mended:
+        await edit(home, alarm())
+    for _ in range(4):
+        await home.advance(100)
+    has_repair = any(key.startswith("delivery_problem") for key in home.repairs())
+    assert (has_repair, bool(rings(family))) == (not is_mended, is_mended)
+    assert bool(home.entry.runtime_data.outbox.pending) != is_mended
+
+
+async def test_a_sensor_that_is_late_or_yet_to_come_is_no_wrong_name(home, family):
+    to_come = alarm(id="cellar", entity_id="binary_sensor.cellar")
+    await start_dry(home, alarm(entity_id=SINK), to_come)
+    await home.advance(6)
+    home.hass.states.async_remove(SINK)
+    for _ in range(4):
+        await home.advance(61)
+    assert family.said(BEN) == []
+
+
 async def test_quiet_hours_take_only_the_sound_from_the_news_that_it_is_off(
     home, family
 ):

@@ -156,6 +156,21 @@ async def test_the_water_can_be_opened_once_the_floor_is_dry(
     assert not home.entry.runtime_data.incidents.register.incidents
 
 
+@pytest.mark.parametrize("sensor", [SINK, BATH])
+async def test_an_old_leaks_button_opens_no_water_on_a_new_one(
+    home, family, valve, sensor
+):
+    await dry_again(home, family, shutting({"buttons": OPEN, "clear": False}))
+    old = family.button(BEN, "Open the water")
+    await home.set(sensor, "on")
+    await family.press(BEN, old)
+    assert "open" not in valve.asked
+    assert "its problem is over, but another is not" in family.said(BEN)[-1]
+    await home.set(sensor, "off")
+    await family.press(BEN, old)
+    assert valve.asked[-1] == "open"
+
+
 async def test_it_outlasts_the_got_it_that_closes_a_webhooks_incident(
     home, family, valve
 ):

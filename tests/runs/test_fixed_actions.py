@@ -12,7 +12,7 @@ from testbed.phones import buttons
 from tests.devices import MAINS
 from tests.family import ANNA, BEN
 from tests.home import POLICY, Held, call, hook, notify
-from tests.incidents.test_alarms import WET, alarm, rings
+from tests.incidents.test_alarms import WET, alarm, edit, rings
 from tests.leaks import BATH, SINK, flap, start_dry
 
 CLOSE = {"action": "valve.close_valve", "target": {"entity_id": MAINS}}
@@ -301,3 +301,29 @@ async def test_a_mistake_is_a_repair_with_its_line(home, valve, written, line, c
     [text] = (one.replace("\\", "") for one in home.repairs().values())
     assert f"line {line}" in text
     assert cure in text
+
+
+@pytest.mark.parametrize(
+    "slip", [{"action": "valve.close"}, {"target": {"entity_id": "valve.mians"}}]
+)
+@pytest.mark.parametrize("is_wet", [True, False])
+async def test_an_action_that_is_mended_during_the_leak_runs(
+    home, family, valve, slip, is_wet
+):
+    await start_dry(home, shutting(actions=[CLOSE | slip]))
+    await home.set(SINK, "on")
+    await home.set(SINK, "on" if is_wet else "off")
+    assert valve.asked == []
+    for name in ("Leak", "Wet floor"):
+        await edit(home, shutting(name=name))
+    assert valve.asked == (["close"] if is_wet else [])
+    assert any("Mains is closed." in one for one in family.sees(ANNA)) == is_wet
+
+
+async def test_a_change_of_actions_that_worked_waits_for_the_next_leak(
+    home, family, valve
+):
+    await start_dry(home, shutting())
+    await home.set(SINK, "on")
+    await edit(home, shutting(actions=[CLOSE | {"action": "valve.open_valve"}]))
+    assert valve.asked == ["close"]

@@ -1,7 +1,7 @@
 """Store allowed notifications, and try each address by itself until it has them."""
 
 import asyncio
-from collections.abc import Collection, Coroutine, Iterable
+from collections.abc import Callable, Collection, Coroutine, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -33,7 +33,7 @@ from .pending import (
     urgency,
 )
 from .recipients import Recipients
-from .reports import Reports
+from .reports import Reports, is_late
 from .sent import SENT, SentLog
 
 _MAX_STAND_INS = 100
@@ -118,6 +118,19 @@ class Outbox:
     def review(self) -> None:
         """Show what has been waiting for too long."""
         self.reports.review(self.pending.values())
+
+    @callback
+    def forget_unused(self, in_use: Callable[[], Collection[str]]) -> None:
+        """Stop trying for a recipient that neither exists nor is named any more."""
+        late = list(filter(is_late, self.pending.values()))
+        if not (late or self.reports.has_losses):
+            return
+        used = in_use()
+        wanted = {*used, *self._recipients.resolve(self._recipients.known())}
+        for pending in late:
+            if pending.address not in wanted and self._backlog.drop(pending):
+                self.reports.given_up(pending, str(pending.error))
+        self.reports.forget_unused(used)
 
     @callback
     def send(

@@ -5,7 +5,6 @@ from typing import Any
 
 from homeassistant.components import persistent_notification
 from homeassistant.core import HomeAssistant, callback
-from homeassistant.util import dt as dt_util
 
 from ..audit.bus import Audit
 from ..audit.history import History
@@ -13,6 +12,7 @@ from ..audit.record import ALERT, WORDS
 from ..const import DOMAIN
 from ..errors import EndpointError
 from ..util import issues
+from ..util.clock import now
 from ..util.loop import async_changed
 from ..util.store import Table
 from ..util.words import say
@@ -128,10 +128,9 @@ class Reports:
         late = dict(self._lost)
         spent = {}
         unheard = {}
-        oldest = dt_util.utcnow().timestamp() - LATE_SECONDS
         for one in waiting:
             if one.error and not one.withdraws:
-                if (one.failing_since or one.created) < oldest:
+                if is_late(one):
                     late[one.address] = str(one.error)
                 if one.error.key == QUOTA:
                     spent[self._name(one.address)] = str(one.error)
@@ -190,6 +189,12 @@ class Reports:
                 recipient=self._name(pending.address),
                 **more,
             )
+
+
+def is_late(pending: PendingNotification) -> bool:
+    """Whether it has been failing for long enough to raise a Repair."""
+    since = pending.failing_since or pending.created
+    return bool(pending.error) and now() - since > LATE_SECONDS
 
 
 def _kind_of(pending: PendingNotification) -> str:

@@ -1,12 +1,15 @@
 """Start the owner's calls when they are due. Only then does a run get in line."""
 
 import asyncio
+from collections.abc import Iterable
 from functools import partial
 
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 
+from ..brains.reply import Call
+from ..incidents.facts import Incident
 from ..incidents.results import Results
 from ..runs.fixed import FixedDriver
 from ..runs.read_back import ReadBack
@@ -79,12 +82,18 @@ class Acting:
         """Read the devices back, and ask those that were unavailable and are back."""
         self._read_back.review()
         for incident, call in self._read_back.take_returned():
-            if not self._roster.is_silenced(incident.trigger_id):
-                cause = {"source_kind": "device_back"}
-                run = Run.new(incident.trigger_id, Occurrence(dt_util.utcnow(), cause))
-                self._results.join(incident, run.id)
-                self._runs.add_calls(run, [call], AGAIN, now())
-                self.wake(run.trigger_id)
+            self._make_up(incident, [call], "device_back")
+
+    @callback
+    def take_mended(
+        self, old: Trigger, new: Trigger, incidents: Iterable[Incident]
+    ) -> None:
+        """Give an alarm's changed actions to each lasting problem where one failed."""
+        calls = [one.call for one in new.actions if one not in old.actions]
+        for incident in incidents if calls and new.critical else ():
+            # After a press, the household has taken the devices in hand.
+            if incident.entities and incident.failures and not incident.pressed:
+                self._make_up(incident, calls, "mended")
 
     @callback
     def recover(self, run: Run, *, restored: bool) -> None:
@@ -105,6 +114,14 @@ class Acting:
             else:
                 self._fixed.abandon(run, "trigger_stopped")
             self._runs.end(RunResult.abandoned(run, reason))
+
+    def _make_up(self, incident: Incident, calls: list[Call], why: str) -> None:
+        if not self._roster.is_silenced(incident.trigger_id):
+            occurrence = Occurrence(dt_util.utcnow(), {"source_kind": why})
+            run = Run.new(incident.trigger_id, occurrence)
+            self._results.join(incident, run.id)
+            self._runs.add_calls(run, calls, AGAIN, now())
+            self.wake(run.trigger_id)
 
     def _start(self, trigger: Trigger, run: Run) -> None:
         if not run.acts_at:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextvars import copy_context
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
@@ -46,6 +46,24 @@ _STATES = {
 }
 _LISTS = {"climate": "hvac_modes", "event": "event_types"}
 _NUMBERS = ("counter", "input_number", "number", "zone")
+# A trigger rings and acts without these.
+_NOT_NEEDED = ("doubt", "mention", "service")
+
+
+@dataclass(slots=True)
+class Needs:
+    """The names that a trigger needs, and those of them that the home lacks."""
+
+    names: set[str] = field(default_factory=set)
+    missing: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True, slots=True)
+class _Findings:
+    """Both are by subject."""
+
+    warnings: dict[str, list[str]]
+    needs: dict[str, Needs]
 
 
 class HomeCheck:
@@ -62,6 +80,8 @@ class HomeCheck:
         self._recipients = recipients
         self.warnings: Mapping[str, list[str]] = {}
         """By subject, such as `trigger leak`."""
+        self.needs: Mapping[str, Needs] | None = None
+        """By subject too, once the home has been looked at."""
         self._hass = hass
         self._renamed = renamed
         self._checked: object = None
@@ -82,9 +102,11 @@ class HomeCheck:
             names, folder.triggers.ids, self._checked
         )
         if found:
-            self.warnings, in_policy = found
+            in_triggers, in_policy = found
+            self.warnings = in_triggers.warnings
+            self.needs = in_triggers.needs
             issues.async_sync(hass, "missing_entity", _joined(self.warnings))
-            issues.async_sync(hass, "unknown_in_policy", _joined(in_policy))
+            issues.async_sync(hass, "unknown_in_policy", _joined(in_policy.warnings))
             async_changed(hass, None)
 
     async def faults(
@@ -94,7 +116,8 @@ class HomeCheck:
         placed = [(name, Problem("", 0, "")) for name in names]
         own = list(self._with_renames(placed))
         _, (found, _) = await self._look((own, []), trigger_ids, None)
-        return [text.removeprefix(": ") for own in found.values() for text in own]
+        texts = (text for own in found.warnings.values() for text in own)
+        return [text.removeprefix(": ") for text in texts]
 
     def _with_renames(self, names: Sequence[Placed]) -> Iterator[Placed]:
         """Say what a renamed entity is called now, rather than that it is gone."""
@@ -110,7 +133,7 @@ class HomeCheck:
         names: Sequence[Sequence[Placed]],
         trigger_ids: Collection[str],
         last: object,
-    ) -> tuple[object, list[dict[str, list[str]]]]:
+    ) -> tuple[object, list[_Findings]]:
         services = self._hass.services.async_services_internal()
         search = partial(
             _search,
@@ -142,7 +165,7 @@ def _search(
     others: Mapping[str, Collection[str]],
     renamed: Mapping[str, str],
     last: object,
-) -> tuple[object, list[dict[str, list[str]]]]:
+) -> tuple[object, list[_Findings]]:
     zones = (state.name for state in states if state.domain == "zone")
     places = ("home", "not_home", *zones)
     entities = {state.entity_id: entity_of(state, places) for state in states}
@@ -151,7 +174,7 @@ def _search(
         return checked, []
     # Only the policy's restrictions follow a rename.
     homes = (replace(known, renamed={}), known)
-    return checked, [_faults(*pair) for pair in zip(homes, names, strict=True)]
+    return checked, [_findings(*pair) for pair in zip(homes, names, strict=True)]
 
 
 def _devices(hass: HomeAssistant) -> list[dr.DeviceEntry]:
@@ -183,14 +206,21 @@ def entity_of(state: State, places: tuple[str, ...]) -> Entity:
     return Entity(str(kind) if kind else None, states, is_number)
 
 
-def _faults(known: Known, names: Sequence[Placed]) -> dict[str, list[str]]:
+def _findings(known: Known, names: Sequence[Placed]) -> _Findings:
     faults = {name: known.fault(name) for name in {name for name, _ in names}}
     found: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    needs: defaultdict[str, Needs] = defaultdict(Needs)
     for name, place in names:
+        subject = str(place.subject)
         if fault := faults[name]:
             problem = replace(place, message=fault, subject=None)
-            found[str(place.subject)].setdefault(fault, str(problem))
-    return {subject: list(own.values()) for subject, own in found.items()}
+            found[subject].setdefault(fault, str(problem))
+        if name.kind not in _NOT_NEEDED:
+            needs[subject].names.add(name.value)
+            if fault:
+                needs[subject].missing.add(name.value)
+    warnings = {subject: list(own.values()) for subject, own in found.items()}
+    return _Findings(warnings, dict(needs))
 
 
 def _joined(warnings: Mapping[str, list[str]]) -> dict[str, str]:

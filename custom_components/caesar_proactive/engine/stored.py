@@ -26,7 +26,8 @@ _FORMATS: dict[str, Format[Any]] = {
     # paused, stopped_by, folders
     "home": _AS_IT_IS,
     # switched_on, snoozed_until, absent_since;
-    # is_alarm, name, recipients, stopped_by, stop, told_blind; once
+    # is_alarm, name, recipients, stopped_by, stop, told_blind, found_names,
+    # wrong_since; once
     "setting": _AS_IT_IS,
     # about, next_fire, last_skip
     "memory": _AS_IT_IS,

@@ -22,6 +22,7 @@ from ..util.loop import async_changed
 from ..util.store import ConfirmedStore
 from ..util.words import say, some
 from .folder import Folder
+from .home_check import HomeCheck, Needs
 from .manager import TriggerManager
 from .runtime import TriggerRuntime
 
@@ -38,6 +39,7 @@ class Watchdog:
         hass: HomeAssistant,
         store: ConfirmedStore,
         folder: Folder,
+        names: HomeCheck,
         home: Home,
         gate: Gate,
         recipients: Recipients,
@@ -49,6 +51,7 @@ class Watchdog:
         self._hass = hass
         self._store = store
         self._folder = folder
+        self._names = names
         self._home = home
         self._gate = gate
         self._recipients = recipients
@@ -108,6 +111,15 @@ class Watchdog:
         seconds = now() - (runtime.settings.get("absent_since") or now())
         return runtime.is_alarm and is_in_a_file and seconds >= TYPO_SECONDS
 
+    def _has_wrong_name(self, runtime: TriggerRuntime) -> bool:
+        """Whether an edit has left a working alarm with a name that does not exist."""
+        needs = self._names.needs
+        # The names in a stand-in's file are not those that it goes by.
+        if needs is not None and runtime.id not in self._folder.reading.stand_ins:
+            _note_names(runtime, needs.get(f"trigger {runtime.id}", Needs()))
+        since = runtime.settings.get("wrong_since")
+        return bool(since and now() - since >= TYPO_SECONDS)
+
     def _why_stopped(self, runtime: TriggerRuntime, trigger: Trigger) -> str | None:
         if not (trigger.critical and trigger.enabled) or runtime.once.ending:
             return None
@@ -118,6 +130,8 @@ class Watchdog:
             until = runtime.snoozed_until
             time = clock(until.timestamp()) if until else ""
             return say(f"stopped_{hold}", who=who, name=trigger.name, time=time)
+        if self._has_wrong_name(runtime):
+            return say("stopped_name", name=trigger.name)
         if not (ends := runtime.snoozed_entities):
             return None
         return say(
@@ -198,3 +212,14 @@ class Watchdog:
             self._gate.record_notification(notice, decision, Trace(runtime.id))
             return []
         return self._recipients.resolve_or_default(runtime.recipients)
+
+
+def _note_names(runtime: TriggerRuntime, needs: Needs) -> None:
+    """Compare them with its last good ones. A device that is gone is no typo."""
+    settings = runtime.settings
+    found = settings.get("found_names")
+    if not needs.missing and found != sorted(needs.names):
+        settings["found_names"] = sorted(needs.names)
+    is_wrong = found is not None and bool(needs.missing.difference(found))
+    if is_wrong != bool(settings.get("wrong_since")):
+        settings["wrong_since"] = now() if is_wrong else None

@@ -56,6 +56,9 @@ class Presses:
         if not button or key in incident.pressed or key not in incident.terms.buttons:
             self.turn_down(user)
             return None
+        if incident.ending and self._is_offered_anew(incident, key):
+            self.turn_down(user, "button_overtaken")
+            return None
 
         incident.pressed.append(key)
         cause = {
@@ -83,3 +86,11 @@ class Presses:
         notice = Notification("stale-button", TITLE, say(why), ORDINARY)
         if to:
             self._outbox.send(notice, to, Envelope(trace=Trace(), rings=True))
+
+    def _is_offered_anew(self, over: Incident, key: str) -> bool:
+        """Whether an open problem has this button, as when another floor is wet."""
+        return any(
+            key in one.terms.buttons and key not in one.pressed
+            for one in self._incidents.open_news()
+            if one.trigger_id == over.trigger_id and not one.is_aside
+        )

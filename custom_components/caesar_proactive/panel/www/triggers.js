@@ -87,9 +87,12 @@ function guarded({ name }, draw) {
 
 function hub(panel, alarms) {
   const { paused, runs_today, tokens_today, switch: entityId, triggers, errors } = panel.overview;
-  const armed = triggers.some(({ status }) => status === "armed");
+  const armed = triggers.filter(({ status }) => status === "armed");
   const state =
-    (paused && "paused") || (!armed && "unarmed") || (errors.length ? "partly" : "armed");
+    (paused && "paused") ||
+    (!armed.length && "unarmed") ||
+    (errors.length > 0 && "partly") ||
+    (armed.some(({ critical, warnings }) => critical && warnings.length) ? "doubtful" : "armed");
   const unanswered = alarms.filter(({ answer }) => !answer).length;
   const news =
     (unanswered > 0 && t("ui_alarms_unanswered", { count: unanswered })) ||
