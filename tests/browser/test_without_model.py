@@ -158,3 +158,10 @@ async def test_a_second_action_on_a_button_is_refused_and_not_dropped(site):
     await expect(place).to_contain_text("runs one action")
     await expect(site.button("Save")).to_have_count(0)
     await expect(place.locator("ha-automation-action-row")).to_have_count(2)
+
+
+async def test_an_alarm_that_cannot_ring_shows_in_the_headline(site):
+    alarm = {"id": "odd", "entity_id": LEAK_SENSOR, "to": "wet", "critical": True}
+    await site.client.command(f"{DOMAIN}/save", trigger=alarm)
+    await site.page.goto(PANEL)
+    await expect(site.panel.locator(".hub")).to_contain_text("an alarm has a warning")
