@@ -598,11 +598,15 @@ async def test_a_misspelt_recipient_is_no_problem_once_mended(home, family, is_m
     await home.set(SINK, "on")
     if is_mended:
         await edit(home, alarm())
-    for _ in range(4):
-        await home.advance(100)
-    has_repair = any(key.startswith("delivery_problem") for key in home.repairs())
-    assert (has_repair, bool(rings(family))) == (not is_mended, is_mended)
+    for state in ("on", "off"):
+        await home.set(SINK, state)
+        for _ in range(4):
+            await home.advance(110)
+        has_repair = any(key.startswith("delivery_problem") for key in home.repairs())
+        assert (has_repair, bool(rings(family))) == (not is_mended, is_mended)
+    # Each ring is tried for all whom the alarm has named, so this waits for its end.
     assert bool(home.entry.runtime_data.outbox.pending) != is_mended
+    assert bool(home.hass.data.get("persistent_notification")) != is_mended
 
 
 async def test_a_sensor_that_is_late_or_yet_to_come_is_no_wrong_name(home, family):
