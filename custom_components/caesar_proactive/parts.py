@@ -24,6 +24,7 @@ from .engine.folder import Folder
 from .engine.home_check import HomeCheck
 from .engine.intake import Shared
 from .engine.manager import TriggerManager
+from .engine.mending import Mending
 from .engine.pace import Pace
 from .engine.scheduler import Scheduler
 from .engine.stored import engine_store
@@ -216,6 +217,9 @@ class Parts:
             results=self._results,
             fixed=self._fixed,
             read_back=self._read_back,
+            mending=Mending(
+                self.roster, self.incidents.register, self._store.table("tried")
+            ),
             scheduler=self.scheduler,
         )
         presses = Presses(

@@ -85,6 +85,13 @@ async def test_the_mistake_may_be_elsewhere(home, family, valve, how, restarts):
     assert (family.sees(ANNA), valve.asked) == ([CLOSED], ["close"])
 
 
+async def test_one_with_a_new_id_leaves_no_ghost_beside_a_typo(home, family, valve):
+    await start_dry(home, shutting())
+    await edit(home, shutting(id="water"), BROKEN_HOOK)
+    await home.set(SINK, "on")
+    assert (rings(family), valve.asked) == ([WET], ["close"])
+
+
 async def test_it_outlasts_a_second_slip_that_breaks_the_whole_file(
     home, family, valve
 ):

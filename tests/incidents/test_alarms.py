@@ -567,7 +567,7 @@ async def test_a_typo_that_keeps_it_off_is_told_to_its_recipients(home, family):
         {"to": "wet"},
         {"entity_id": "binary_sensor.sink_laek"},
         {"actions": [{"action": "valve.close_vlave"}]},
-        {"recipients": ["person.ben", "person.ana"]},
+        {"recipients": "person.benn"},
     ],
     ids=str,
 )
@@ -609,9 +609,17 @@ async def test_a_misspelt_recipient_is_no_problem_once_mended(home, family, is_m
     assert bool(home.hass.data.get("persistent_notification")) != is_mended
 
 
-async def test_a_sensor_that_is_late_or_yet_to_come_is_no_wrong_name(home, family):
-    to_come = alarm(id="cellar", entity_id="binary_sensor.cellar")
-    await start_dry(home, alarm(entity_id=SINK), to_come)
+async def test_a_wrong_name_under_a_new_id_is_told_too(home, family):
+    await start_dry(home, alarm())
+    await edit(home, alarm(id="water", to="wet"))
+    await home.advance(61)
+    [notice] = family.said(BEN)
+    assert "may not work" in notice
+
+
+async def test_a_sensor_that_is_late_or_gone_is_no_wrong_name(home, family):
+    late = alarm(id="cellar", entity_id="binary_sensor.cellar")
+    await start_dry(home, alarm(entity_id=SINK), late)
     await home.advance(6)
     home.hass.states.async_remove(SINK)
     for _ in range(4):

@@ -171,6 +171,31 @@ async def test_an_old_leaks_button_opens_no_water_on_a_new_one(
     assert valve.asked[-1] == "open"
 
 
+@pytest.mark.parametrize("how", ["its own alarm", "a cooldown", "a snooze"])
+async def test_nor_on_a_floor_that_this_trigger_has_not_reported(
+    home, family, valve, how
+):
+    alert = {"buttons": OPEN, "clear": False}
+    triggers = {
+        "its own alarm": [
+            shutting(alert, entity_id=SINK),
+            shutting(id="bath", entity_id=BATH),
+        ],
+        "a cooldown": [shutting(alert, cooldown_seconds=300)],
+        "a snooze": [shutting(alert)],
+    }
+    await start_dry(home, *triggers[how])
+    await flap(home, 1)
+    await home.set(SINK, "off")
+    old = family.button(BEN, "Open the water")
+    if how == "a snooze":
+        await home.action("snooze", trigger_id="leak", duration=600, entity_id=BATH)
+    await home.set(SINK if how == "a cooldown" else BATH, "on")
+    await family.press(BEN, old)
+    assert "open" not in valve.asked
+    assert family.said(BEN)[-1].endswith(" leak.")
+
+
 async def test_it_outlasts_the_got_it_that_closes_a_webhooks_incident(
     home, family, valve
 ):

@@ -327,3 +327,21 @@ async def test_a_change_of_actions_that_worked_waits_for_the_next_leak(
     await home.set(SINK, "on")
     await edit(home, shutting(actions=[CLOSE | {"action": "valve.open_valve"}]))
     assert valve.asked == ["close"]
+
+
+@pytest.mark.parametrize("how", ["disabled", "new id", "restart"])
+async def test_it_runs_once_however_it_was_mended(home, family, valve, how):
+    await start_dry(home, shutting(actions=[CLOSE | {"action": "valve.close"}]))
+    await home.set(SINK, "on")
+    mended = shutting(id="water" if how == "new id" else "leak")
+    if how == "disabled":
+        await edit(home, mended | {"enabled": False})
+        assert valve.asked == []
+    if how == "restart":
+        home.write("triggers.yaml", [mended])
+        await home.restart()
+    await edit(home, mended)
+    assert valve.asked == ["close"]
+    await edit(home, mended | {"actions": None})
+    await edit(home, mended)
+    assert valve.asked == ["close"]

@@ -6,7 +6,7 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
 from tests.devices import MAINS
 from tests.family import ANNA, BEN
-from tests.incidents.test_alarms import WET, rings
+from tests.incidents.test_alarms import WET, edit, rings
 from tests.leaks import BATH, SINK, flap, start_dry
 from tests.runs.test_alert_buttons import OPEN
 from tests.runs.test_fixed_actions import CLOSE, CLOSED, rule, shutting
@@ -45,6 +45,16 @@ async def test_a_valve_that_was_unavailable_is_asked_when_it_is_back(
     for _ in range(3):
         await home.advance(6)
     assert (valve.asked, family.sees(ANNA)) == (["close"], [CLOSED])
+
+
+async def test_it_is_not_asked_if_its_action_has_been_removed(home, family, valve):
+    await start_dry(home, shutting())
+    valve.set_available(False)
+    await home.set(SINK, "on")
+    await edit(home, shutting(actions=None))
+    valve.set_available(True)
+    await home.advance(6)
+    assert valve.asked == []
 
 
 async def test_a_new_leak_within_a_group_that_had_dried_acts(home, family, valve):

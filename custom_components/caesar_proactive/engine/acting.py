@@ -1,7 +1,6 @@
 """Start the owner's calls when they are due. Only then does a run get in line."""
 
 import asyncio
-from collections.abc import Iterable
 from functools import partial
 
 from homeassistant.config_entries import ConfigEntry
@@ -20,6 +19,7 @@ from ..sources.base import BUTTON, Occurrence, Trigger
 from ..sources.roster import Roster
 from ..util.clock import now
 from ..util.loop import Timer
+from .mending import Mending
 from .scheduler import MAX_WAIT_SECONDS, Scheduler
 
 
@@ -36,6 +36,7 @@ class Acting:
         results: Results,
         fixed: FixedDriver,
         read_back: ReadBack,
+        mending: Mending,
         scheduler: Scheduler,
     ) -> None:
         self._hass = hass
@@ -45,6 +46,7 @@ class Acting:
         self._results = results
         self._fixed = fixed
         self._read_back = read_back
+        self._mending = mending
         self._scheduler = scheduler
         self._is_open = False
         self._tasks: dict[Run, asyncio.Task[None]] = {}
@@ -79,21 +81,14 @@ class Acting:
 
     @callback
     def review(self) -> None:
-        """Read the devices back, and ask those that were unavailable and are back."""
+        """Read the devices back, and make up for the calls that have failed."""
         self._read_back.review()
         for incident, call in self._read_back.take_returned():
-            self._make_up(incident, [call], "device_back")
-
-    @callback
-    def take_mended(
-        self, old: Trigger, new: Trigger, incidents: Iterable[Incident]
-    ) -> None:
-        """Give an alarm's changed actions to each lasting problem where one failed."""
-        calls = [one.call for one in new.actions if one not in old.actions]
-        for incident in incidents if calls and new.critical else ():
-            # After a press, the household has taken the devices in hand.
-            if incident.entities and incident.failures and not incident.pressed:
-                self._make_up(incident, calls, "mended")
+            trigger = self._roster.triggers.get(incident.trigger_id)
+            if not trigger or self._fixed.is_among(call, trigger.actions):
+                self._make_up(incident, [call], "device_back")
+        for incident, calls in self._mending.take_due():
+            self._make_up(incident, calls, "mended")
 
     @callback
     def recover(self, run: Run, *, restored: bool) -> None:
@@ -146,6 +141,8 @@ class Acting:
                 self._runs.end(RunResult.abandoned(run, "cooldown"))
                 return
             self._scheduler.begin(trigger, run)
+            if incident and run.refusal not in (BUTTON, AGAIN):
+                self._mending.note(incident, trigger)
             if now() - (run.acts_at or 0) > MAX_WAIT_SECONDS and not is_lasting:
                 self._fixed.abandon(run, "stale")
             await self._fixed.drive(run, trigger)

@@ -125,7 +125,6 @@ class TriggerRuntime:
     async def update(self, trigger: Trigger | None) -> None:
         """Take a new reading of the trigger, touching only what it changes."""
         await self.intake.conditions.use(trigger)
-        before = self.trigger
         self.trigger = trigger
         if trigger:
             self.once.use(trigger)
@@ -142,9 +141,6 @@ class TriggerRuntime:
         self.intake.use(trigger)
         self._shared.roster.holds[self.id] = self.holds
         self._shared.follower.follow(self.id, trigger)
-        if before and trigger:
-            incidents = self._shared.incidents.register.of_trigger(self.id)
-            self._shared.acting.take_mended(before, trigger, incidents)
         tests = trigger and (trigger.when, trigger.conditions)
         wanted = (trigger and trigger.source, self.status, tests)
         if self._attached != wanted:

@@ -42,10 +42,16 @@ class StandIn:
             return True
         if not loaded:
             # The mistake may be in its id, or in a file that it was moved to.
-            return any(one not in self.mistakes_then for one in reading.mistakes)
+            is_new = any(one not in self.mistakes_then for one in reading.mistakes)
+            return is_new and not self._is_renamed(reading)
         # A stray dash or indent cuts lines off into an entry of their own.
         nearby = reading.failed.get(self.file, {}).values()
         return any(not (_has_id(one) or one in self.mistakes_then) for one in nearby)
+
+    def _is_renamed(self, reading: Reading) -> bool:
+        entries = reading.triggers.entries
+        others = (_nameless(entries[key]) for key in reading.triggers.triggers)
+        return _nameless(self.entry) in others
 
 
 class StandIns:
@@ -106,6 +112,10 @@ def _stand_in(
 
 def _is_alarm(trigger: Trigger) -> bool:
     return trigger.critical and trigger.enabled
+
+
+def _nameless(entry: Any) -> dict[str, Any]:
+    return {key: value for key, value in entry.items() if key not in ("id", "name")}
 
 
 def _has_id(entry: Any) -> bool:

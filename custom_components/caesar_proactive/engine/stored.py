@@ -27,10 +27,11 @@ _FORMATS: dict[str, Format[Any]] = {
     "home": _AS_IT_IS,
     # switched_on, snoozed_until, absent_since;
     # is_alarm, name, recipients, stopped_by, stop, told_blind, found_names,
-    # wrong_since; once
+    # found_recipients, wrong_since; once
     "setting": _AS_IT_IS,
     # about, next_fire, last_skip
     "memory": _AS_IT_IS,
+    "tried": _AS_IT_IS,
     "watch": Format(
         Watch,
         *("value", "before", "since", "fired_at", "restored", "stamp"),

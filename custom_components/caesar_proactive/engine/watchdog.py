@@ -18,6 +18,7 @@ from ..tools.gate import Gate
 from ..tools.home import Home
 from ..util import issues
 from ..util.clock import now
+from ..util.lists import union
 from ..util.loop import async_changed
 from ..util.store import ConfirmedStore
 from ..util.words import say, some
@@ -58,6 +59,7 @@ class Watchdog:
         self._outbox = outbox
         self._triggers = triggers
         self._is_due = False
+        self._has_seen_names = False
 
     @callback
     def review_soon(self) -> None:
@@ -89,6 +91,9 @@ class Watchdog:
             if line and not (is_known and stop["line"] == line):
                 since = stop["since"] if is_known else now()
                 stop = {"tag": tag, "line": line, "since": since, "ended": None}
+                if runtime.settings.get("wrong_since"):
+                    # The wrong name may be that of its only recipient.
+                    stop["also"] = runtime.settings.get("found_recipients")
                 runtime.settings["stop"] = stop
                 changed.add(tag)
             elif is_known and not line:
@@ -98,6 +103,7 @@ class Watchdog:
                 stopped[f"trigger {runtime.id}"] = line
             if trigger and (warning := self._review_sight(runtime, trigger)):
                 warnings[trigger.id] = warning
+        self._has_seen_names = self._names.needs is not None
         for one in changed:
             self._tell_stopped(one, is_news=one == tag)
         issues.async_sync(self._hass, "alarm_stopped", stopped)
@@ -116,7 +122,11 @@ class Watchdog:
         needs = self._names.needs
         # The names in a stand-in's file are not those that it goes by.
         if needs is not None and runtime.id not in self._folder.reading.stand_ins:
-            _note_names(runtime, needs.get(f"trigger {runtime.id}", Needs()))
+            own = needs.get(f"trigger {runtime.id}", Needs())
+            if not self._has_seen_names and "found_names" not in runtime.settings:
+                # What is missing at the start may only be late.
+                runtime.settings["found_names"] = sorted(own.names)
+            _note_names(runtime, own)
         since = runtime.settings.get("wrong_since")
         return bool(since and now() - since >= TYPO_SECONDS)
 
@@ -152,7 +162,7 @@ class Watchdog:
             line = stop["line"]
             if stop["ended"] and runtime.is_alarm:
                 line = f"{line} {say('stop_ended', time=clock(stop['ended']))}"
-            for address in self._allowed(runtime, line):
+            for address in self._allowed(runtime, line, stop.get("also")):
                 news[address].append(line)
         for address, lines in news.items():
             # Quiet hours take away its sound. Held, it would leave a night unwatched.
@@ -204,22 +214,32 @@ class Watchdog:
             envelope = replace(envelope, rings=True, happened_at=now(), due_at=now())
         self._outbox.send(notice, to, envelope, told=() if is_news else to)
 
-    def _allowed(self, runtime: TriggerRuntime, message: str) -> list[str]:
+    def _allowed(
+        self, runtime: TriggerRuntime, message: str, earlier: list[str] | None = None
+    ) -> list[str]:
         """Return who may be told. It is judged as the trigger's alert would be."""
         notice = Notification("", runtime.name, message, ORDINARY)
         decision = self._gate.judge_notification(notice, runtime.id, is_critical=True)
         if not decision.is_allowed:
             self._gate.record_notification(notice, decision, Trace(runtime.id))
             return []
-        return self._recipients.resolve_or_default(runtime.recipients)
+        resolve = self._recipients.resolve_or_default
+        return union(
+            resolve(runtime.recipients), [] if earlier is None else resolve(earlier)
+        )
 
 
 def _note_names(runtime: TriggerRuntime, needs: Needs) -> None:
     """Compare them with its last good ones. A device that is gone is no typo."""
     settings = runtime.settings
-    found = settings.get("found_names")
-    if not needs.missing and found != sorted(needs.names):
-        settings["found_names"] = sorted(needs.names)
-    is_wrong = found is not None and bool(needs.missing.difference(found))
+    if not needs.missing:
+        good = {
+            "found_names": sorted(needs.names),
+            "found_recipients": list(runtime.recipients),
+        }
+        for key, value in good.items():
+            if settings.get(key) != value:
+                settings[key] = value
+    is_wrong = bool(needs.missing.difference(settings.get("found_names", ())))
     if is_wrong != bool(settings.get("wrong_since")):
         settings["wrong_since"] = now() if is_wrong else None

@@ -1,6 +1,7 @@
 """Drive the calls that the owner wrote: in order, at most once, and with no model."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import replace
 
 from homeassistant.config_entries import ConfigEntry
@@ -13,7 +14,7 @@ from ..brains.reply import ACT, Call
 from ..errors import ToolError
 from ..incidents.results import Results
 from ..policy.model import Verdict
-from ..sources.base import BUTTON, Trigger
+from ..sources.base import BUTTON, FixedCall, Trigger
 from ..tools.base import Input, Result, Status
 from ..tools.call_descriptions import describe_exactly, step_of
 from ..tools.gate import Gate
@@ -99,6 +100,20 @@ class FixedDriver:
         while run.owed:
             call, step = self._begin(run)
             self._refuse(run, step, call, rule)
+
+    def is_among(self, call: Call, actions: Iterable[FixedCall]) -> bool:
+        """Whether these actions still ask a call of each of its entities."""
+        asked = {
+            entity_id
+            for one in actions
+            if one.action == call.input["service"]
+            for entity_id in self._targets.present(one.call)
+            .input["target"]
+            .get("entity_id", ())
+        }
+        return asked.issuperset(
+            self._targets.present(call).input["target"]["entity_id"]
+        )
 
     async def rehearse(self, run: Run, trigger: Trigger) -> None:
         """Note in a dry run what would become of a trigger's calls."""

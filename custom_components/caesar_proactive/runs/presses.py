@@ -18,6 +18,7 @@ from ..sources.base import BUTTON, Occurrence
 from ..sources.roster import Roster
 from ..util.clock import now
 from ..util.words import say
+from .lasting import lasting_problem
 from .run import Run
 from .store import RunStore
 
@@ -49,16 +50,20 @@ class Presses:
         if self._roster.stopped_by(incident.trigger_id, ()):
             self.turn_down(user, "button_waits")
             return None
-        alert = self._roster.triggers[incident.trigger_id].alert
+        trigger = self._roster.triggers[incident.trigger_id]
+        alert = trigger.alert
         button = next(
             (b for b in (alert.buttons if alert else ()) if b.key == key), None
         )
         if not button or key in incident.pressed or key not in incident.terms.buttons:
             self.turn_down(user)
             return None
-        if incident.ending and self._is_offered_anew(incident, key):
-            self.turn_down(user, "button_overtaken")
-            return None
+        if incident.ending:
+            triggers = self._roster.triggers.values()
+            news = self._incidents.open_news()
+            if problem := lasting_problem(self._hass, trigger, button, triggers, news):
+                self.turn_down(user, "button_overtaken", name=problem)
+                return None
 
         incident.pressed.append(key)
         cause = {
@@ -80,17 +85,11 @@ class Presses:
         return run
 
     @callback
-    def turn_down(self, user: User | None, why: str = "button_stale") -> None:
+    def turn_down(
+        self, user: User | None, why: str = "button_stale", **fills: str
+    ) -> None:
         """Tell whoever pressed a button that nothing comes of it."""
         to = phones_of(self._hass, user.id) if user else []
-        notice = Notification("stale-button", TITLE, say(why), ORDINARY)
+        notice = Notification("stale-button", TITLE, say(why, **fills), ORDINARY)
         if to:
             self._outbox.send(notice, to, Envelope(trace=Trace(), rings=True))
-
-    def _is_offered_anew(self, over: Incident, key: str) -> bool:
-        """Whether an open problem has this button, as when another floor is wet."""
-        return any(
-            key in one.terms.buttons and key not in one.pressed
-            for one in self._incidents.open_news()
-            if one.trigger_id == over.trigger_id and not one.is_aside
-        )
